@@ -1,0 +1,35 @@
+// Decisions to and from the bytes of a record.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "codec/event_codec.hpp"
+#include "core/model/decision.hpp"
+
+namespace weir {
+
+/// What all decisions of one tick have in common.
+struct DecisionHeader {
+  std::string shard;
+  std::uint64_t epoch = 1;
+  std::uint64_t tick = 0;
+  WallTime time;
+};
+
+/// The same decision gives the same bytes in every process. JSON is one line, with no line break.
+std::string encode_decision(const DecisionHeader& header, const Decision& decision, Format format);
+
+/// The Kafka key: the node of a command, the job of a status or a reject, otherwise empty.
+std::string_view decision_key(const Decision& decision);
+
+struct PublishedDecision {
+  DecisionHeader header;
+  Decision decision;  // The job of a Place holds only what a `place` carries.
+};
+
+/// For Weir's own executors and tests. Throws std::runtime_error on anything but a decision.
+PublishedDecision decode_decision(std::string_view bytes, Format format);
+
+}  // namespace weir

@@ -1,0 +1,138 @@
+// Effects: the only way in which the ledger changes, live and on restore.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "core/model/decision.hpp"
+#include "core/model/job.hpp"
+#include "core/model/topology.hpp"
+
+namespace weir {
+
+struct NodeSet {
+  std::shared_ptr<const NodeSpec> node;
+};
+
+struct NodeRemoved {
+  std::string name;
+};
+
+struct LinkSet {
+  SharedLinkSpec link;
+};
+
+struct LinkRemoved {
+  std::string name;
+};
+
+enum class Part : std::uint8_t { node, link, card };
+
+struct HealthSet {
+  std::string node;  // Empty for a shared link.
+  Part part = Part::node;
+  std::string name;  // Of the link or the card.
+  bool healthy = true;
+};
+
+/// Marks where among its effects a tick took in its samples, so that a restore can do the same.
+struct SamplesObserved {};
+
+/// A job is admitted or updated.
+struct JobSet {
+  std::shared_ptr<const JobSpec> job;
+};
+
+/// An attempt is booked, and its `place` is sent.
+struct Placed {
+  AttemptId attempt;
+  Placement placement;
+  EngineTime deadline;
+  std::string message;
+  /// The job as its latest JobSet left it. The journal leaves it out; a restore fills it in.
+  std::shared_ptr<const JobSpec> job;
+};
+
+/// The `place` was acked.
+struct Confirmed {
+  AttemptId attempt;
+};
+
+/// The node is still working on the attempt's command.
+struct Extended {
+  AttemptId attempt;
+  EngineTime deadline;
+};
+
+/// A `release` is sent, or sent again. The booking stands until it is Freed.
+struct Withdrawn {
+  AttemptId attempt;
+  std::string node;
+  ReleaseCause cause = ReleaseCause::cancelled;
+  std::string message;
+  EngineTime deadline;
+};
+
+/// An attempt's booking ends.
+struct Freed {
+  AttemptId attempt;
+};
+
+/// A task whose attempt was refused or timed out pauses before its next one.
+struct BackedOff {
+  std::int32_t task = 0;
+  EngineTime until;
+  std::string node;  // To be avoided where there is a choice.
+  std::string message;
+};
+
+/// A task waits for a place again.
+struct Requeued {
+  std::int32_t task = 0;
+};
+
+/// One task has ended, or all that had not.
+struct TasksEnded {
+  std::optional<std::int32_t> task;
+  std::string error;
+};
+
+/// A job wants no more places: it is cancelled or dropped.
+struct JobClosed {
+  JobState outcome = JobState::cancelled;
+};
+
+struct StatusSet {
+  JobStatus status;
+};
+
+/// An ended job holds nothing any more. Only its name and outcome are kept.
+struct JobRetired {
+  JobState outcome = JobState::succeeded;
+};
+
+/// The runs that ended first are forgotten, and may be submitted again.
+struct RunsForgotten {
+  std::int64_t count = 0;
+};
+
+struct Pinged {
+  std::string text;
+};
+
+using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
+                            JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
+                            Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
+                            Pinged>;
+
+struct Effect {
+  JobKey job;           // The job that applies it; empty for none.
+  std::string cluster;  // The cluster that applies it; empty for none.
+  Change change;
+  std::optional<DecisionId> decision;  // The id under which it was published, if it was.
+};
+
+}  // namespace weir

@@ -1,0 +1,106 @@
+// The validated input of the engine.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/model/decision.hpp"
+#include "core/model/job.hpp"
+#include "core/model/topology.hpp"
+
+namespace weir {
+
+// In a sample an absent field says nothing. Every number is finite and not negative.
+
+struct LinkSample {
+  std::string name;
+  std::optional<BitsPerSecond> used;  // The busier direction, Weir's own tasks included.
+  std::optional<double> loss;         // Fraction of packets, 0 to 1.
+  std::optional<Duration> delay;
+  std::optional<bool> healthy;
+
+  bool operator==(const LinkSample&) const = default;
+};
+
+struct CardSample {
+  std::string name;
+  std::optional<double> utilization;  // 0 to 1.
+  std::optional<bool> healthy;
+
+  bool operator==(const CardSample&) const = default;
+};
+
+struct TaskSample {
+  JobKey job;  // An empty run stands for any run of that job.
+  std::int32_t task = 0;
+  std::optional<BitsPerSecond> used;
+
+  bool operator==(const TaskSample&) const = default;
+};
+
+struct Sample {
+  std::string node;  // Empty for a report of shared links alone.
+  std::vector<LinkSample> links;
+  std::vector<CardSample> cards;
+  std::vector<TaskSample> tasks;
+  std::optional<Milli> cpu_used;
+  std::optional<Bytes> memory_used;
+  std::optional<bool> healthy;  // Of the node.
+
+  bool operator==(const Sample&) const = default;
+};
+
+struct SetNode {
+  std::shared_ptr<const NodeSpec> node;
+};
+
+struct RemoveNode {
+  std::string name;
+};
+
+struct SetLink {
+  SharedLinkSpec link;
+};
+
+struct RemoveLink {
+  std::string name;
+};
+
+struct Submit {
+  std::shared_ptr<const JobSpec> job;
+};
+
+struct Ack {
+  DecisionId decision;
+  std::string error;  // Not empty: the node refuses the command.
+  bool pending = false;
+};
+
+struct Finish {
+  JobKey job;
+  std::optional<std::int32_t> task;
+  std::optional<std::int32_t> attempt;
+  std::string error;
+};
+
+struct Cancel {
+  JobKey job;
+};
+
+struct Ping {
+  std::string text;
+};
+
+struct Event {
+  std::optional<WallTime> time;
+  /// With no payload, an event only moves a replay's clock.
+  std::variant<std::monostate, SetNode, RemoveNode, SetLink, RemoveLink, Sample, Submit, Ack,
+               Finish, Cancel, Ping>
+      payload;
+};
+
+}  // namespace weir

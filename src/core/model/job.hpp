@@ -1,0 +1,133 @@
+// Jobs, their tasks and the places that tasks are given.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/resources.hpp"
+
+namespace weir {
+
+struct JobKey {
+  std::string name;
+  std::string run;
+
+  auto operator<=>(const JobKey&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const JobKey& key) {
+    return Hash::combine(std::move(hash), key.name, key.run);
+  }
+};
+
+/// "job 'train'" or "run 'monday' of job 'train'".
+std::string to_text(const JobKey& key);
+
+enum class JobKind : std::uint8_t { batch, service, stateful };
+
+struct JobSpec {
+  JobKey key;
+  JobKind kind = JobKind::batch;
+  std::string pool;
+  std::int32_t priority = 0;
+  std::int32_t tasks = 1;
+  std::int32_t min_tasks = 1;  // From 1 to `tasks`.
+  Demand demand;
+  bool preemptible = true;
+  bool migratable = false;
+  std::optional<Duration> max_wait;
+  std::optional<Duration> duration;
+  std::optional<WallTime> deadline;
+  std::string spec;  // Passed through to the executor.
+
+  bool operator==(const JobSpec&) const = default;
+};
+
+/// One try at running one task of a job. Tasks count from 0, attempts from 1.
+struct AttemptId {
+  std::int32_t task = 0;
+  std::int32_t attempt = 0;
+
+  auto operator<=>(const AttemptId&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, AttemptId id) {
+    return Hash::combine(std::move(hash), id.task, id.attempt);
+  }
+};
+
+struct CardGrant {
+  std::string name;
+  std::string uuid;
+  Milli share;
+  Bytes memory;
+  std::int64_t queues = 0;
+
+  bool operator==(const CardGrant&) const = default;
+};
+
+struct LinkName {
+  std::string name;
+  bool shared = false;
+
+  auto operator<=>(const LinkName&) const = default;
+};
+
+using Path = std::vector<LinkName>;
+
+struct Placement {
+  std::string node;
+  std::vector<CardGrant> cards;
+  /// Distinct paths. Bandwidth is booked once on each link that any of them holds.
+  std::vector<Path> paths;
+
+  bool operator==(const Placement&) const = default;
+
+  /// The distinct links of all paths, in the order in which they first appear.
+  [[nodiscard]] Path links() const;
+};
+
+enum class JobState : std::uint8_t { waiting, running, succeeded, failed, cancelled, dropped };
+
+enum class Reason : std::uint8_t {
+  none,
+  no_nodes,    // No node is registered.
+  no_match,    // No node has the labels, the models, the kind of card or the named resource.
+  too_large,   // It would not fit even on an empty node.
+  no_fit,      // There is no room now.
+  congested,   // There is room, but the links lack headroom or exceed its delay or loss limit.
+  stale,       // There is room, but a link has stopped reporting.
+  unhealthy,   // What it needs is reported unhealthy, or its path names an unregistered link.
+  backoff,     // An attempt was refused or timed out; the next one comes after a pause.
+  starting,    // It is placed, and the executor is still working on it.
+  task_failed  // A `finish` reported an error.
+};
+
+enum class ReleaseCause : std::uint8_t {
+  cancelled,
+  finished,   // A `finish` overtook the `place`.
+  timed_out,  // The `place` was not acked in time.
+  resized,    // An update left the job fewer tasks.
+  node_unhealthy,
+  card_lost,
+  link_lost,
+  capacity_reduced
+};
+
+/// In capitals, as the schemas spell them: "WAITING", "NO_FIT", "CARD_LOST".
+std::string_view to_text(JobState state);
+std::string_view to_text(Reason reason);
+std::string_view to_text(ReleaseCause cause);
+
+struct JobStatus {
+  JobState state = JobState::waiting;
+  Reason reason = Reason::none;
+  std::string message;
+
+  bool operator==(const JobStatus&) const = default;
+};
+
+}  // namespace weir

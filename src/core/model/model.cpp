@@ -1,0 +1,117 @@
+// Names and text for the model's types.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "core/model/decision.hpp"
+#include "core/model/job.hpp"
+#include "core/model/units.hpp"
+
+namespace weir {
+namespace {
+
+/// Up to three decimals, with no trailing zeros.
+std::string decimal(double value) {
+  std::string text = fmt::format("{:.3f}", value);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') {
+    text.pop_back();
+  }
+  return text;
+}
+
+std::string scaled(double value, double step, std::span<const std::string_view> suffixes) {
+  std::size_t index = 0;
+  while (std::abs(value) >= step && index + 1 < suffixes.size()) {
+    value /= step;
+    ++index;
+  }
+  return decimal(value).append(suffixes[index]);
+}
+
+template <typename Enum, std::size_t Count>
+std::string_view name_of(Enum value, const std::array<std::string_view, Count>& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+}  // namespace
+
+std::string to_text(BitsPerSecond rate) {
+  constexpr auto suffixes = std::to_array<std::string_view>({"", "k", "M", "G", "T", "P"});
+  return scaled(rate.real(), 1000, suffixes);
+}
+
+std::string to_text(Bytes size) {
+  constexpr auto suffixes = std::to_array<std::string_view>({"", "Ki", "Mi", "Gi", "Ti", "Pi"});
+  return scaled(size.real(), 1024, suffixes);
+}
+
+std::string to_text(Milli amount) {
+  return decimal(amount.real() / 1000);
+}
+
+std::string to_text(Duration duration) {
+  using std::chrono::hours;
+  using std::chrono::minutes;
+  if (duration >= hours{1} && duration % hours{1} == Duration{}) {
+    return fmt::format("{}h", duration / hours{1});
+  }
+  if (duration > minutes{1} && duration % minutes{1} == Duration{}) {
+    return fmt::format("{}m", duration / minutes{1});
+  }
+  constexpr auto suffixes = std::to_array<std::string_view>({"ms", "s"});
+  return duration == Duration{}
+             ? "0s"
+             : scaled(static_cast<double>(duration.count()) / 1000, 1000, suffixes);
+}
+
+std::string percent_text(double fraction) {
+  return fmt::format("{:.3g}%", fraction * 100);
+}
+
+std::string to_text(const JobKey& key) {
+  return key.run.empty() ? fmt::format("job '{}'", key.name)
+                         : fmt::format("run '{}' of job '{}'", key.run, key.name);
+}
+
+std::string to_text(DecisionId id) {
+  return fmt::format("{}-{}", id.tick, id.index);
+}
+
+std::string_view to_text(CardKind kind) {
+  return name_of(kind, std::to_array<std::string_view>({"gpu", "fpga", "npu", "nic"}));
+}
+
+std::string_view to_text(JobState state) {
+  return name_of(state, std::to_array<std::string_view>(
+                            {"WAITING", "RUNNING", "SUCCEEDED", "FAILED", "CANCELLED", "DROPPED"}));
+}
+
+std::string_view to_text(Reason reason) {
+  return name_of(reason, std::to_array<std::string_view>(
+                             {"", "NO_NODES", "NO_MATCH", "TOO_LARGE", "NO_FIT", "CONGESTED",
+                              "STALE", "UNHEALTHY", "BACKOFF", "STARTING", "TASK_FAILED"}));
+}
+
+std::string_view to_text(ReleaseCause cause) {
+  return name_of(cause, std::to_array<std::string_view>({"CANCELLED", "FINISHED", "TIMED_OUT",
+                                                         "RESIZED", "NODE_UNHEALTHY", "CARD_LOST",
+                                                         "LINK_LOST", "CAPACITY_REDUCED"}));
+}
+
+Path Placement::links() const {
+  Path distinct;
+  for (const Path& path : paths) {
+    for (const LinkName& link : path) {
+      if (std::ranges::find(distinct, link) == distinct.end()) {
+        distinct.push_back(link);
+      }
+    }
+  }
+  return distinct;
+}
+
+}  // namespace weir

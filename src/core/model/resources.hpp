@@ -1,0 +1,65 @@
+// What a node offers and what a task asks for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/units.hpp"
+
+namespace weir {
+
+using Labels = std::map<std::string, std::string>;
+
+enum class CardKind : std::uint8_t { gpu, fpga, npu, nic };
+
+/// The kinds that are asked for by share or by count. A NIC is asked for by its queues.
+inline constexpr std::array accelerator_kinds{CardKind::gpu, CardKind::fpga, CardKind::npu};
+
+std::string_view to_text(CardKind kind);
+
+struct HostResources {
+  Milli cpu;
+  Bytes memory;
+  std::map<std::string, Milli> named;  // Holds no zero.
+
+  auto operator<=>(const HostResources&) const = default;
+};
+
+/// What one task takes.
+struct Resources {
+  HostResources host;
+  /// Indexed by CardKind. Under one card it is a share; otherwise a multiple of `whole_card`.
+  std::array<Milli, accelerator_kinds.size()> accelerators{};
+  Bytes gpu_memory;         // On each GPU of the task; on one GPU if it asks for no share.
+  std::int64_t queues = 0;  // On one NIC.
+  BitsPerSecond bandwidth;
+
+  auto operator<=>(const Resources&) const = default;
+  [[nodiscard]] Milli& of(CardKind kind) { return accelerators.at(static_cast<std::size_t>(kind)); }
+  [[nodiscard]] Milli of(CardKind kind) const {
+    return accelerators.at(static_cast<std::size_t>(kind));
+  }
+};
+
+/// A class of request: all that decides where a task may go, and nothing of whose it is.
+struct Demand {
+  Resources resources;
+  std::vector<std::string> models;  // Sorted and unique; empty allows any.
+  Labels selector;
+  std::optional<Duration> max_delay;  // Above zero.
+  std::optional<double> max_loss;     // Fraction of packets, 0 to 1.
+
+  auto operator<=>(const Demand&) const = default;
+
+  /// Whether the task is booked on a path of links at all.
+  [[nodiscard]] bool uses_channel() const {
+    return resources.bandwidth.count > 0 || max_delay || max_loss;
+  }
+};
+
+}  // namespace weir
