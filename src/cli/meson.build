@@ -1,0 +1,24 @@
+cli_dependencies = [
+  core_dep,
+]
+
+cli_sources = files(
+)
+
+# CLI11 is slow to optimise and runs once.
+cli_main = static_library(
+  'weir_main',
+  'main.cpp',
+  dependencies: [dependency('CLI11', include_type: 'system'), core_dep],
+  override_options: ['optimization=0'],
+)
+
+weir_exe = executable('weir', cli_sources, link_whole: cli_main, dependencies: cli_dependencies)
+
+# Meson builds a program beside its sources; people look for it at the top of the build folder.
+meson.add_postconf_script(
+  find_program('ln'),
+  '-sfn',
+  'src/cli/weir',
+  meson.project_build_root() / 'weir',
+)
