@@ -1,5 +1,6 @@
 runtime_sources = files(
   'rejects.cpp',
+  'replayer.cpp',
 )
 
 runtime_libraries = [core_dep]
