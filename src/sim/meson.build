@@ -1,0 +1,16 @@
+sim_sources = files(
+  'csv_table.cpp',
+  'simulation.cpp',
+  'trace.cpp',
+)
+
+sim_libraries = [
+  runtime_dep,
+  cpp.find_library('csv'),
+  dependency('absl_strings', include_type: 'system'),
+]
+
+sim_dep = declare_dependency(
+  link_with: static_library('weir_sim', sim_sources, dependencies: sim_libraries),
+  dependencies: sim_libraries,
+)
