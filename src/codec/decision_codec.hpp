@@ -26,7 +26,8 @@ std::string_view decision_key(const Decision& decision);
 
 struct PublishedDecision {
   DecisionHeader header;
-  Decision decision;  // The job of a Place holds only what a `place` carries.
+  /// A Place holds only what a `place` carries: its links are one path, none marked as shared.
+  Decision decision;
 };
 
 /// For Weir's own executors and tests. Throws std::runtime_error on anything but a decision.

@@ -37,6 +37,7 @@ class JournalError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// No record is longer than `chunk_bytes`, if that is 64 or more.
 std::vector<std::string> encode_journal_entry(const JournalEntry& entry,
                                               std::size_t chunk_bytes = journal_chunk_bytes);
 
@@ -53,6 +54,8 @@ class JournalReader {
   std::string payload_;
   std::uint64_t tick_ = 0;
   std::uint32_t next_chunk_ = 0;
+  std::uint32_t chunks_ = 0;
+  std::uint64_t checksum_ = 0;  // Of the last chunk, which seeds that of the next.
 };
 
 }  // namespace weir

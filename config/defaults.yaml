@@ -1,0 +1,32 @@
+# Every setting at its default: an empty file means the same. docs/configuration.md has the bounds.
+
+kafka:
+  brokers: 127.0.0.1:9092 # Or several, in a list or with commas.
+  prefix: weir # Topics weir.events, weir.metrics, weir.decisions and weir.journal.
+  format: protobuf # Or json. Of events, metrics and decisions.
+  partitions: 1 # Of the topics that Weir creates; the journal always has one.
+  replication: -1 # Of the topics that Weir creates; -1 takes the broker's default.
+  properties: {} # For librdkafka: TLS, SASL and tuning. See tls-sasl.yaml.
+
+engine:
+  threads: 1 # Their number changes no decision.
+  events_per_tick: 10000 # The rest wait for the next tick.
+
+channel:
+  window: 5s # Readings are averaged over this long,
+  smoothing: 0.4 # then blended in with this weight a second.
+  spike: 200ms # Congestion counts once it has lasted this long.
+  cycle: 2s # Recorded in the journal; it changes no decision.
+  stale_after: 60s # A link that falls silent for this long takes no new bandwidth.
+  overhead: 0 # The fraction of each link's rate that protocols use up.
+  isolation_loss: 0 # The fraction of a card's capacity lost when tenants share it.
+  threshold: 0.01 # A reading must move by this fraction to refresh the capacity matrix.
+
+placement:
+  policy: water-filling # Or a baseline: best-fit, least-allocated.
+  ack_timeout: 60s # How long a node has to answer a command.
+  backoff: 1s # The pause after a refused or timed-out attempt,
+  max_backoff: 5m # which doubles up to this.
+  remember_ended: 24h # For this long, a submit of an ended run is rejected.
+  max_waiting_jobs: 1000000 # While this many wait, new jobs are rejected.
+  tasks_per_tick: 10000 # Further placements are carried over.

@@ -1,0 +1,226 @@
+#include "codec/config.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <set>
+#include <vector>
+
+#include "codec/field.hpp"
+#include "codec/kafka_settings.hpp"
+#include "codec/settings.hpp"
+#include "codec/text.hpp"
+#include "codec/time.hpp"
+#include "codec/yaml_file.hpp"
+#include "core/model/limits.hpp"
+
+namespace weir {
+namespace {
+
+constexpr std::string_view properties_key = "kafka.properties";
+constexpr std::size_t most_faults_shown = 100;
+
+/// One `name: value` of a map.
+struct Entry {
+  std::string name;
+  std::string key;  // With its section: "channel.window".
+  int line = 0;
+  YAML::Node value;
+};
+
+std::string_view section_of(std::string_view key) {
+  return key.substr(0, key.find('.'));
+}
+
+std::string_view name_of(std::string_view key) {
+  return key.substr(key.find('.') + 1);
+}
+
+std::vector<std::string_view> section_names() {
+  std::vector<std::string_view> names;
+  for (const Setting& setting : settings()) {
+    if (names.empty() || names.back() != section_of(setting.key)) {
+      names.push_back(section_of(setting.key));
+    }
+  }
+  return names;
+}
+
+/// A key at the wrong depth is a slip as common as a misspelt one.
+std::string unknown_key(const std::string& name, std::string_view section) {
+  std::vector<std::string_view> keys{properties_key};
+  for (const Setting& setting : settings()) {
+    keys.push_back(setting.key);
+  }
+  const std::vector<std::string_view> sections = section_names();
+  std::vector<std::string_view> known = section.empty() ? sections : decltype(sections){};
+  for (const std::string_view key : keys) {
+    if (name == key || name == name_of(key)) {
+      return fmt::format("unknown key; write '{}' indented under '{}'", name_of(key),
+                         section_of(key));
+    }
+    if (section_of(key) == section) {
+      known.push_back(name_of(key));
+    }
+  }
+  if (std::ranges::find(sections, name) != sections.end()) {
+    return "unknown key; this section belongs at the top, with no indent";
+  }
+  if (section == "kafka" && name.find('.') != std::string::npos) {
+    return "unknown key; librdkafka's properties are indented under 'properties'";
+  }
+  return "unknown key; " + suggestion(name, known);
+}
+
+std::string single_value(const YAML::Node& value) {
+  if (value.IsNull()) {
+    Field{}.refuse("has no value; give one, in quotes if it begins with # or &, or remove the key");
+  }
+  if (!value.IsScalar()) {
+    Field{}.refuse(fmt::format("expected one value, not a {}", value.IsMap() ? "map" : "list"));
+  }
+  return value.Scalar();
+}
+
+std::string value_text(const Entry& entry) {
+  if (entry.key != "kafka.brokers" || !entry.value.IsSequence()) {
+    return single_value(entry.value);
+  }
+  std::string text;
+  for (const auto& address : entry.value) {
+    text += single_value(address) + ',';
+  }
+  return text;
+}
+
+/// Walks the document, and gathers every fault instead of stopping at the first.
+class ConfigReader {
+ public:
+  explicit ConfigReader(std::filesystem::path file) : file_{std::move(file)} {}
+
+  Config read() {
+    const YAML::Node root = load_yaml(file_);
+    const std::vector<std::string_view> sections = section_names();
+    for (const Entry& section : entries_of({.line = root.Mark().line, .value = root})) {
+      if (std::ranges::find(sections, section.name) == sections.end()) {
+        note(section.line, section.key, unknown_key(section.name, ""));
+        continue;
+      }
+      for (const Entry& entry : entries_of(section)) {
+        read_setting(entry, section.name);
+      }
+    }
+    check_backoff();
+    if (!faults_.empty()) {
+      throw InputError{report()};
+    }
+    return config_;
+  }
+
+ private:
+  void note(int line, std::string_view key, std::string_view cause) {
+    faults_.emplace(
+        line, fmt::format("{}: {}{}{}", place_in(file_, line), printable(key, limits::name_bytes),
+                          key.empty() ? "" : ": ", cause));
+  }
+
+  /// A mistyped line can turn a secret, or a piece of one, into a key. Such a key is never shown.
+  std::vector<Entry> entries_of(const Entry& map) {
+    if (!map.value.IsMap()) {
+      if (!map.value.IsNull()) {
+        note(map.line, map.key, "expected lines of 'key: value', with a space after the colon");
+      }
+      return {};
+    }
+    const bool hide_bare_keys =
+        map.value.Style() == YAML::EmitterStyle::Flow && map.key == properties_key;
+    std::vector<Entry> entries;
+    std::map<std::string, int> seen;
+    for (const auto& pair : map.value) {
+      const std::string name = pair.first.IsScalar() ? pair.first.Scalar() : "";
+      const std::string key = map.key.empty() ? name : map.key + '.' + name;
+      const int line = pair.first.Mark().line;
+      if (name.empty() || leading_word(name) != name) {
+        note(line, map.key, "a key is letters, digits, '.', '_' and '-', then a colon and a space");
+      } else if (hide_bare_keys && pair.second.IsNull()) {
+        note(line, map.key, "a key has no value; put a value that holds a comma in quotes");
+      } else if (const auto [first, is_new] = seen.emplace(name, line); !is_new) {
+        note(line, key, fmt::format("is given twice, first on line {}", first->second + 1));
+      } else {
+        entries.push_back({name, key, line, pair.second});
+      }
+    }
+    return entries;
+  }
+
+  void read_setting(const Entry& entry, std::string_view section) {
+    if (entry.key == properties_key) {
+      for (const Entry& property : entries_of(entry)) {
+        read_property(property);
+      }
+      return;
+    }
+    const auto setting = std::ranges::find(settings(), entry.key, &Setting::key);
+    if (setting == settings().end()) {
+      note(entry.line, entry.key, unknown_key(entry.name, section));
+      return;
+    }
+    try {
+      setting->set(config_, value_text(entry));
+      lines_.emplace(setting->key, entry.line);
+    } catch (const BadField& bad) {
+      note(entry.line, entry.key, bad.what());
+      refused_.insert(setting->key);
+    }
+  }
+
+  void read_property(const Entry& entry) {
+    try {
+      check_property_is_free(entry.name);
+      config_.kafka.properties.emplace(entry.name, single_value(entry.value));
+      config_.kafka.property_places.emplace(entry.name, place_in(file_, entry.line));
+    } catch (const BadField& bad) {
+      note(entry.line, entry.key, bad.what());
+    }
+  }
+
+  void check_backoff() {
+    constexpr std::string_view first = "placement.backoff";
+    constexpr std::string_view longest = "placement.max_backoff";
+    const PlacementPolicy& policy = config_.policy.placement;
+    if (policy.backoff > policy.max_backoff && !refused_.contains(first) &&
+        !refused_.contains(longest)) {
+      const std::string_view key = lines_.contains(longest) ? longest : first;
+      note(lines_.at(key), key,
+           fmt::format("backoff ({}) is longer than max_backoff ({})",
+                       duration_text(policy.backoff), duration_text(policy.max_backoff)));
+    }
+  }
+
+  [[nodiscard]] std::string report() const {
+    std::vector<std::string> lines;
+    for (const auto& [line, text] : faults_) {
+      if (lines.size() == most_faults_shown) {
+        lines.push_back(fmt::format("{}: {} more faults from here on", place_in(file_, line),
+                                    faults_.size() - most_faults_shown));
+        break;
+      }
+      lines.push_back(text);
+    }
+    return fmt::to_string(fmt::join(lines, "\n"));
+  }
+
+  std::filesystem::path file_;
+  Config config_;
+  std::multimap<int, std::string> faults_;  // By line.
+  std::map<std::string_view, int> lines_;   // Of the settings that were taken.
+  std::set<std::string_view> refused_;
+};
+
+}  // namespace
+
+Config load_config(const std::filesystem::path& file) {
+  return ConfigReader{file}.read();
+}
+
+}  // namespace weir

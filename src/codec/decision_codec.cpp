@@ -1,0 +1,199 @@
+#include "codec/decision_codec.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "codec/quantity.hpp"
+#include "codec/record.hpp"
+#include "codec/resource_list.hpp"
+#include "codec/spelling.hpp"
+#include "codec/text.hpp"
+#include "codec/time.hpp"
+#include "core/model/limits.hpp"
+#include "core/model/overloaded.hpp"
+
+namespace weir {
+namespace {
+
+/// Leaves room for a node's whole error, and for what Weir says round it.
+std::string for_people(std::string_view message) {
+  return printable(message, 2 * limits::text_bytes);
+}
+
+template <typename Message>
+void name_job(const JobKey& key, Message& message) {
+  message.set_job(key.name);
+  message.set_run(key.run);
+}
+
+template <typename Command>
+void write_attempt(AttemptId id, Command& command) {
+  command.set_task(id.task);
+  command.set_attempt(id.attempt);
+}
+
+void write(const Place& place, v1::Decision& decision) {
+  v1::Place& out = *decision.mutable_place();
+  name_job(place.job->key, out);
+  write_attempt(place.attempt, out);
+  out.set_cluster(place.cluster);
+  out.set_node(place.placement.node);
+  for (const CardGrant& grant : place.placement.cards) {
+    v1::Place::Card& card = *out.add_cards();
+    card.set_name(grant.name);
+    card.set_milli(static_cast<std::int32_t>(grant.share.count));
+    card.set_uuid(grant.uuid);
+    card.set_memory(grant.memory ? quantity_text(grant.memory) : "");
+    card.set_queues(static_cast<std::int32_t>(grant.queues));
+  }
+  for (const LinkName& link : place.placement.links()) {
+    out.add_links(link.name);
+  }
+  const ResourceList resources = list_resources(place.job->demand.resources);
+  out.mutable_resources()->insert(resources.begin(), resources.end());
+  out.set_spec(place.job->spec);
+  out.set_message(for_people(place.message));
+}
+
+void write(const Release& release, v1::Decision& decision) {
+  v1::Release& out = *decision.mutable_release();
+  name_job(release.job, out);
+  write_attempt(release.attempt, out);
+  out.set_node(release.node);
+  out.set_cause(release_causes.write(release.cause));
+  out.set_message(for_people(release.message));
+}
+
+void write(const Status& status, v1::Decision& decision) {
+  v1::Status& out = *decision.mutable_status();
+  name_job(status.job, out);
+  out.set_state(job_states.write(status.status.state));
+  out.set_reason(reasons.write(status.status.reason));
+  out.set_message(for_people(status.status.message));
+}
+
+void write(const Reject& reject, v1::Decision& decision) {
+  v1::Reject& out = *decision.mutable_reject();
+  out.set_origin(for_people(reject.origin));
+  name_job(reject.job, out);
+  out.set_field(for_people(reject.field));
+  out.set_message(for_people(reject.message));
+}
+
+void write(const Pong& pong, v1::Decision& decision) {
+  decision.set_pong(pong.text);
+}
+
+Place read_place(const v1::Place& in, const Field& field) {
+  JobSpec job{.key = {in.job(), in.run()}, .spec = in.spec()};
+  job.demand.resources = read_task_resources({in.resources().begin(), in.resources().end()},
+                                             field.member("resources"));
+  Placement placement{.node = in.node()};
+  for (const v1::Place::Card& card : in.cards()) {
+    const Bytes memory = card.memory().empty() ? Bytes{} : parse_bytes(card.memory(), field);
+    placement.cards.push_back({card.name(), card.uuid(), {card.milli()}, memory, card.queues()});
+  }
+  if (!in.links().empty()) {
+    Path& path = placement.paths.emplace_back();
+    for (const std::string& name : in.links()) {
+      path.push_back({.name = name});
+    }
+  }
+  return {.job = std::make_shared<const JobSpec>(std::move(job)),
+          .attempt = {in.task(), in.attempt()},
+          .cluster = in.cluster(),
+          .placement = std::move(placement),
+          .message = in.message()};
+}
+
+Release read_release(const v1::Release& in, const Field& field) {
+  return {.job = {in.job(), in.run()},
+          .attempt = {in.task(), in.attempt()},
+          .node = in.node(),
+          .cause = release_causes.read(in.cause(), field.member("cause")),
+          .message = in.message()};
+}
+
+Status read_status(const v1::Status& in, const Field& field) {
+  return {.job = {in.job(), in.run()},
+          .status = {.state = job_states.read(in.state(), field.member("state")),
+                     .reason = reasons.read(in.reason(), field.member("reason")),
+                     .message = in.message()}};
+}
+
+Reject read_reject(const v1::Reject& in) {
+  return {in.origin(), {in.job(), in.run()}, in.field(), in.message()};
+}
+
+decltype(Decision::payload) read_payload(const v1::Decision& in) {
+  switch (in.payload_case()) {
+    case v1::Decision::kPlace:
+      return read_place(in.place(), Field{"place"});
+    case v1::Decision::kRelease:
+      return read_release(in.release(), Field{"release"});
+    case v1::Decision::kStatus:
+      return read_status(in.status(), Field{"status"});
+    case v1::Decision::kReject:
+      return read_reject(in.reject());
+    case v1::Decision::kPong:
+      return Pong{in.pong()};
+    case v1::Decision::PAYLOAD_NOT_SET:
+      break;
+  }
+  Field{}.refuse("it has no payload");
+}
+
+template <typename Integer>
+bool parse_digits(std::string_view text, Integer& value) {
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result result = std::from_chars(text.data(), end, value);
+  return result.ec == std::errc{} && result.ptr == end;
+}
+
+}  // namespace
+
+DecisionId parse_decision_id(std::string_view text, const Field& field) {
+  DecisionId id;
+  const std::size_t hyphen = text.find('-');
+  if (hyphen == std::string_view::npos || !parse_digits(text.substr(0, hyphen), id.tick) ||
+      !parse_digits(text.substr(hyphen + 1), id.index)) {
+    field.refuse(in_quotes(text) + " is not the id of a decision, such as '17-0'");
+  }
+  return id;
+}
+
+std::string encode_decision(const DecisionHeader& header, const Decision& decision, Format format) {
+  v1::Decision out;
+  out.set_id(to_text(decision.id));
+  out.set_shard(header.shard);
+  out.set_epoch(header.epoch);
+  out.set_tick(header.tick);
+  write_time(header.time, *out.mutable_time());
+  std::visit([&](const auto& payload) { write(payload, out); }, decision.payload);
+  return write_record(out, format);
+}
+
+std::string_view decision_key(const Decision& decision) {
+  using Key = std::string_view;
+  return std::visit(Overloaded{[](const Place& place) -> Key { return place.placement.node; },
+                               [](const Release& release) -> Key { return release.node; },
+                               [](const Status& status) -> Key { return status.job.name; },
+                               [](const Reject& reject) -> Key { return reject.job.name; },
+                               [](const Pong&) -> Key { return {}; }},
+                    decision.payload);
+}
+
+PublishedDecision decode_decision(std::string_view bytes, Format format) {
+  try {
+    v1::Decision in;
+    read_record(bytes, format, in);
+    return {.header = {in.shard(), in.epoch(), in.tick(), read_time(in.time(), Field{"time"})},
+            .decision = {parse_decision_id(in.id(), Field{"id"}), read_payload(in)}};
+  } catch (const BadField& bad) {
+    throw std::runtime_error{fmt::format("not a decision: {}{}{}", bad.path(),
+                                         bad.path().empty() ? "" : ": ", bad.what())};
+  }
+}
+
+}  // namespace weir

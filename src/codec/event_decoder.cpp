@@ -1,0 +1,255 @@
+// Turns a record into an event that meets every invariant of the model, or into a reject.
+#include <fmt/format.h>
+#include <google/protobuf/arena.h>
+
+#include <array>
+#include <limits>
+
+#include "codec/event_codec.hpp"
+#include "codec/quantity.hpp"
+#include "codec/record.hpp"
+#include "codec/resource_list.hpp"
+#include "codec/sample_decoder.hpp"
+#include "codec/spelling.hpp"
+#include "codec/text.hpp"
+#include "codec/time.hpp"
+#include "core/model/limits.hpp"
+#include "weir/v1/events.pb.h"
+
+namespace weir {
+namespace {
+
+namespace pb = google::protobuf;
+
+std::map<std::string, std::string> sorted(const pb::Map<std::string, std::string>& map) {
+  return {map.begin(), map.end()};
+}
+
+Labels read_labels(const pb::Map<std::string, std::string>& in, const Field& field) {
+  check_entries(in.size(), limits::entries_per_list, field);
+  Labels labels = sorted(in);
+  for (const auto& [key, value] : labels) {
+    optional_name(value, field.member(required_name(key, field)));
+  }
+  return labels;
+}
+
+template <typename Member>
+std::string read_cluster(const Member& in, const Field& field) {
+  return in.cluster().empty() ? "default" : required_name(in.cluster(), field.member("cluster"));
+}
+
+template <typename Link>
+LinkSpec read_link(const Link& in, const Field& field) {
+  LinkSpec link{.name = required_name(in.name(), field.member("name"))};
+  const Field bandwidth = field.member("bandwidth");
+  if (in.bandwidth().empty()) {
+    bandwidth.refuse("is required, in bits a second, such as 25G");
+  }
+  link.rate = parse_rate(in.bandwidth(), bandwidth);
+  if (!link.rate) {
+    bandwidth.refuse("must be above 0; for a link that is down, send a sample with healthy false");
+  }
+  return link;
+}
+
+SharedLinkSpec read_shared_link(const v1::SharedLink& in, const Field& field) {
+  const LinkSpec link = read_link(in, field);
+  return {.name = link.name, .cluster = read_cluster(in, field), .rate = link.rate};
+}
+
+CardSpec read_card(const v1::Node::Card& in, const Field& field) {
+  CardSpec card{
+      .name = required_name(in.name(), field.member("name")),
+      .model = optional_name(in.model(), field.member("model")),
+      .uuid = optional_name(in.uuid(), field.member("uuid")),
+      .queues = checked_integer(in.queues(), 0, limits::queues_per_card, field.member("queues")),
+      .path = read_list(in.path(), limits::links_per_path, field, "path", required_name)};
+  if (!in.kind().empty()) {
+    card.kind = static_cast<CardKind>(chosen(in.kind(), card_kind_names, field.member("kind")));
+  }
+  if (!in.memory().empty()) {
+    card.memory = parse_bytes(in.memory(), field.member("memory"));
+  }
+  if (card.queues > 0 && card.kind != CardKind::nic) {
+    field.member("queues").refuse(
+        fmt::format("only a card of kind 'nic' has queues, and this is a {}", to_text(card.kind)));
+  }
+  if (const auto index = find_repeat(card.path, [](std::string_view name) { return name; })) {
+    refuse_repeat(card.path[*index], field.item("path", *index));
+  }
+  return card;
+}
+
+std::shared_ptr<const NodeSpec> read_node(const v1::Node& in, const Field& field) {
+  auto node = std::make_shared<NodeSpec>();
+  node->name = required_name(in.name(), field.member("name"));
+  node->cluster = read_cluster(in, field);
+  node->labels = read_labels(in.labels(), field.member("labels"));
+  node->resources = read_node_resources(sorted(in.resources()), field.member("resources"));
+  node->links =
+      read_list(in.links(), limits::links_per_node, field, "links", read_link<v1::Node::Link>);
+  node->cards = read_list(in.cards(), limits::cards_per_node, field, "cards", read_card);
+  check_unique_names(node->links, field, "links");
+  check_unique_names(node->cards, field, "cards");
+  return node;
+}
+
+template <typename JobEvent>
+JobKey read_key(const JobEvent& in, const Field& field) {
+  return {required_name(in.job(), field.member("job")),
+          optional_name(in.run(), field.member("run"))};
+}
+
+std::optional<Duration> read_duration(const std::string& text, const Field& field) {
+  return text.empty() ? std::nullopt : std::optional{parse_duration(text, field)};
+}
+
+JobKind read_job_kind(const std::string& text, const Field& field) {
+  if (lower_case(text) == "daemon") {
+    field.refuse("'daemon' is not supported; submit a 'service' for each node, with a selector");
+  }
+  return text.empty() ? JobKind::batch : static_cast<JobKind>(chosen(text, job_kind_names, field));
+}
+
+const std::string& read_pool(const std::string& path, const Field& field) {
+  optional_name(path, field);
+  const bool has_empty_part =
+      path.find("//") != std::string::npos || (path.size() > 1 && path.ends_with('/'));
+  if (!path.empty() && (!path.starts_with('/') || has_empty_part)) {
+    field.refuse(in_quotes(path) + " is not a path such as /ml/vision");
+  }
+  return path;
+}
+
+Demand read_demand(const v1::Submit& in, const Field& field) {
+  Demand demand;
+  demand.resources = read_task_resources(sorted(in.resources()), field.member("resources"));
+  demand.models = read_list(in.models(), limits::entries_per_list, field, "models", required_name);
+  std::ranges::sort(demand.models);
+  demand.models.erase(std::ranges::unique(demand.models).begin(), demand.models.end());
+  demand.selector = read_labels(in.selector(), field.member("selector"));
+  demand.max_delay = read_duration(in.max_delay(), field.member("max_delay"));
+  if (demand.max_delay == Duration{}) {
+    field.member("max_delay").refuse("must be above 0; leave it out to tolerate any delay");
+  }
+  if (in.has_max_loss()) {
+    demand.max_loss = checked_fraction(in.max_loss(), field.member("max_loss"));
+  }
+  return demand;
+}
+
+std::shared_ptr<const JobSpec> read_job(const v1::Submit& in, const Field& field) {
+  auto job = std::make_shared<JobSpec>();
+  job->key = read_key(in, field);
+  job->kind = read_job_kind(in.kind(), field.member("kind"));
+  job->pool = read_pool(in.pool(), field.member("pool"));
+  job->priority = in.priority();
+  if (in.has_tasks()) {
+    job->tasks = checked_integer(in.tasks(), 1, limits::tasks_per_job, field.member("tasks"));
+  }
+  if (in.has_min_tasks()) {
+    const Field least = field.member("min_tasks");
+    job->min_tasks = checked_integer(in.min_tasks(), 1, limits::tasks_per_job, least);
+    if (job->min_tasks > job->tasks) {
+      least.refuse(fmt::format("{} is more than 'tasks', which is {}", job->min_tasks, job->tasks));
+    }
+  }
+  job->demand = read_demand(in, field);
+  job->preemptible = in.has_preemptible() ? in.preemptible() : job->kind == JobKind::batch;
+  job->migratable = in.migratable();
+  job->max_wait = read_duration(in.max_wait(), field.member("max_wait"));
+  job->duration = read_duration(in.duration(), field.member("duration"));
+  if (in.has_deadline()) {
+    job->deadline = read_time(in.deadline(), field.member("deadline"));
+  }
+  check_bytes(in.spec(), limits::spec_bytes, field.member("spec"));
+  job->spec = in.spec();
+  return job;
+}
+
+Ack read_ack(const v1::Ack& in, const Field& field) {
+  const DecisionId decision = parse_decision_id(in.decision(), field.member("decision"));
+  if (in.pending() && !in.error().empty()) {
+    field.member("pending").refuse("a command is either pending or refused with an error");
+  }
+  return {decision, printable(in.error(), limits::text_bytes), in.pending()};
+}
+
+Finish read_finish(const v1::Finish& in, const Field& field) {
+  Finish finish{.job = read_key(in, field), .error = printable(in.error(), limits::text_bytes)};
+  if (in.has_task()) {
+    finish.task = checked_integer(in.task(), 0, limits::tasks_per_job - 1, field.member("task"));
+  }
+  if (in.has_attempt()) {
+    finish.attempt =
+        checked_integer(in.attempt(), 1, std::numeric_limits<int>::max(), field.member("attempt"));
+  }
+  return finish;
+}
+
+decltype(Event::payload) read_payload(const v1::Event& in) {
+  switch (in.payload_case()) {
+    case v1::Event::kSample:
+      return read_sample(in.sample(), Field{"sample"});
+    case v1::Event::kNode:
+      return SetNode{read_node(in.node(), Field{"node"})};
+    case v1::Event::kNodeRemoved:
+      return RemoveNode{required_name(in.node_removed().name(), Field{"node_removed.name"})};
+    case v1::Event::kLink:
+      return SetLink{read_shared_link(in.link(), Field{"link"})};
+    case v1::Event::kLinkRemoved:
+      return RemoveLink{required_name(in.link_removed().name(), Field{"link_removed.name"})};
+    case v1::Event::kSubmit:
+      return Submit{read_job(in.submit(), Field{"submit"})};
+    case v1::Event::kAck:
+      return read_ack(in.ack(), Field{"ack"});
+    case v1::Event::kFinish:
+      return read_finish(in.finish(), Field{"finish"});
+    case v1::Event::kCancel:
+      return Cancel{read_key(in.cancel(), Field{"cancel"})};
+    case v1::Event::kPing:
+      check_bytes(in.ping(), limits::text_bytes, Field{"ping"});
+      return Ping{in.ping()};
+    case v1::Event::PAYLOAD_NOT_SET:
+      break;
+  }
+  return {};
+}
+
+/// The job that a rejected record names, as far as it was read.
+JobKey named_job(const v1::Event& in) {
+  const auto key_of = [](const auto& event) {
+    return JobKey{printable(event.job(), limits::name_bytes),
+                  printable(event.run(), limits::name_bytes)};
+  };
+  if (in.has_submit()) {
+    return key_of(in.submit());
+  }
+  return in.has_finish() ? key_of(in.finish()) : key_of(in.cancel());
+}
+
+}  // namespace
+
+std::variant<Event, Reject> decode_event(std::string_view bytes, Format format) {
+  if (bytes.size() > limits::record_bytes) {
+    return Reject{.message = fmt::format("the record is larger than the limit of {} bytes",
+                                         limits::record_bytes)};
+  }
+  // A usual sample is parsed within this block, with no allocation.
+  alignas(std::max_align_t) std::array<char, 4096> block;  // NOLINT(*-member-init)
+  pb::Arena arena{block.data(), block.size()};
+  v1::Event& in = *pb::Arena::CreateMessage<v1::Event>(&arena);
+  try {
+    read_record(bytes, format, in);
+    Event event{.payload = read_payload(in)};
+    if (in.has_time()) {
+      event.time = read_time(in.time(), Field{"time"});
+    }
+    return event;
+  } catch (const BadField& bad) {
+    return Reject{.job = named_job(in), .field = bad.path(), .message = bad.what()};
+  }
+}
+
+}  // namespace weir

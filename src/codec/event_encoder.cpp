@@ -1,0 +1,206 @@
+// Writes an event as a producer would, for Weir's own simulated fleets and agents.
+#include "codec/event_codec.hpp"
+#include "codec/quantity.hpp"
+#include "codec/record.hpp"
+#include "codec/resource_list.hpp"
+#include "codec/spelling.hpp"
+#include "codec/time.hpp"
+#include "weir/v1/events.pb.h"
+
+namespace weir {
+namespace {
+
+void write_map(const std::map<std::string, std::string>& entries,
+               google::protobuf::Map<std::string, std::string>& out) {
+  out.insert(entries.begin(), entries.end());
+}
+
+template <typename JobEvent>
+void write_key(const JobKey& key, JobEvent& out) {
+  out.set_job(key.name);
+  out.set_run(key.run);
+}
+
+template <typename Part>
+void write_health(std::optional<bool> healthy, Part& out) {
+  if (healthy) {
+    out.set_healthy(*healthy);
+  }
+}
+
+std::string optional_duration_text(std::optional<Duration> duration) {
+  return duration ? duration_text(*duration) : "";
+}
+
+void write(const CardSpec& card, v1::Node::Card& out) {
+  out.set_name(card.name);
+  out.set_kind(std::string{to_text(card.kind)});
+  out.set_model(card.model);
+  out.set_uuid(card.uuid);
+  out.set_memory(card.memory ? quantity_text(card.memory) : "");
+  out.set_queues(static_cast<std::int32_t>(card.queues));
+  out.mutable_path()->Assign(card.path.begin(), card.path.end());
+}
+
+void write(const LinkSample& link, v1::Sample::Link& out) {
+  out.set_name(link.name);
+  if (link.used) {
+    out.set_used_bps(link.used->real());
+  }
+  if (link.loss) {
+    out.set_loss(*link.loss);
+  }
+  if (link.delay) {
+    out.set_delay_ms(std::chrono::duration<double, std::milli>{*link.delay}.count());
+  }
+  write_health(link.healthy, out);
+}
+
+void write(const CardSample& card, v1::Sample::Card& out) {
+  out.set_name(card.name);
+  if (card.utilization) {
+    out.set_utilization(*card.utilization);
+  }
+  write_health(card.healthy, out);
+}
+
+void write(const TaskSample& task, v1::Sample::Task& out) {
+  write_key(task.job, out);
+  out.set_task(task.task);
+  if (task.used) {
+    out.set_used_bps(task.used->real());
+  }
+}
+
+void write(const Demand& demand, v1::Submit& out) {
+  write_map(list_resources(demand.resources), *out.mutable_resources());
+  out.mutable_models()->Assign(demand.models.begin(), demand.models.end());
+  write_map(demand.selector, *out.mutable_selector());
+  out.set_max_delay(optional_duration_text(demand.max_delay));
+  if (demand.max_loss) {
+    out.set_max_loss(*demand.max_loss);
+  }
+}
+
+void write(std::monostate /*nothing*/, v1::Event& /*event*/) {}
+
+void write(const SetNode& set, v1::Event& event) {
+  const NodeSpec& node = *set.node;
+  v1::Node& out = *event.mutable_node();
+  out.set_name(node.name);
+  out.set_cluster(node.cluster);
+  write_map(node.labels, *out.mutable_labels());
+  write_map(list_resources({.host = node.resources}), *out.mutable_resources());
+  for (const LinkSpec& link : node.links) {
+    v1::Node::Link& added = *out.add_links();
+    added.set_name(link.name);
+    added.set_bandwidth(quantity_text(link.rate));
+  }
+  for (const CardSpec& card : node.cards) {
+    write(card, *out.add_cards());
+  }
+}
+
+void write(const RemoveNode& removal, v1::Event& event) {
+  event.mutable_node_removed()->set_name(removal.name);
+}
+
+void write(const SetLink& set, v1::Event& event) {
+  v1::SharedLink& out = *event.mutable_link();
+  out.set_name(set.link.name);
+  out.set_cluster(set.link.cluster);
+  out.set_bandwidth(quantity_text(set.link.rate));
+}
+
+void write(const RemoveLink& removal, v1::Event& event) {
+  event.mutable_link_removed()->set_name(removal.name);
+}
+
+void write(const Sample& sample, v1::Event& event) {
+  v1::Sample& out = *event.mutable_sample();
+  out.set_node(sample.node);
+  for (const LinkSample& link : sample.links) {
+    write(link, *out.add_links());
+  }
+  for (const CardSample& card : sample.cards) {
+    write(card, *out.add_cards());
+  }
+  for (const TaskSample& task : sample.tasks) {
+    write(task, *out.add_tasks());
+  }
+  if (sample.cpu_used) {
+    out.mutable_usage()->set_cpu(sample.cpu_used->real() / 1000);
+  }
+  if (sample.memory_used) {
+    out.mutable_usage()->set_memory(sample.memory_used->real());
+  }
+  write_health(sample.healthy, out);
+}
+
+void write(const Submit& submit, v1::Event& event) {
+  const JobSpec& job = *submit.job;
+  v1::Submit& out = *event.mutable_submit();
+  write_key(job.key, out);
+  if (job.kind != JobKind::batch) {
+    out.set_kind(std::string{job_kind_names.at(static_cast<std::size_t>(job.kind))});
+  }
+  out.set_pool(job.pool);
+  out.set_priority(job.priority);
+  if (job.tasks != 1) {
+    out.set_tasks(job.tasks);
+  }
+  if (job.min_tasks != 1) {
+    out.set_min_tasks(job.min_tasks);
+  }
+  write(job.demand, out);
+  out.set_max_wait(optional_duration_text(job.max_wait));
+  if (job.preemptible != (job.kind == JobKind::batch)) {
+    out.set_preemptible(job.preemptible);
+  }
+  out.set_migratable(job.migratable);
+  out.set_duration(optional_duration_text(job.duration));
+  if (job.deadline) {
+    write_time(*job.deadline, *out.mutable_deadline());
+  }
+  out.set_spec(job.spec);
+}
+
+void write(const Ack& ack, v1::Event& event) {
+  v1::Ack& out = *event.mutable_ack();
+  out.set_decision(to_text(ack.decision));
+  out.set_error(ack.error);
+  out.set_pending(ack.pending);
+}
+
+void write(const Finish& finish, v1::Event& event) {
+  v1::Finish& out = *event.mutable_finish();
+  write_key(finish.job, out);
+  if (finish.task) {
+    out.set_task(*finish.task);
+  }
+  if (finish.attempt) {
+    out.set_attempt(*finish.attempt);
+  }
+  out.set_error(finish.error);
+}
+
+void write(const Cancel& cancel, v1::Event& event) {
+  write_key(cancel.job, *event.mutable_cancel());
+}
+
+void write(const Ping& ping, v1::Event& event) {
+  event.set_ping(ping.text);
+}
+
+}  // namespace
+
+std::string encode_event(const Event& event, Format format) {
+  v1::Event out;
+  if (event.time) {
+    write_time(*event.time, *out.mutable_time());
+  }
+  std::visit([&](const auto& payload) { write(payload, out); }, event.payload);
+  return write_record(out, format);
+}
+
+}  // namespace weir

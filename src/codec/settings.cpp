@@ -1,0 +1,195 @@
+#include "codec/settings.hpp"
+
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
+
+#include <chrono>
+#include <span>
+
+#include "codec/field.hpp"
+#include "codec/kafka_settings.hpp"
+#include "codec/text.hpp"
+#include "codec/time.hpp"
+
+namespace weir {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How one kind of value is typed. What `parse` throws has no path: its caller knows the key.
+template <typename Value>
+struct Syntax {
+  std::string bounds;
+  std::function<Value(std::string_view)> parse;
+  std::function<std::string(const Value&)> print = [](const Value& value) {
+    return fmt::to_string(value);
+  };
+};
+
+[[noreturn]] void refuse_bounds(std::string_view text, std::string_view bounds) {
+  Field{}.refuse(fmt::format("{} is not allowed; expected {}", in_quotes(text), bounds));
+}
+
+Syntax<Duration> duration_within(Duration least, Duration most) {
+  const std::string bounds = fmt::format("{} to {}", duration_text(least), duration_text(most));
+  const auto parse = [=](std::string_view text) {
+    const Duration value = parse_duration(text, {});
+    if (value < least || value > most) {
+      refuse_bounds(text, bounds);
+    }
+    return value;
+  };
+  return {bounds, parse, duration_text};
+}
+
+template <typename Value>
+Syntax<Value> number_where(const std::string& bounds, std::function<bool(double)> allowed) {
+  const auto parse = [=](std::string_view text) {
+    double value = 0;
+    if (!absl::SimpleAtod({text.data(), text.size()}, &value) || !allowed(value) ||
+        static_cast<double>(static_cast<Value>(value)) != value) {
+      refuse_bounds(text, bounds);
+    }
+    return static_cast<Value>(value);
+  };
+  return {bounds, parse};
+}
+
+Syntax<std::int64_t> count_up_to(int most) {
+  return number_where<std::int64_t>(fmt::format("a whole number from 1 to {}", most),
+                                    [=](double value) { return value >= 1 && value <= most; });
+}
+
+Syntax<std::int64_t> replica_count() {
+  return number_where<std::int64_t>("-1, or a whole number from 1 to 100", [](double value) {
+    return value == -1 || (value >= 1 && value <= 100);
+  });
+}
+
+Syntax<double> fraction_below_one() {
+  return number_where<double>("a fraction from 0, below 1",
+                              [](double value) { return value >= 0 && value < 1; });
+}
+
+Syntax<double> fraction_above_zero() {
+  return number_where<double>("a fraction above 0, up to 1",
+                              [](double value) { return value > 0 && value <= 1; });
+}
+
+Syntax<std::string> one_of(std::span<const std::string_view> names) {
+  return {fmt::to_string(fmt::join(names, ", ")),
+          [=](std::string_view text) { return std::string{names[chosen(text, names, {})]}; }};
+}
+
+template <>
+struct Syntax<Format> {
+  static constexpr auto names = std::to_array<std::string_view>({"protobuf", "json"});
+  std::string bounds = fmt::to_string(fmt::join(names, ", "));
+
+  static Format parse(std::string_view text) {
+    return static_cast<Format>(chosen(text, names, {}));
+  }
+  static std::string print(Format format) {
+    return std::string{names.at(static_cast<std::size_t>(format))};
+  }
+};
+
+/// `place` finds the member, whose initialiser is the default.
+template <typename Member, typename Value>
+Setting declare(std::string_view key, Member& (*place)(Config&), const Syntax<Value>& syntax,
+                std::string_view help) {
+  return {.key = key,
+          .help = help,
+          .bounds = syntax.bounds,
+          .set =
+              [=](Config& config, std::string_view text) {
+                place(config) = static_cast<Member>(syntax.parse(text));
+              },
+          .get = [=](Config config) { return syntax.print(place(config)); }};
+}
+
+template <auto Member>
+auto& in_kafka(Config& config) {
+  return config.kafka.*Member;
+}
+
+template <auto Member>
+auto& in_engine(Config& config) {
+  return config.engine.*Member;
+}
+
+template <auto Member>
+auto& in_channel(Config& config) {
+  return config.policy.channel.*Member;
+}
+
+template <auto Member>
+auto& in_placement(Config& config) {
+  return config.policy.placement.*Member;
+}
+
+std::vector<Setting> declare_all() {
+  return {
+      declare("kafka.brokers", &in_kafka<&KafkaConfig::brokers>,
+              Syntax<std::string>{"host:port, or several in a list or with commas", parse_brokers},
+              "The brokers that Weir first connects to."),
+      declare("kafka.prefix", &in_kafka<&KafkaConfig::prefix>,
+              Syntax<std::string>{std::string{prefix_rule}, parse_prefix},
+              "The shard's name, and the start of the names of its four topics."),
+      declare("kafka.format", &in_kafka<&KafkaConfig::format>, Syntax<Format>{},
+              "Of events, metrics and decisions. The journal is always Protobuf."),
+      declare("kafka.partitions", &in_kafka<&KafkaConfig::partitions>, count_up_to(1024),
+              "Of the events, metrics and decisions topics, where Weir creates them."),
+      declare("kafka.replication", &in_kafka<&KafkaConfig::replication>, replica_count(),
+              "Replicas of the topics that Weir creates; -1 takes the broker's default."),
+
+      declare("engine.threads", &in_engine<&EngineConfig::threads>, count_up_to(256),
+              "Threads that run the actors. Their number changes no decision."),
+      declare("engine.events_per_tick", &in_engine<&EngineConfig::events_per_tick>,
+              count_up_to(1'000'000), "The most records in one tick; the rest wait for the next."),
+
+      declare("channel.window", &in_channel<&ChannelPolicy::window>, duration_within(0s, 1h),
+              "Readings are averaged over this long before they are smoothed."),
+      declare("channel.smoothing", &in_channel<&ChannelPolicy::smoothing>, fraction_above_zero(),
+              "The weight of one second of new readings; 1 turns smoothing off."),
+      declare("channel.spike", &in_channel<&ChannelPolicy::spike>, duration_within(0s, 1h),
+              "Congestion counts once it has lasted this long."),
+      declare("channel.cycle", &in_channel<&ChannelPolicy::cycle>, duration_within(1ms, 1h),
+              "Recorded in the journal; it changes no decision."),
+      declare("channel.stale_after", &in_channel<&ChannelPolicy::stale_after>,
+              duration_within(1ms, 8760h),
+              "A link that was sampled and is then silent for this long takes no new bandwidth."),
+      declare("channel.overhead", &in_channel<&ChannelPolicy::overhead>, fraction_below_one(),
+              "The part of each link's rate that protocols use up."),
+      declare("channel.isolation_loss", &in_channel<&ChannelPolicy::isolation_loss>,
+              fraction_below_one(), "The part of a card's capacity lost when tenants share it."),
+      declare("channel.threshold", &in_channel<&ChannelPolicy::threshold>, fraction_below_one(),
+              "How far a reading must move before the capacity matrix is refreshed."),
+
+      declare("placement.policy", &in_placement<&PlacementPolicy::policy>,
+              one_of(placement_policies), "How a place is chosen among those that fit."),
+      declare("placement.ack_timeout", &in_placement<&PlacementPolicy::ack_timeout>,
+              duration_within(1ms, 8760h), "How long a node has to answer a command."),
+      declare("placement.backoff", &in_placement<&PlacementPolicy::backoff>,
+              duration_within(1ms, 24h),
+              "The pause after a refused or timed-out attempt; it doubles with each further one."),
+      declare("placement.max_backoff", &in_placement<&PlacementPolicy::max_backoff>,
+              duration_within(1ms, 24h), "The longest such pause; at least `placement.backoff`."),
+      declare("placement.remember_ended", &in_placement<&PlacementPolicy::remember_ended>,
+              duration_within(0s, 8760h), "For this long, a submit of an ended run is rejected."),
+      declare("placement.max_waiting_jobs", &in_placement<&PlacementPolicy::max_waiting_jobs>,
+              count_up_to(100'000'000), "While this many jobs wait, new ones are rejected."),
+      declare("placement.tasks_per_tick", &in_placement<&PlacementPolicy::tasks_per_tick>,
+              count_up_to(1'000'000),
+              "The most placements in one tick; the rest are carried over."),
+  };
+}
+
+}  // namespace
+
+const std::vector<Setting>& settings() {
+  static const std::vector<Setting> all = declare_all();
+  return all;
+}
+
+}  // namespace weir

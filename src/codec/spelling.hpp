@@ -1,0 +1,89 @@
+// How the schemas spell the model's enumerations and ids. The model is free to renumber its own.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "codec/field.hpp"
+#include "core/model/decision.hpp"
+#include "weir/v1/decisions.pb.h"
+
+namespace weir {
+
+template <typename Model, typename Wire, std::size_t Count>
+struct Spelling {
+  using Pair = std::pair<Model, Wire>;
+  std::array<Pair, Count> pairs;
+
+  [[nodiscard]] Wire write(Model value) const {
+    const auto found = std::ranges::find(pairs, value, &Pair::first);
+    if (found == pairs.end()) {
+      throw std::logic_error{"the schemas lack a value of an enumeration"};
+    }
+    return found->second;
+  }
+
+  /// Throws BadField.
+  [[nodiscard]] Model read(Wire value, const Field& field) const {
+    const auto found = std::ranges::find(pairs, value, &Pair::second);
+    if (found == pairs.end()) {
+      field.refuse("has a value that this version of Weir does not know");
+    }
+    return found->first;
+  }
+};
+
+template <typename Model, typename Wire, std::size_t Count>
+// NOLINTNEXTLINE(*-avoid-c-arrays): only a plain array's length is deduced from braces.
+constexpr Spelling<Model, Wire, Count> spell(const std::pair<Model, Wire> (&pairs)[Count]) {
+  return {std::to_array(pairs)};
+}
+
+inline constexpr auto job_states = spell<JobState, v1::JobState::Value>({
+    {JobState::waiting, v1::JobState::WAITING},
+    {JobState::running, v1::JobState::RUNNING},
+    {JobState::succeeded, v1::JobState::SUCCEEDED},
+    {JobState::failed, v1::JobState::FAILED},
+    {JobState::cancelled, v1::JobState::CANCELLED},
+    {JobState::dropped, v1::JobState::DROPPED},
+});
+
+inline constexpr auto reasons = spell<Reason, v1::Reason::Value>({
+    {Reason::none, v1::Reason::UNSPECIFIED},
+    {Reason::no_nodes, v1::Reason::NO_NODES},
+    {Reason::no_match, v1::Reason::NO_MATCH},
+    {Reason::too_large, v1::Reason::TOO_LARGE},
+    {Reason::no_fit, v1::Reason::NO_FIT},
+    {Reason::congested, v1::Reason::CONGESTED},
+    {Reason::stale, v1::Reason::STALE},
+    {Reason::unhealthy, v1::Reason::UNHEALTHY},
+    {Reason::backoff, v1::Reason::BACKOFF},
+    {Reason::starting, v1::Reason::STARTING},
+    {Reason::task_failed, v1::Reason::TASK_FAILED},
+});
+
+inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Value>({
+    {ReleaseCause::cancelled, v1::ReleaseCause::CANCELLED},
+    {ReleaseCause::finished, v1::ReleaseCause::FINISHED},
+    {ReleaseCause::timed_out, v1::ReleaseCause::TIMED_OUT},
+    {ReleaseCause::resized, v1::ReleaseCause::RESIZED},
+    {ReleaseCause::node_unhealthy, v1::ReleaseCause::NODE_UNHEALTHY},
+    {ReleaseCause::card_lost, v1::ReleaseCause::CARD_LOST},
+    {ReleaseCause::link_lost, v1::ReleaseCause::LINK_LOST},
+    {ReleaseCause::capacity_reduced, v1::ReleaseCause::CAPACITY_REDUCED},
+});
+
+// In the order of CardKind and of JobKind.
+inline constexpr auto card_kind_names =
+    std::to_array<std::string_view>({"gpu", "fpga", "npu", "nic"});
+inline constexpr auto job_kind_names =
+    std::to_array<std::string_view>({"batch", "service", "stateful"});
+
+/// "17-0". Throws BadField.
+DecisionId parse_decision_id(std::string_view text, const Field& field);
+
+}  // namespace weir
