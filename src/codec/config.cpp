@@ -132,8 +132,6 @@ class ConfigReader {
       }
       return {};
     }
-    const bool hide_bare_keys =
-        map.value.Style() == YAML::EmitterStyle::Flow && map.key == properties_key;
     std::vector<Entry> entries;
     std::map<std::string, int> seen;
     for (const auto& pair : map.value) {
@@ -142,8 +140,8 @@ class ConfigReader {
       const int line = pair.first.Mark().line;
       if (name.empty() || leading_word(name) != name) {
         note(line, map.key, "a key is letters, digits, '.', '_' and '-', then a colon and a space");
-      } else if (hide_bare_keys && pair.second.IsNull()) {
-        note(line, map.key, "a key has no value; put a value that holds a comma in quotes");
+      } else if (map.key == properties_key && pair.second.IsNull()) {
+        note(line, map.key, "a key has no value; put one that holds , # or & in quotes");
       } else if (const auto [first, is_new] = seen.emplace(name, line); !is_new) {
         note(line, key, fmt::format("is given twice, first on line {}", first->second + 1));
       } else {

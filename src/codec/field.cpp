@@ -84,7 +84,7 @@ std::size_t chosen(std::string_view text, std::span<const std::string_view> choi
                    const Field& field) {
   const auto found = std::ranges::find(choices, lower_case(text));
   if (found == choices.end()) {
-    field.refuse(fmt::format("{} is unknown; {}", in_quotes(text), suggestion(text, choices)));
+    field.refuse(fmt::format("{} is not one of {}", in_quotes(text), fmt::join(choices, ", ")));
   }
   return static_cast<std::size_t>(found - choices.begin());
 }

@@ -63,12 +63,15 @@ class Guard : public YAML::EventHandler {
   }
   void OnMapEnd() override { --depth_; }
 
+  [[nodiscard]] const YAML::Mark& last_node() const { return last_node_; }
+
   [[noreturn]] void stop(const YAML::Mark& mark, std::string_view cause) const {
     throw InputError{fmt::format("{}: {}", place_in(file_, mark.line), cause)};
   }
 
  private:
-  void check_node(const YAML::Mark& mark, const std::string& tag) const {
+  void check_node(const YAML::Mark& mark, const std::string& tag) {
+    last_node_ = mark;
     if (documents_ > 1) {
       stop(mark, "a second document begins here; a file holds one");
     }
@@ -86,6 +89,7 @@ class Guard : public YAML::EventHandler {
   }
 
   std::filesystem::path file_;
+  YAML::Mark last_node_;
   int documents_ = 0;
   int depth_ = 0;
   int aliases_ = 0;
@@ -97,7 +101,8 @@ YAML::Node load_yaml(const std::filesystem::path& file) {
   const std::string text = read_bounded(file);
   Guard guard{file};
   try {
-    std::istringstream stream{text};
+    // If a line break ends the file, yaml-cpp lets an unclosed quote swallow all that follows it.
+    std::istringstream stream{text.substr(0, text.find_last_not_of(" \t\r\n") + 1)};
     YAML::Parser parser{stream};
     // An empty document may follow. At a stray comma yaml-cpp finds such documents without end.
     for (int documents = 0; parser.HandleNextDocument(guard); ++documents) {
@@ -107,6 +112,9 @@ YAML::Node load_yaml(const std::filesystem::path& file) {
     }
     return YAML::Load(text);
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      guard.stop(guard.last_node(), "not valid YAML: a quote here or just below is never closed");
+    }
     // Where one of yaml-cpp's messages quotes the input, it does so after a colon.
     guard.stop(error.mark, "not valid YAML: " + error.msg.substr(0, error.msg.find(':')));
   }

@@ -2,8 +2,14 @@ test(
   'codec',
   executable(
     'codec_test',
+    'config_test.cpp',
+    'decision_test.cpp',
     'event_test.cpp',
-    dependencies: [test_main_dep, codec_dep, schemas_dep],
+    'journal_test.cpp',
+    'property_test.cpp',
+    'random_model.cpp',
+    'reject_test.cpp',
+    dependencies: [test_main_dep, codec_dep, codec_libraries, schemas_dep],
     override_options: test_options,
   ),
 )

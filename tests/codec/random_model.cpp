@@ -1,0 +1,214 @@
+#include "tests/codec/random_model.hpp"
+
+#include <array>
+
+#include "codec/time.hpp"
+#include "core/model/limits.hpp"
+
+namespace weir {
+
+std::int64_t RandomModel::up_to(std::int64_t most) {
+  return static_cast<std::int64_t>(bits_() % (static_cast<std::uint64_t>(most) + 1));
+}
+
+std::int64_t RandomModel::amount() {
+  const std::array choices{std::int64_t{0}, limits::quantity, up_to(limits::quantity),
+                           up_to(999) << 30, up_to(999) * 1'000'000};
+  return choices.at(static_cast<std::size_t>(up_to(4)));
+}
+
+double RandomModel::fraction() {
+  return flag() ? static_cast<double>(up_to(1)) : static_cast<double>(bits_()) / 0x1p64;
+}
+
+Duration RandomModel::duration() {
+  return Duration{up_to(flag() ? 2000 : longest_duration.count() / 4)};
+}
+
+std::string RandomModel::name() {
+  constexpr std::array stems{"n", "Zürich ", "卡/", "\"\\", "😀{", "a-name-too-long-to-be-inline-"};
+  return stems.at(static_cast<std::size_t>(up_to(5))) + std::to_string(names_++);
+}
+
+Labels RandomModel::labels() {
+  Labels labels;
+  for (auto left = up_to(3); left > 0; --left) {
+    labels.insert({name(), name_or_none()});
+  }
+  return labels;
+}
+
+HostResources RandomModel::host() {
+  HostResources host{.cpu = {(amount() * 999) + small()}, .memory = {amount()}};
+  for (auto left = up_to(3); left > 0; --left) {
+    host.named.insert({name(), Milli{amount() + 1}});
+  }
+  return host;
+}
+
+std::shared_ptr<const NodeSpec> RandomModel::node() {
+  NodeSpec node{name(), name(), labels(), host()};
+  for (auto left = up_to(3); left > 0; --left) {
+    node.links.push_back({name(), link().rate});
+    CardSpec card{name(), any_to(CardKind::nic), name_or_none(), name_or_none(), {amount()}};
+    card.queues = card.kind == CardKind::nic ? small() : 0;
+    if (flag()) {
+      card.path = {node.links.back().name, name()};
+    }
+    node.cards.push_back(card);
+  }
+  return std::make_shared<const NodeSpec>(node);
+}
+
+Resources RandomModel::resources() {
+  Resources resources{host(), {}, {amount()}, small(), {amount()}};
+  for (Milli& cards : resources.accelerators) {
+    cards = flag() ? Milli{small()} : whole_card * up_to(8);
+  }
+  return resources;
+}
+
+std::shared_ptr<const JobSpec> RandomModel::job() {
+  const std::int32_t tasks = small() + 1;
+  return std::make_shared<const JobSpec>(
+      JobSpec{.key = key(),
+              .kind = any_to(JobKind::stateful),
+              .pool = flag() ? "/ml/vision" : "",
+              .priority = static_cast<std::int32_t>(bits_()),
+              .tasks = tasks,
+              .min_tasks = flag() ? 1 : tasks,
+              .demand = {resources(),
+                         {"A10", "T4" + name()},
+                         labels(),
+                         maybe(duration() + Duration{1}),
+                         maybe(fraction())},
+              .preemptible = flag(),
+              .migratable = flag(),
+              .max_wait = maybe(duration()),
+              .duration = maybe(duration()),
+              .deadline = maybe(wall()),
+              .spec = name() + std::string{"\n\0\x7f\xc2\x9b", 5}});
+}
+
+Sample RandomModel::sample() {
+  Sample sample{.node = name(),
+                .cpu_used = maybe(Milli{up_to(1'000'000'000)}),
+                .memory_used = maybe(Bytes{amount()}),
+                .healthy = maybe(flag())};
+  for (auto left = up_to(3); left > 0; --left) {
+    sample.links.push_back({name(), maybe(BitsPerSecond{amount()}), maybe(fraction()),
+                            maybe(duration()), maybe(flag())});
+    sample.cards.push_back({name(), maybe(fraction()), maybe(flag())});
+    sample.tasks.push_back({key(), small(), maybe(BitsPerSecond{amount()})});
+  }
+  return sample;
+}
+
+Event RandomModel::event() {
+  const bool pending = flag();
+  const std::array<decltype(Event::payload), std::variant_size_v<decltype(Event::payload)>> kinds{
+      std::monostate{},
+      SetNode{node()},
+      RemoveNode{name()},
+      SetLink{link()},
+      RemoveLink{name()},
+      sample(),
+      Submit{job()},
+      Ack{id(), pending ? "" : name_or_none(), pending},
+      Finish{key(), maybe(small()), maybe(small() + 1), name_or_none()},
+      Cancel{key()},
+      Ping{name_or_none()}};
+  return {maybe(wall()), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
+}
+
+Placement RandomModel::placement() {
+  Placement placement{.node = name()};
+  for (auto left = up_to(3); left > 0; --left) {
+    placement.cards.push_back({name(), name_or_none(), {small()}, {amount()}, small()});
+    placement.paths.push_back({{name(), flag()}, {name(), flag()}});
+  }
+  return placement;
+}
+
+JobStatus RandomModel::status() {
+  return {any_to(JobState::dropped), any_to(Reason::task_failed), name_or_none()};
+}
+
+Decision RandomModel::decision() {
+  // A `place` carries only part of the job, and its links as one list.
+  const JobSpec carried{.key = key(), .demand = {resources()}, .spec = job()->spec};
+  Placement where = placement();
+  where.paths.assign(static_cast<std::size_t>(up_to(1)), {{name()}, {name()}});
+  const std::array<decltype(Decision::payload), 5> kinds{
+      Place{std::make_shared<const JobSpec>(carried), attempt(), name(), where, name_or_none()},
+      Release{key(), attempt(), name(), any_to(ReleaseCause::capacity_reduced), name_or_none()},
+      Status{key(), status()}, Reject{name(), key(), name_or_none(), name()}, Pong{name_or_none()}};
+  return {id(), kinds.at(static_cast<std::size_t>(up_to(4)))};
+}
+
+Policy RandomModel::policy() {
+  return {{duration(), fraction(), duration(), duration(), duration(), fraction(), fraction(),
+           fraction()},
+          {name(), duration(), duration(), duration(), duration(), amount(), amount()}};
+}
+
+std::vector<Change> RandomModel::one_of_each_change() {
+  return {NodeSet{node()},
+          NodeRemoved{name()},
+          LinkSet{link()},
+          LinkRemoved{name()},
+          HealthSet{name_or_none(), any_to(Part::card), name_or_none(), flag()},
+          SamplesObserved{},
+          JobSet{job()},
+          Placed{attempt(), placement(), engine(), name()},
+          Confirmed{attempt()},
+          Extended{attempt(), engine()},
+          Withdrawn{attempt(), name(), any_to(ReleaseCause::capacity_reduced), name(), engine()},
+          Freed{attempt()},
+          BackedOff{small(), engine(), name(), "not UTF-8: \xff"},
+          Requeued{small() / 500},
+          TasksEnded{maybe(small() / 500), name_or_none()},
+          JobClosed{any_to(JobState::dropped)},
+          StatusSet{status()},
+          JobRetired{any_to(JobState::dropped)},
+          RunsForgotten{amount()},
+          Pinged{name_or_none()}};
+}
+
+JournalEntry RandomModel::entry() {
+  JournalEntry entry{.tick = {bits_(), bits_(), {wall(), engine(), engine()}, maybe(policy())},
+                     .engine_version = name()};
+  for (auto left = up_to(6); left > 0; --left) {
+    entry.tick.events.push_back(event());
+    entry.positions.push_back({name(), small(), amount()});
+  }
+  for (const Change& change : one_of_each_change()) {
+    entry.effects.push_back({flag() ? key() : JobKey{}, name_or_none(), change, maybe(id())});
+  }
+  return entry;
+}
+
+std::string RandomModel::damage(std::string bytes) {
+  constexpr std::array<std::string_view, 12> pieces{"{",    "}",  "[",     "]", "\"",  ",",
+                                                    "null", "-1", "1e400", ":", "\\u", "\n- "};
+  for (auto left = up_to(2) + 1; left > 0; --left) {
+    const auto at = static_cast<std::size_t>(up_to(std::ssize(bytes)));
+    const auto length = static_cast<std::size_t>(up_to(12));
+    switch (up_to(3)) {
+      case 0:
+        bytes.replace(at, 1, 1, static_cast<char>(bits_()));
+        break;
+      case 1:
+        bytes.erase(at, length);
+        break;
+      case 2:
+        bytes.insert(at, bytes.substr(at, length));
+        break;
+      default:
+        bytes.insert(at, pieces.at(length % pieces.size()));
+    }
+  }
+  return bytes;
+}
+
+}  // namespace weir
