@@ -41,6 +41,8 @@ constexpr auto owned_properties = std::to_array<OwnedProperty>({
     {"enable.auto.offset.store", commits_offsets},
     {"auto.offset.reset", "positions come from the journal, and expired input must be reported"},
     {"enable.partition.eof", "it tells Weir when an input is caught up"},
+    {"allow.auto.create.topics", "a topic that the broker made would let the journal expire"},
+    {"delivery.report.only.error", "it needs the report of every record that it sends"},
     {"enable.idempotence", needs_all_acks},
     {"acks", needs_all_acks},
     {"request.required.acks", needs_all_acks},

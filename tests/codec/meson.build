@@ -6,6 +6,7 @@ test(
     'decision_test.cpp',
     'event_test.cpp',
     'journal_test.cpp',
+    'manual_test.cpp',
     'property_test.cpp',
     'random_model.cpp',
     'reject_test.cpp',
