@@ -123,10 +123,10 @@ struct Pinged {
   std::string text;
 };
 
-using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
-                            JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
-                            Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
-                            Pinged>;
+using Change =
+    std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
+                 Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
+                 JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

@@ -1,4 +1,4 @@
-// Names and text for the model's types.
+// The few functions of the model's types, most of them for text.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
+#include "core/model/topology.hpp"
 #include "core/model/units.hpp"
 
 namespace weir {
@@ -100,6 +101,18 @@ std::string_view to_text(ReleaseCause cause) {
   return name_of(cause, std::to_array<std::string_view>({"CANCELLED", "FINISHED", "TIMED_OUT",
                                                          "RESIZED", "NODE_UNHEALTHY", "CARD_LOST",
                                                          "LINK_LOST", "CAPACITY_REDUCED"}));
+}
+
+std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before,
+                                                     const NodeSpec& after) {
+  std::vector<std::optional<std::size_t>> origins;
+  for (const CardSpec& card : after.cards) {
+    const auto index = index_of(before.cards, card.name, origins.size());
+    const bool same = index && before.cards[*index].kind == card.kind &&
+                      !uuids_differ(before.cards[*index].uuid, card.uuid);
+    origins.push_back(same ? index : std::nullopt);
+  }
+  return origins;
 }
 
 Path Placement::links() const {

@@ -1,7 +1,9 @@
 // Nodes, cards and links as their owners describe them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,5 +51,28 @@ struct NodeSpec {
 
   bool operator==(const NodeSpec&) const = default;
 };
+
+/// Finds a card or a link by name, trying the position `likely` first.
+template <typename Named>
+std::optional<std::size_t> index_of(const std::vector<Named>& items, const std::string& name,
+                                    std::size_t likely = 0) {
+  if (likely < items.size() && items[likely].name == name) {
+    return likely;
+  }
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    if (items[index].name == name) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Whether two uuids show that other hardware has taken a card's name.
+inline bool uuids_differ(const std::string& one, const std::string& other) {
+  return !one.empty() && !other.empty() && one != other;
+}
+
+/// For each card of `after`, its index in `before`; none for a card that is new or was replaced.
+std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before, const NodeSpec& after);
 
 }  // namespace weir

@@ -1,0 +1,91 @@
+// The cluster actor: it owns one cluster's bookings and matrix, and its node actors.
+#include "actors/shell.hpp"
+#include "core/model/overloaded.hpp"
+
+namespace weir::actors {
+namespace {
+
+class ClusterShell final : public Shell<ClusterActor> {
+ public:
+  ClusterShell(caf::actor_config& config, Desk* desk, FleetActor fleet, std::string name)
+      : Shell(config, desk, "cluster"), fleet_(std::move(fleet)), cluster_(std::move(name)) {}
+
+  void on_exit() override {
+    for (const auto& [id, node] : std::exchange(nodes_, {})) {
+      send_exit(node, caf::exit_reason::user_shutdown);
+    }
+  }
+
+ protected:
+  behavior_type make_behavior() override {
+    return {
+        [this](Letter<ClusterRequest>& letter) {
+          slot_ = letter.slot;
+          std::visit(Overloaded{
+                         [&](ClusterUpdate& update) { begin(std::move(update)); },
+                         [&](Grant& grant) { post(fleet_, cluster_.place(grant), slot_); },
+                         [&](Inspect&) { post(fleet_, cluster_.inspect(), slot_); },
+                     },
+                     letter.body);
+        },
+        [this](Letter<NodeReport>& letter) {
+          reports_.receive(letter, [this](std::size_t slot) { wake(slot); });
+          reply_if_complete();
+        },
+    };
+  }
+
+ private:
+  void begin(ClusterUpdate update) {
+    policy_ = update.context.policy;
+    work_ = cluster_.begin_update(std::move(update));
+    reports_.start(work_.size(), [this](std::size_t slot) { wake(slot); });
+    reply_if_complete();
+  }
+
+  void wake(std::size_t slot) {
+    NodeWork& work = work_[slot];
+    NodeActor& node = nodes_[work.node];
+    if (!node) {
+      node = spawn_node(system(), desk(), this);
+    }
+    post(node,
+         UnderPolicy<NodeWork>{std::exchange(work, {.node = work.node, .removed = work.removed}),
+                               policy_},
+         slot);
+  }
+
+  void reply_if_complete() {
+    if (!reports_.complete()) {
+      return;
+    }
+    const std::vector<NodeReport> reports = reports_.take();
+    for (std::size_t slot = 0; slot < reports.size(); ++slot) {
+      if (const NodeWork& work = work_[slot]; work.removed) {
+        nodes_.erase(work.node);
+      } else {
+        cluster_.absorb(work.node, reports[slot]);
+      }
+    }
+    post(fleet_, cluster_.end_update(), slot_);
+  }
+
+  FleetActor fleet_;
+  Cluster cluster_;
+  absl::flat_hash_map<NodeId, NodeActor> nodes_;
+
+  // Of the request in progress.
+  std::size_t slot_ = 0;
+  std::shared_ptr<const Policy> policy_;
+  std::vector<NodeWork> work_;
+  Gather<NodeReport> reports_;
+};
+
+}  // namespace
+
+ClusterActor spawn_cluster(caf::actor_system& system, Desk* desk, FleetActor fleet,
+                           std::string name) {
+  return system.spawn<ClusterShell>(desk, std::move(fleet), std::move(name));
+}
+
+}  // namespace weir::actors

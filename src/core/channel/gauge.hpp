@@ -1,0 +1,62 @@
+// Turns the raw samples of one reading into a steady value. For every reading, higher is worse.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/model/policy.hpp"
+
+namespace weir {
+
+/// A sample passes the spike filter, a sliding window and an EWMA, in that order.
+class Gauge {
+ public:
+  /// Returns whether `value()` changed. A sample older than the last one is ignored.
+  /// `scale` is the size below which moves are judged against it, not against the value itself.
+  bool observe(WallTime at, double sample, double scale, const ChannelPolicy& policy);
+
+  /// What placement goes by: the smoothed level, or an unconfirmed jump if that is worse. It
+  /// follows in steps of `policy.threshold`, and exactly once the gauge has settled.
+  [[nodiscard]] double value() const { return published_; }
+
+  /// Whether repeating the last sample would change nothing.
+  [[nodiscard]] bool settled() const { return settled_; }
+
+ private:
+  struct Span {
+    Duration length;
+    double mean = 0;
+  };
+  struct Jump {
+    WallTime since;
+    double sample = 0;
+  };
+
+  void restart(WallTime at, double sample);
+  void follow_jump(WallTime at, double sample, const ChannelPolicy& policy);
+  void smooth(WallTime at, double sample, double scale, const ChannelPolicy& policy);
+  double slide_window(Span span, Duration window);
+
+  std::optional<WallTime> last_sample_;
+  WallTime last_smoothed_;
+  std::vector<Span> window_;  // Oldest first.
+  std::optional<Jump> jump_;
+  double level_ = 0;
+  double published_ = 0;
+  bool settled_ = false;
+};
+
+/// The latest word on whether something is healthy. Health passes no filter.
+class HealthLatch {
+ public:
+  /// Returns whether the report changed the state. One older than the last is ignored.
+  bool observe(WallTime at, bool healthy);
+
+  [[nodiscard]] bool healthy() const { return healthy_; }
+
+ private:
+  WallTime last_report_ = WallTime::min();
+  bool healthy_ = true;
+};
+
+}  // namespace weir

@@ -1,0 +1,208 @@
+#include "core/cluster/allocator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/model/lookup.hpp"
+
+namespace weir {
+namespace {
+
+Placement make_placement(const Request& request, const NodeProfile& profile, const NodeSpec& node,
+                         const Offer& offer) {
+  Placement placement{.node = node.name};
+  const auto* card = offer.cards.begin();
+  for (const CardAsk& ask : request.asks) {
+    for (std::size_t taken = 0; taken < ask.count; ++taken) {
+      const CardSpec& spec = node.cards[*card++];
+      placement.cards.push_back({spec.name, spec.uuid, ask.share, ask.memory, ask.queues});
+    }
+  }
+  for (const std::size_t index : offer.paths) {
+    Path& path = placement.paths.emplace_back();
+    for (const std::uint16_t hop : profile.paths[index]) {
+      path.push_back(profile.links[hop]);
+    }
+  }
+  return placement;
+}
+
+}  // namespace
+
+/// The state of one walk down a column.
+struct Allocator::Search {
+  struct Pick {
+    Slot slot = 0;
+    NodeId node = 0;
+    std::int32_t standing = 0;
+    Offer offer;
+  };
+
+  const Request& request;
+  const Column& column;
+  std::span<const std::string> avoid;
+  Tally tally;
+  std::optional<Pick> best;
+  /// The nearest of the offers that a shared link's exact state turned into a refusal.
+  std::optional<std::pair<Slot, Refusal>> overturned;
+};
+
+Allocator::Allocator(RowSources sources, const Policy& policy)
+    : sources_(sources), matrix_(Evaluator(policy)) {}
+
+void Allocator::refresh(Dirty& dirty) {
+  for (const std::string& name : std::exchange(dirty.shared_links, {})) {
+    matrix_.set_shared_link(name, link_state({.name = name}));
+  }
+  for (const NodeId id : std::exchange(dirty.nodes, {})) {
+    if (const NodeAccount* node = sources_.ledger.find_node(id)) {
+      matrix_.set_node(id, node_state(*node));
+    } else {
+      matrix_.remove_node(id);
+      described_.erase(id);
+    }
+  }
+}
+
+const std::shared_ptr<const NodeProfile>& Allocator::profile_of(const NodeAccount& node) {
+  Described& described = described_[node.id];
+  if (described.spec != node.spec) {
+    const auto entry = profiles_.try_emplace(make_profile(*node.spec)).first;
+    std::shared_ptr<const NodeProfile> profile = entry->second.lock();
+    if (!profile) {
+      profile.reset(&entry->first, [this, entry](const NodeProfile*) { profiles_.erase(entry); });
+      entry->second = profile;
+    }
+    described = {node.spec, std::move(profile)};
+  }
+  return described.profile;
+}
+
+LinkState Allocator::link_state(const LinkKey& key) const {
+  const LinkAccount* link = sources_.ledger.find_link(key);
+  if (link == nullptr || !link->rate) {
+    return {};
+  }
+  const LinkStatus heard = sources_.freshness.stale(key) ? LinkStatus::stale : LinkStatus::up;
+  return {.status = link->healthy ? heard : LinkStatus::down,
+          .rate = link->rate,
+          .booked = link->booked,
+          .reading = sources_.readings.link(key),
+          .tenant_slack = sources_.readings.tenant_slack(key)};
+}
+
+NodeState Allocator::node_state(const NodeAccount& node) {
+  const NodeSpec& spec = *node.spec;
+  const NodeReadings& readings = sources_.readings.node(node.id);
+  NodeState state{.profile = profile_of(node),
+                  .healthy = node.healthy,
+                  .free = spec.resources,
+                  .foreign_cpu = readings.foreign.cpu,
+                  .foreign_memory = readings.foreign.memory};
+  state.free.cpu -= node.booked.cpu + state.foreign_cpu;
+  state.free.memory -= node.booked.memory + state.foreign_memory;
+  for (auto& [name, free] : state.free.named) {
+    if (const Milli* booked = lookup(node.booked.named, name)) {
+      free -= *booked;
+    }
+  }
+  state.cards.reserve(spec.cards.size());
+  for (std::size_t index = 0; index < spec.cards.size(); ++index) {
+    const CardAccount& card = node.cards[index];
+    const Milli used{std::llround(readings.card_utilization[index] * whole_card.real())};
+    state.cards.push_back({.free_share = whole_card - card.share,
+                           .free_memory = spec.cards[index].memory - card.memory,
+                           .free_queues = spec.cards[index].queues - card.queues,
+                           .foreign_use = std::max(used - card.share, Milli{}),
+                           .occupied = card.tenants > 0,
+                           .healthy = card.healthy});
+  }
+  for (const LinkSpec& link : spec.links) {
+    state.own_links.push_back(link_state({node.id, link.name}));
+  }
+  return state;
+}
+
+std::variant<Found, Miss> Allocator::find(const Demand& demand,
+                                          std::span<const std::string> avoid) {
+  const CapacityMatrix::Class& cached = matrix_.refresh(demand);
+  Search search{cached.request, cached.column, avoid, cached.column.tally()};
+  search.column.walk_offers([&](Slot slot) { return !consider(search, slot); });
+  if (!search.best) {
+    return nearest_miss(search);
+  }
+
+  const Search::Pick& best = *search.best;
+  const NodeSpec& spec = *sources_.ledger.node(best.node).spec;
+  const NodeView view = matrix_.exact_view(best.slot, search.request);
+  Found found{make_placement(search.request, view.profile, spec, best.offer),
+              {best.standing, best.offer.utility},
+              describe_offer({matrix_.evaluator(), search.request, view, spec}, best.offer)};
+  const std::span poor = std::span{search.tally}.subspan(static_cast<std::size_t>(Obstacle::stale));
+  if (const std::int64_t nodes = std::reduce(poor.begin(), poor.end()); nodes > 0) {
+    found.message += found.message.empty() ? "" : "; ";
+    found.message += describe_detour(nearest_miss(search), nodes);
+  }
+  return found;
+}
+
+/// Returns whether the search is over.
+bool Allocator::consider(Search& search, Slot slot) {
+  Evaluation result =
+      matrix_.evaluator().evaluate(search.request, matrix_.exact_view(slot, search.request));
+  if (const auto* refusal = std::get_if<Refusal>(&result)) {
+    search.tally.at(static_cast<std::size_t>(refusal->obstacle)) += search.column.at(slot).nodes;
+    if (!search.overturned || refusal->nearer_than(search.overturned->second)) {
+      search.overturned = {slot, *refusal};
+    }
+    return false;
+  }
+  for (const NodeId node : matrix_.members(slot)) {
+    const auto avoided = std::ranges::find(search.avoid, sources_.ledger.node(node).spec->name);
+    const auto standing = static_cast<std::int32_t>(
+        avoided == search.avoid.end() ? 0 : search.avoid.begin() - avoided - 1);
+    if (!search.best || standing > search.best->standing) {
+      search.best = {slot, node, standing, std::get<Offer>(result)};
+    }
+    if (standing == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Miss Allocator::nearest_miss(const Search& search) {
+  std::optional<std::pair<Slot, Refusal>> nearest = search.overturned;
+  if (const auto slot = search.column.nearest_refusal()) {
+    const Refusal refusal = std::get<Refusal>(
+        matrix_.evaluator().evaluate(search.request, matrix_.exact_view(*slot, search.request)));
+    if (!nearest || refusal.nearer_than(nearest->second)) {
+      nearest = {*slot, refusal};
+    }
+  }
+  if (!nearest) {
+    return {};
+  }
+  const auto& [slot, refusal] = *nearest;
+  const NodeSpec& spec = *sources_.ledger.node(search.column.at(slot).leader).spec;
+  const NodeView view = matrix_.exact_view(slot, search.request);
+  Miss miss = describe_refusal({matrix_.evaluator(), search.request, view, spec}, refusal);
+  miss.tally = search.tally;
+  return miss;
+}
+
+std::vector<std::string> Allocator::differences_from_rebuild(const Policy& policy) {
+  Dirty everything;
+  for (const NodeId node : sources_.ledger.all_nodes()) {
+    everything.nodes.insert(node);
+  }
+  for (const LinkKey& link : sources_.ledger.all_links()) {
+    everything.mark(link);
+  }
+  Allocator rebuilt(sources_, policy);
+  rebuilt.refresh(everything);
+  return matrix_.differences_from(rebuilt.matrix_);
+}
+
+}  // namespace weir

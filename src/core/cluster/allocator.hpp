@@ -1,0 +1,79 @@
+// Finds the best place in a cluster for one task, through the capacity matrix.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/cluster/freshness.hpp"
+#include "core/cluster/readings.hpp"
+#include "core/matrix/matrix.hpp"
+#include "core/placement/explanation.hpp"
+
+namespace weir {
+
+/// How good a place is, comparable across clusters. Higher is better.
+struct Merit {
+  /// 0, or negative for a node that has refused the job: the more recently, the lower.
+  std::int32_t standing = 0;
+  double utility = 0;
+
+  auto operator<=>(const Merit&) const = default;
+};
+
+struct Found {
+  Placement placement;
+  Merit merit;
+  std::string message;
+};
+
+/// What the rows of the matrix are made from.
+struct RowSources {
+  const ClusterLedger& ledger;
+  const Readings& readings;
+  const Freshness& freshness;
+};
+
+class Allocator {
+ public:
+  Allocator(RowSources sources, const Policy& policy);
+  Allocator(const Allocator&) = delete;
+  Allocator& operator=(const Allocator&) = delete;
+
+  void set_policy(const Policy& policy) { matrix_.set_evaluator(Evaluator(policy)); }
+
+  /// Rewrites the dirty rows and clears their marks.
+  void refresh(Dirty& dirty);
+
+  /// Books nothing. `avoid` names nodes to take only as a last resort, the worst last.
+  std::variant<Found, Miss> find(const Demand& demand, std::span<const std::string> avoid);
+
+  /// How the matrix differs from one built from scratch under `policy`.
+  std::vector<std::string> differences_from_rebuild(const Policy& policy);
+
+ private:
+  struct Described {
+    std::shared_ptr<const NodeSpec> spec;
+    std::shared_ptr<const NodeProfile> profile;
+  };
+  struct Search;
+
+  const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);
+  [[nodiscard]] LinkState link_state(const LinkKey& key) const;
+  NodeState node_state(const NodeAccount& node);
+  bool consider(Search& search, Slot slot);
+  Miss nearest_miss(const Search& search);
+
+  RowSources sources_;
+  /// Each distinct profile once. It erases itself with its last user, so this is declared first.
+  std::map<NodeProfile, std::weak_ptr<const NodeProfile>> profiles_;
+  absl::flat_hash_map<NodeId, Described> described_;
+  CapacityMatrix matrix_;
+};
+
+}  // namespace weir

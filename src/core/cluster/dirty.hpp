@@ -1,0 +1,32 @@
+// The dirty marks of a cluster: what the matrix has yet to be told, and what has got roomier.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "core/cluster/ledger.hpp"
+
+namespace weir {
+
+struct Dirty {
+  std::set<NodeId> nodes;
+  std::set<std::string> shared_links;
+  Reliefs reliefs;
+
+  void mark(const LinkKey& link) {
+    if (link.node == LinkKey::shared) {
+      shared_links.insert(link.name);
+    } else {
+      nodes.insert(link.node);
+    }
+  }
+
+  void mark(const Booking& booking) {
+    nodes.insert(booking.node);
+    for (const LinkKey& link : booking.links) {
+      mark(link);
+    }
+  }
+};
+
+}  // namespace weir

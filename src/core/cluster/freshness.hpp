@@ -1,0 +1,36 @@
+// Which links were sampled once and have since fallen silent.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "core/cluster/dirty.hpp"
+#include "core/model/tick.hpp"
+
+namespace weir {
+
+class Freshness {
+ public:
+  /// A sample is as old as its own time says, so a late one does not pass for a fresh one.
+  void hear(const LinkKey& link, WallTime measured, const Context& context, Dirty& dirty);
+  void expire(const Context& context, Dirty& dirty);
+  void forget(const LinkKey& link);
+
+  [[nodiscard]] bool stale(const LinkKey& link) const;
+  /// On the metrics clock.
+  [[nodiscard]] std::optional<EngineTime> next_expiry(const Context& context) const;
+
+ private:
+  struct Entry {
+    EngineTime heard;  // On the metrics clock.
+    bool stale = false;
+  };
+
+  absl::flat_hash_map<LinkKey, Entry> links_;
+  std::set<std::pair<EngineTime, LinkKey>> fresh_;
+};
+
+}  // namespace weir

@@ -1,0 +1,119 @@
+// A cluster's part of the ledger: its nodes and links, their health, and what is booked on them.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/matrix/column.hpp"
+#include "core/model/effect.hpp"
+
+namespace weir {
+
+/// Bookings are numbered as they are made.
+using BookingId = std::uint64_t;
+
+struct LinkKey {
+  static constexpr NodeId shared = 0;
+
+  NodeId node = shared;
+  std::string name;
+
+  auto operator<=>(const LinkKey&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const LinkKey& key) {
+    return Hash::combine(std::move(hash), key.node, key.name);
+  }
+};
+
+inline LinkKey key_of(NodeId node, const LinkName& link) {
+  return {link.shared ? LinkKey::shared : node, link.name};
+}
+
+struct Booking {
+  BookingId id = 0;
+  std::shared_ptr<const JobSpec> job;  // As it was at the placement.
+  AttemptId attempt;
+  NodeId node = 0;
+  Placement placement;
+  std::vector<LinkKey> links;
+  bool confirmed = false;
+  bool releasing = false;
+
+  [[nodiscard]] const Resources& resources() const { return job->demand.resources; }
+};
+
+/// Outlives the link's registration for as long as anything is booked on it.
+struct LinkAccount {
+  BitsPerSecond rate;  // Zero while it is not registered.
+  bool healthy = true;
+  BitsPerSecond booked;
+  std::set<BookingId> bookings;
+};
+
+struct CardAccount {
+  Milli share;
+  Bytes memory;
+  std::int64_t queues = 0;
+  std::int32_t tenants = 0;
+  bool healthy = true;
+
+  void add(const CardGrant& grant, std::int32_t sign);
+};
+
+struct NodeAccount {
+  NodeId id = 0;
+  std::shared_ptr<const NodeSpec> spec;
+  bool healthy = true;
+  HostResources booked;
+  std::vector<CardAccount> cards;  // As `spec->cards`.
+  std::set<BookingId> bookings;
+};
+
+void add(HostResources& sum, const HostResources& part, std::int32_t sign);
+
+class ClusterLedger {
+ public:
+  /// Ignores effects that are not a cluster's, and those on a booking that went with its node.
+  void apply(const Effect& effect);
+
+  // Each of these returns null where there is none.
+  [[nodiscard]] const NodeAccount* find_node(const std::string& name) const;
+  [[nodiscard]] const NodeAccount* find_node(NodeId id) const;
+  [[nodiscard]] const LinkAccount* find_link(const LinkKey& key) const;
+  [[nodiscard]] const Booking* find_booking(const JobKey& job, AttemptId attempt) const;
+
+  [[nodiscard]] const NodeAccount& node(NodeId id) const { return nodes_.at(id); }
+  [[nodiscard]] const Booking& booking(BookingId id) const { return bookings_.at(id); }
+
+  // These cost the size of the cluster, and are in a canonical order.
+  [[nodiscard]] std::vector<NodeId> all_nodes() const;
+  [[nodiscard]] std::vector<LinkKey> all_links() const;
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  void set_node(const std::shared_ptr<const NodeSpec>& spec);
+  void remove_node(const std::string& name);
+  void remove_link(const LinkKey& key);
+  void set_health(const HealthSet& health);
+  void book(const Placed& placed);
+  void free(BookingId id);
+  Booking* booking_of(const JobKey& job, AttemptId attempt);
+  static void debit_cards(NodeAccount& node, const Booking& booking, std::int32_t sign);
+
+  absl::flat_hash_map<std::string, NodeId> node_ids_;
+  absl::node_hash_map<NodeId, NodeAccount> nodes_;
+  absl::node_hash_map<LinkKey, LinkAccount> links_;
+  absl::flat_hash_map<std::pair<JobKey, AttemptId>, BookingId> booking_ids_;
+  absl::node_hash_map<BookingId, Booking> bookings_;
+  NodeId last_node_ = 0;
+  BookingId last_booking_ = 0;
+};
+
+}  // namespace weir

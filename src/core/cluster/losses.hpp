@@ -1,0 +1,28 @@
+// Finds the bookings that a change to the fleet has left without ground.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/cluster/ledger.hpp"
+
+namespace weir {
+
+struct Loss {
+  JobKey job;
+  AttemptId attempt;
+  /// None where the node itself is gone, so that nobody could ack a `release`.
+  std::optional<ReleaseCause> cause;
+  std::string message;
+};
+
+// Where capacity has shrunk, higher priorities stay, and among equals the older bookings.
+
+/// Covers the node, its cards and its own links.
+std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node);
+std::vector<Loss> losses_on_shared_link(const ClusterLedger& ledger, const std::string& name);
+/// Every booking of a node that is about to be removed.
+std::vector<Loss> losses_with(const ClusterLedger& ledger, const NodeAccount& node);
+
+}  // namespace weir

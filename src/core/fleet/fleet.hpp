@@ -1,0 +1,103 @@
+// The state of the fleet actor. It leads each tick through its steps, a round of messages at a
+// time.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/fleet/dispatcher.hpp"
+#include "core/fleet/router.hpp"
+
+namespace weir {
+
+/// Requests that may be served at the same time. Each job and each cluster has at most one.
+struct Round {
+  std::vector<std::pair<JobId, JobRequest>> jobs;
+  ClusterRequests clusters;
+
+  [[nodiscard]] bool empty() const { return jobs.empty() && clusters.empty(); }
+};
+
+/// In the order of the round's requests, however they arrived. That makes a tick deterministic.
+struct Replies {
+  std::vector<JobReply> jobs;
+  std::vector<ClusterReply> clusters;
+};
+
+/// Call one of the `begin` functions, then `next` until it returns an empty round.
+class Fleet {
+ public:
+  Fleet() = default;
+  Fleet(const Fleet&) = delete;
+  Fleet& operator=(const Fleet&) = delete;
+
+  void begin_tick(std::shared_ptr<const Tick> tick);
+  void begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects);
+  void begin_inspection();
+
+  /// Takes the replies to the last round; none on the first call.
+  Round next(Replies replies);
+
+  Outcome take_outcome();
+  Inspection take_inspection() { return std::exchange(inspection_, {}); }
+
+ private:
+  /// Each takes the replies to the step before it, and returns its own round.
+  enum class Step : std::uint8_t {
+    wake_jobs,
+    update_clusters,
+    tell_losses,
+    return_bookings,
+    begin_placing,
+    place,
+    close,
+    restore_until_samples,
+    restore_rest,
+    end_restore,
+    inspect,
+    end_inspection,
+    done
+  };
+
+  void enter(std::shared_ptr<const Tick> tick);
+  Round step(Replies replies);
+  Round wake_jobs();
+  Round update_clusters();
+  Round place(std::vector<ClusterReply> replies);
+  Round restore_until_samples();
+  Round inspect();
+
+  Round post_to_jobs(JobRequest::Mode mode);
+  ClusterRequests post_to_clusters(bool restoring);
+  void wake_stale_clusters();
+  void absorb(Replies replies);
+  void absorb_job(JobId job, JobReply reply);
+  void absorb_cluster(const std::string& cluster, ClusterReply reply);
+
+  Context context_{.policy = std::make_shared<const Policy>()};
+  std::uint64_t epoch_ = 0;
+  Recorder recorder_;
+  Router router_{recorder_};
+  Queue queue_;
+  Dispatcher dispatcher_{queue_, recorder_};
+  std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
+  absl::flat_hash_map<JobId, EngineTime> timer_of_;
+  std::map<std::string, EngineTime> next_stale_;  // By cluster.
+
+  // Of the tick in progress.
+  std::shared_ptr<const Tick> tick_;
+  Step step_ = Step::done;
+  std::vector<Effect> restoring_;
+  std::vector<JobId> asked_jobs_;
+  std::vector<std::string> asked_clusters_;
+  Inspection inspection_;
+};
+
+}  // namespace weir

@@ -1,0 +1,129 @@
+#include "core/fleet/ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/model/dump.hpp"
+#include "core/model/limits.hpp"
+#include "core/model/lookup.hpp"
+#include "core/model/overloaded.hpp"
+
+namespace weir {
+
+void FleetLedger::apply(const Effect& effect, EngineTime now) {
+  std::visit(Overloaded{
+                 [&](const NodeSet& set) {
+                   const bool added = nodes_.insert_or_assign(set.node->name, set.node).second;
+                   clusters_[effect.cluster] += added ? 1 : 0;
+                 },
+                 [&](const NodeRemoved& removed) {
+                   clusters_.at(effect.cluster) -= nodes_.erase(removed.name);
+                 },
+                 [&](const LinkSet& set) {
+                   links_[set.link.name] = set.link;
+                   clusters_.try_emplace(effect.cluster);
+                 },
+                 [&](const LinkRemoved& removed) { links_.erase(removed.name); },
+                 [&](const JobSet& set) {
+                   JobId& id = job_ids_[effect.job];
+                   if (id == 0) {
+                     id = ++last_job_;
+                   }
+                   jobs_[id] = set.job;
+                 },
+                 [&](const Placed& placed) { set_command(effect, placed.attempt, false); },
+                 [&](const Withdrawn& withdrawn) { set_command(effect, withdrawn.attempt, true); },
+                 [&](const Confirmed& confirmed) { clear_command(effect.job, confirmed.attempt); },
+                 [&](const Freed& freed) { clear_command(effect.job, freed.attempt); },
+                 [&](const JobRetired& retired) { retire(effect.job, retired.outcome, now); },
+                 [&](const RunsForgotten& forgotten) {
+                   for (auto left = forgotten.count; left > 0 && !ended_order_.empty(); --left) {
+                     ended_.erase(ended_order_.front().second);
+                     ended_order_.pop_front();
+                   }
+                 },
+                 [](const auto&) {},
+             },
+             effect.change);
+}
+
+void FleetLedger::set_command(const Effect& effect, AttemptId attempt, bool release) {
+  clear_command(effect.job, attempt);
+  const JobId job = job_ids_.at(effect.job);
+  const DecisionId id = effect.decision.value_or(DecisionId{});
+  command_ids_[{job, attempt}] = id;
+  commands_[id] = {job, attempt, release};
+}
+
+void FleetLedger::clear_command(const JobKey& job, AttemptId attempt) {
+  if (const auto entry = command_ids_.extract(std::pair{job_ids_.at(job), attempt})) {
+    commands_.erase(entry.mapped());
+  }
+}
+
+void FleetLedger::retire(const JobKey& key, JobState outcome, EngineTime now) {
+  if (const auto entry = job_ids_.extract(key)) {
+    jobs_.erase(entry.mapped());
+  }
+  ended_[key] = outcome;
+  ended_order_.emplace_back(now, key);
+}
+
+const NodeSpec* FleetLedger::find_node(const std::string& name) const {
+  const auto* node = lookup(nodes_, name);
+  return node != nullptr ? node->get() : nullptr;
+}
+
+const SharedLinkSpec* FleetLedger::find_link(const std::string& name) const {
+  return lookup(links_, name);
+}
+
+const JobId* FleetLedger::find_job(const JobKey& key) const {
+  return lookup(job_ids_, key);
+}
+
+const JobState* FleetLedger::find_ended(const JobKey& key) const {
+  return lookup(ended_, key);
+}
+
+const Command* FleetLedger::find_command(DecisionId id) const {
+  return lookup(commands_, id);
+}
+
+std::optional<DecisionId> FleetLedger::release_of(JobId job, AttemptId attempt) const {
+  const DecisionId* id = lookup(command_ids_, std::pair{job, attempt});
+  return id != nullptr && commands_.at(*id).release ? std::optional{*id} : std::nullopt;
+}
+
+std::int64_t FleetLedger::runs_to_forget(EngineTime time) const {
+  const auto expired = std::ranges::partition_point(
+      ended_order_, [&](const auto& run) { return run.first <= time; });
+  return std::max(expired - ended_order_.begin(),
+                  std::ssize(ended_order_) - static_cast<std::int64_t>(limits::ended_runs));
+}
+
+std::vector<JobId> FleetLedger::all_jobs() const {
+  return sorted_keys(jobs_);
+}
+
+std::string FleetLedger::describe() const {
+  std::string text;
+  for (const auto& [name, nodes] : clusters_) {
+    text += fmt::format("directory {} nodes={}\n", dump(name), nodes);
+  }
+  for (const JobId id : all_jobs()) {
+    text += fmt::format("admitted {} {}\n", id, dump(jobs_.at(id)->key));
+  }
+  for (const DecisionId id : sorted_keys(commands_)) {
+    const Command& command = commands_.at(id);
+    text += fmt::format("command {} {} job={} {}\n", to_text(id),
+                        command.release ? "release" : "place", command.job, dump(command.attempt));
+  }
+  for (const auto& [time, key] : ended_order_) {
+    text += fmt::format("ended {} {} at={}\n", dump(key), to_text(ended_.at(key)), dump(time));
+  }
+  return text;
+}
+
+}  // namespace weir

@@ -1,0 +1,69 @@
+// The fleet's part of the ledger: who owns what, unanswered commands, and runs that have ended.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/effect.hpp"
+
+namespace weir {
+
+/// Jobs are numbered from 1 as they are admitted. Among equal priorities the lowest goes first.
+using JobId = std::uint64_t;
+
+struct Command {
+  JobId job = 0;
+  AttemptId attempt;
+  bool release = false;
+};
+
+class FleetLedger {
+ public:
+  void apply(const Effect& effect, EngineTime now);
+
+  // Each of these returns null where there is none.
+  [[nodiscard]] const NodeSpec* find_node(const std::string& name) const;
+  [[nodiscard]] const SharedLinkSpec* find_link(const std::string& name) const;
+  [[nodiscard]] const JobId* find_job(const JobKey& key) const;
+  [[nodiscard]] const JobState* find_ended(const JobKey& key) const;
+  [[nodiscard]] const Command* find_command(DecisionId id) const;
+
+  [[nodiscard]] JobId id_of(const JobKey& key) const { return job_ids_.at(key); }
+  [[nodiscard]] const std::shared_ptr<const JobSpec>& job(JobId id) const { return jobs_.at(id); }
+  /// The id of the attempt's unanswered `release`, if it has one.
+  [[nodiscard]] std::optional<DecisionId> release_of(JobId job, AttemptId attempt) const;
+  /// Every cluster that has been named, with its number of nodes.
+  [[nodiscard]] const std::map<std::string, std::size_t>& clusters() const { return clusters_; }
+  /// How many runs ended at or before `time`, or are more than can be remembered.
+  [[nodiscard]] std::int64_t runs_to_forget(EngineTime time) const;
+
+  // These cost the size of the fleet, and are in a canonical order.
+  [[nodiscard]] std::vector<JobId> all_jobs() const;
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  void set_command(const Effect& effect, AttemptId attempt, bool release);
+  void clear_command(const JobKey& job, AttemptId attempt);
+  void retire(const JobKey& key, JobState outcome, EngineTime now);
+
+  std::map<std::string, std::size_t> clusters_;
+  absl::flat_hash_map<std::string, std::shared_ptr<const NodeSpec>> nodes_;
+  absl::flat_hash_map<std::string, SharedLinkSpec> links_;
+  absl::flat_hash_map<JobKey, JobId> job_ids_;
+  absl::flat_hash_map<JobId, std::shared_ptr<const JobSpec>> jobs_;
+  JobId last_job_ = 0;
+  absl::flat_hash_map<DecisionId, Command> commands_;
+  absl::flat_hash_map<std::pair<JobId, AttemptId>, DecisionId> command_ids_;
+  absl::flat_hash_map<JobKey, JobState> ended_;
+  std::deque<std::pair<EngineTime, JobKey>> ended_order_;
+};
+
+}  // namespace weir

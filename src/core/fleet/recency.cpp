@@ -1,0 +1,35 @@
+#include "core/fleet/recency.hpp"
+
+#include <algorithm>
+
+namespace weir {
+
+bool Recency::admit(Key key, std::optional<WallTime> time, const Moment& now) {
+  if (!time) {
+    return true;
+  }
+  // Clamped, or one event from a fast clock would shut out those after it.
+  const Entry seen{std::min(*time, now.wall), now.engine};
+  const auto [entry, added] = entries_.try_emplace(key, seen);
+  if (added) {
+    reviews_.emplace_back(now.engine, std::move(key));
+  } else if (seen.latest < entry->second.latest) {
+    return false;
+  }
+  entry->second = seen;
+  return true;
+}
+
+void Recency::forget_old(EngineTime now) {
+  while (!reviews_.empty() && reviews_.front().first + memory <= now) {
+    Key key = std::move(reviews_.front().second);
+    reviews_.pop_front();
+    if (entries_.at(key).seen + memory <= now) {
+      entries_.erase(key);
+    } else {
+      reviews_.emplace_back(now, std::move(key));
+    }
+  }
+}
+
+}  // namespace weir

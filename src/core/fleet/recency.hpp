@@ -1,0 +1,39 @@
+// The latest `time` seen for each node, link and job, so that a late event cannot undo a newer one.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <utility>
+
+#include "core/model/tick.hpp"
+
+namespace weir {
+
+class Recency {
+ public:
+  /// A name is forgotten between one and two of these after its last event.
+  static constexpr Duration memory = std::chrono::hours{1};
+
+  enum class Subject : std::uint8_t { node, link, job, removed_node };
+  using Key = std::pair<Subject, JobKey>;
+
+  /// Notes an event. Returns false if a later one has been seen; one without a time always counts.
+  bool admit(Key key, std::optional<WallTime> time, const Moment& now);
+  [[nodiscard]] bool knows(const Key& key) const { return entries_.contains(key); }
+  void forget_old(EngineTime now);
+
+ private:
+  struct Entry {
+    WallTime latest;
+    EngineTime seen;
+  };
+
+  absl::flat_hash_map<Key, Entry> entries_;
+  std::deque<std::pair<EngineTime, Key>> reviews_;  // One for each entry, the oldest first.
+};
+
+}  // namespace weir

@@ -1,0 +1,75 @@
+#include "core/fleet/recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/model/overloaded.hpp"
+
+namespace weir {
+
+void Recorder::open(std::uint64_t tick, EngineTime now) {
+  tick_ = tick;
+  now_ = now;
+}
+
+void Recorder::record(Effect effect, Author author) {
+  publish(effect);
+  apply(effect, author);
+  outcome_.effects.push_back(std::move(effect));
+}
+
+void Recorder::restore(Effect effect) {
+  if (auto* placed = std::get_if<Placed>(&effect.change)) {
+    placed->job = ledger_.job(ledger_.id_of(effect.job));
+  }
+  apply(effect, Author::fleet);
+}
+
+/// The projection of effects onto decisions.
+void Recorder::publish(Effect& effect) {
+  const auto send = [&](auto payload, std::optional<DecisionId> repeated = std::nullopt) {
+    effect.decision = repeated ? *repeated : DecisionId{tick_, outcome_.next_index++};
+    outcome_.decisions.push_back({*effect.decision, std::move(payload)});
+  };
+  std::visit(Overloaded{
+                 [&](const Placed& placed) {
+                   send(Place{placed.job, placed.attempt, effect.cluster, placed.placement,
+                              placed.message});
+                 },
+                 [&](const Withdrawn& withdrawn) {
+                   send(Release{effect.job, withdrawn.attempt, withdrawn.node, withdrawn.cause,
+                                withdrawn.message},
+                        ledger_.release_of(ledger_.id_of(effect.job), withdrawn.attempt));
+                 },
+                 [&](const StatusSet& set) { send(Status{effect.job, set.status}); },
+                 [&](const Pinged& pinged) { send(Pong{pinged.text}); },
+                 [](const auto&) {},
+             },
+             effect.change);
+}
+
+void Recorder::apply(const Effect& effect, Author author) {
+  const auto forward_to_job = [&] {
+    const JobId* job = author == Author::job ? nullptr : ledger_.find_job(effect.job);
+    if (job != nullptr) {
+      mail_.jobs[*job].inputs.emplace_back(effect);
+    }
+    return job != nullptr;
+  };
+  // A job has no id before the effect that admits it, nor after the one that retires it.
+  const bool forwarded = forward_to_job();
+  ledger_.apply(effect, now_);
+  if (!forwarded) {
+    forward_to_job();
+  }
+  if (author != Author::cluster && !effect.cluster.empty()) {
+    mail_.clusters[effect.cluster].effects.push_back(effect);
+  }
+}
+
+Outcome Recorder::close() {
+  std::ranges::sort(outcome_.refused, {}, &RefusedEvent::index);
+  return std::exchange(outcome_, {});
+}
+
+}  // namespace weir

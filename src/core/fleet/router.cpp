@@ -1,0 +1,207 @@
+#include "core/fleet/router.hpp"
+
+#include <fmt/format.h>
+
+#include "core/model/limits.hpp"
+#include "core/model/overloaded.hpp"
+
+namespace weir {
+
+using Subject = Recency::Subject;
+
+void Router::route_job_events(const Tick& tick, std::int64_t waiting_room) {
+  recency_.forget_old(tick.now.engine);
+  for (std::size_t index = 0; index < tick.events.size(); ++index) {
+    std::visit(Overloaded{
+                   [&](const Submit&) { submit(tick, index, waiting_room); },
+                   [&](const Finish& finish) { to_job(tick, index, finish.job); },
+                   [&](const Cancel& cancel) { to_job(tick, index, cancel.job); },
+                   [&](const Ack& ack) {
+                     // With no such command, the ack is a repeat or has come too late.
+                     if (const Command* command = recorder_.ledger().find_command(ack.decision)) {
+                       recorder_.mail().jobs[command->job].inputs.emplace_back(
+                           Answer{&ack, command->attempt, command->release});
+                     }
+                   },
+                   [](const auto&) {},
+               },
+               tick.events[index].payload);
+  }
+}
+
+void Router::submit(const Tick& tick, std::size_t index, std::int64_t& waiting_room) {
+  const Event& event = tick.events[index];
+  const auto& job = std::get<Submit>(event.payload).job;
+  const JobId* live = recorder_.ledger().find_job(job->key);
+  if (const JobState* outcome = recorder_.ledger().find_ended(job->key)) {
+    recorder_.refuse(refuse_ended_run(index, job->key, *outcome));
+  } else if (live == nullptr && waiting_room <= 0) {
+    recorder_.refuse({index, job->key, "submit",
+                      "the queue is full (placement.max_waiting_jobs); submit it again later"});
+  } else if (!in_time(event, tick.now)) {
+    return;
+  } else if (live != nullptr) {
+    recorder_.mail().jobs[*live].inputs.emplace_back(JobEvent{&event, index});
+  } else {
+    --waiting_room;
+    record({.job = job->key, .change = JobSet{job}});
+  }
+}
+
+/// For a finish or a cancel.
+void Router::to_job(const Tick& tick, std::size_t index, const JobKey& key) {
+  const Event& event = tick.events[index];
+  const bool cancel = std::holds_alternative<Cancel>(event.payload);
+  if (const JobId* job = recorder_.ledger().find_job(key)) {
+    recorder_.mail().jobs[*job].inputs.emplace_back(JobEvent{&event, index});
+  } else if (recorder_.ledger().find_ended(key) != nullptr) {
+    return;
+  } else if (cancel && !key.run.empty()) {
+    // It may have overtaken its submit. Without a run, it could as well be meant for an old job.
+    record(
+        {.job = key,
+         .change = StatusSet{{JobState::cancelled, Reason::none, "cancelled before any submit"}}});
+    record({.job = key, .change = JobRetired{JobState::cancelled}});
+  } else {
+    recorder_.refuse({index, key, cancel ? "cancel.job" : "finish.job",
+                      fmt::format("{} is not known{}", to_text(key),
+                                  key.run.empty() ? "; if it has a `run`, give that too" : "")});
+  }
+}
+
+void Router::route_topology(const Tick& tick) {
+  const FleetLedger& ledger = recorder_.ledger();
+  for (std::size_t index = 0; index < tick.events.size(); ++index) {
+    const Event& event = tick.events[index];
+    const auto set = [&](const std::string& kind, const auto& spec, const auto* known,
+                         Change change) {
+      const std::string* present = known != nullptr ? &known->cluster : nullptr;
+      if (may_join(index, kind, spec.name, spec.cluster, present) && in_time(event, tick.now) &&
+          (known == nullptr || *known != spec)) {
+        record({.cluster = spec.cluster, .change = std::move(change)});
+      }
+    };
+    const auto remove = [&](const auto* known, Change change) {
+      if (in_time(event, tick.now) && known != nullptr) {
+        record({.cluster = known->cluster, .change = std::move(change)});
+      }
+    };
+    std::visit(
+        Overloaded{
+            [&](const SetNode& given) {
+              set("node", *given.node, ledger.find_node(given.node->name), NodeSet{given.node});
+            },
+            [&](const SetLink& given) {
+              set("link", given.link, ledger.find_link(given.link.name), LinkSet{given.link});
+            },
+            [&](const RemoveNode& given) {
+              remove(ledger.find_node(given.name), NodeRemoved{given.name});
+            },
+            [&](const RemoveLink& given) {
+              remove(ledger.find_link(given.name), LinkRemoved{given.name});
+            },
+            [](const auto&) {},
+        },
+        event.payload);
+  }
+}
+
+bool Router::may_join(std::size_t index, const std::string& kind, const std::string& name,
+                      const std::string& cluster, const std::string* present) {
+  const auto& clusters = recorder_.ledger().clusters();
+  std::string objection;
+  if (present != nullptr && *present != cluster) {
+    objection = fmt::format(
+        "{0} '{1}' is in cluster '{2}', not '{3}'; to move it, send "
+        "`{0}_removed` first",
+        kind, name, *present, cluster);
+  } else if (!clusters.contains(cluster) && clusters.size() >= limits::clusters) {
+    objection = fmt::format("a shard holds at most {} clusters", limits::clusters);
+  } else {
+    return true;
+  }
+  recorder_.refuse({index, {}, kind + ".cluster", std::move(objection)});
+  return false;
+}
+
+bool Router::route_samples(const Tick& tick) {
+  bool any = false;
+  for (std::size_t index = 0; index < tick.events.size(); ++index) {
+    if (std::holds_alternative<Sample>(tick.events[index].payload)) {
+      any |= route_sample(tick.events[index], index);
+    }
+  }
+  return any;
+}
+
+bool Router::route_sample(const Event& event, std::size_t index) {
+  const auto& sample = std::get<Sample>(event.payload);
+  bool routed = false;
+  const auto send = [&](const auto* owner) {
+    if (owner != nullptr) {
+      auto& samples = recorder_.mail().clusters[owner->cluster].samples;
+      if (samples.empty() || samples.back() != &event) {
+        samples.push_back(&event);
+      }
+      routed = true;
+    }
+  };
+  if (!sample.node.empty()) {
+    send(recorder_.ledger().find_node(sample.node));
+    // Samples still under way when a node is removed are no mistake.
+    if (!routed && !recency_.knows({Subject::removed_node, {sample.node}})) {
+      recorder_.refuse(
+          {index, {}, "sample.node", fmt::format("node '{}' is not registered", sample.node)});
+    }
+    return routed;
+  }
+  for (const LinkSample& link : sample.links) {
+    send(recorder_.ledger().find_link(link.name));
+  }
+  if (!routed && !sample.links.empty()) {
+    recorder_.refuse({index,
+                      {},
+                      "sample.links[0].name",
+                      fmt::format("no shared link '{}' is registered; for a node's own link, give "
+                                  "the sample a `node`",
+                                  sample.links.front().name)});
+  }
+  return routed;
+}
+
+void Router::answer_pings(const Tick& tick) {
+  for (const Event& event : tick.events) {
+    if (const auto* ping = std::get_if<Ping>(&event.payload)) {
+      record({.change = Pinged{ping->text}});
+    }
+  }
+}
+
+void Router::observe(const Tick& tick) {
+  recency_.forget_old(tick.now.engine);
+  for (const Event& event : tick.events) {
+    in_time(event, tick.now);
+  }
+}
+
+/// Notes the event, and says whether it is the latest word on its node, link or job.
+bool Router::in_time(const Event& event, const Moment& now) {
+  const auto admit = [&](Subject subject, JobKey name) {
+    return recency_.admit({subject, std::move(name)}, event.time, now);
+  };
+  return std::visit(
+      Overloaded{
+          [&](const Submit& given) { return admit(Subject::job, given.job->key); },
+          [&](const SetNode& given) { return admit(Subject::node, {given.node->name}); },
+          [&](const SetLink& given) { return admit(Subject::link, {given.link.name}); },
+          [&](const RemoveLink& given) { return admit(Subject::link, {given.name}); },
+          [&](const RemoveNode& given) {
+            recency_.admit({Subject::removed_node, {given.name}}, now.wall, now);
+            return admit(Subject::node, {given.name});
+          },
+          [](const auto&) { return true; },
+      },
+      event.payload);
+}
+
+}  // namespace weir

@@ -1,0 +1,43 @@
+// Takes each event of a tick to its owner, or refuses it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "core/fleet/recency.hpp"
+#include "core/fleet/recorder.hpp"
+
+namespace weir {
+
+/// Each step takes its events in their order. Jobs go before the fleet's shape, so that work which
+/// finished on a node that is lost in the same tick counts as done; samples go after it, so that
+/// they find their node.
+class Router {
+ public:
+  explicit Router(Recorder& recorder) : recorder_(recorder) {}
+
+  /// `waiting_room`: how many more jobs may be admitted.
+  void route_job_events(const Tick& tick, std::int64_t waiting_room);
+  void route_topology(const Tick& tick);
+  /// Returns whether any sample found an owner.
+  bool route_samples(const Tick& tick);
+  void answer_pings(const Tick& tick);
+
+  /// On a restore, in place of the first two steps: notes what they would have noted.
+  void observe(const Tick& tick);
+
+ private:
+  void submit(const Tick& tick, std::size_t index, std::int64_t& waiting_room);
+  void to_job(const Tick& tick, std::size_t index, const JobKey& key);
+  bool may_join(std::size_t index, const std::string& kind, const std::string& name,
+                const std::string& cluster, const std::string* present);
+  bool route_sample(const Event& event, std::size_t index);
+  bool in_time(const Event& event, const Moment& now);
+  void record(Effect effect) { recorder_.record(std::move(effect), Recorder::Author::fleet); }
+
+  Recorder& recorder_;
+  Recency recency_;
+};
+
+}  // namespace weir

@@ -1,0 +1,96 @@
+// A job's part of the ledger: its tasks, their attempts and its status.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/model/effect.hpp"
+
+namespace weir {
+
+enum class TaskPhase : std::uint8_t { waiting, backing_off, placing, running, ended };
+
+struct Task {
+  TaskPhase phase = TaskPhase::waiting;
+  bool failed = false;
+  std::int32_t attempts = 0;  // So far. While it is placing or running, the last one is live.
+  std::int32_t setbacks = 0;  // Refusals and time-outs since it last ran.
+  EngineTime resume;          // While it is backing off.
+};
+
+/// An attempt lasts as long as its booking, which can be longer than its task needs it.
+struct Attempt {
+  std::string cluster;
+  std::string node;
+  std::optional<EngineTime> deadline;  // While a command for it is unanswered.
+  std::int32_t releases = 0;           // How often its `release` has been sent.
+  ReleaseCause cause = ReleaseCause::cancelled;
+  std::string message;  // Of the `release`.
+};
+
+class JobLedger {
+ public:
+  /// The first effect is a JobSet. `now` is the time of the effect's tick.
+  void apply(const Effect& effect, EngineTime now);
+
+  [[nodiscard]] const std::shared_ptr<const JobSpec>& spec() const { return spec_; }
+  /// Tasks from `rows()` on have never been touched, and take no memory.
+  [[nodiscard]] std::int32_t rows() const { return static_cast<std::int32_t>(tasks_.size()); }
+  [[nodiscard]] Task task(std::int32_t index) const;
+  [[nodiscard]] std::int32_t count(TaskPhase phase) const;
+  [[nodiscard]] std::int32_t failed() const { return failed_; }
+  [[nodiscard]] const std::map<AttemptId, Attempt>& attempts() const { return attempts_; }
+
+  /// Set once the job wants no more places; it never changes afterwards.
+  [[nodiscard]] std::optional<JobState> outcome() const;
+  [[nodiscard]] const std::optional<JobStatus>& status() const { return status_; }
+  [[nodiscard]] bool retired() const { return retired_; }
+  /// When it was admitted, or last had a task running.
+  [[nodiscard]] EngineTime idle_since() const { return idle_since_; }
+  /// Nodes that refused it or did not answer, the latest last.
+  [[nodiscard]] const std::vector<std::string>& avoid() const { return avoid_; }
+  [[nodiscard]] const std::string& last_setback() const { return last_setback_; }
+  [[nodiscard]] const std::string& first_error() const { return first_error_; }
+
+  /// The earliest deadline of a command, or end of a back-off (attempt 0).
+  using Timer = std::pair<EngineTime, AttemptId>;
+  [[nodiscard]] std::optional<Timer> first_timer() const;
+
+  /// The rows that have begun or ceased to wait since the last call.
+  std::vector<std::int32_t> take_changed_rows() { return std::exchange(changed_rows_, {}); }
+
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  void set_spec(const std::shared_ptr<const JobSpec>& spec, EngineTime now);
+  Task& move_task(std::int32_t index, TaskPhase phase, EngineTime now);
+  void set_deadline(AttemptId id, std::optional<EngineTime> deadline);
+  void back_off(const BackedOff& backed_off, EngineTime now);
+  void end_tasks(const TasksEnded& ended, EngineTime now);
+  std::int32_t& counter(TaskPhase phase) { return counts_.at(static_cast<std::size_t>(phase)); }
+
+  std::shared_ptr<const JobSpec> spec_;
+  /// Rows past the job's size stay after it shrinks, so that attempt numbers never repeat.
+  std::vector<Task> tasks_;
+  std::array<std::int32_t, static_cast<std::size_t>(TaskPhase::ended) + 1> counts_{};
+  std::int32_t failed_ = 0;
+  std::map<AttemptId, Attempt> attempts_;
+  std::set<Timer> timers_;
+  std::optional<JobState> closed_;
+  std::optional<JobStatus> status_;
+  bool retired_ = false;
+  EngineTime idle_since_;
+  std::vector<std::string> avoid_;
+  std::string last_setback_;
+  std::string first_error_;
+  std::vector<std::int32_t> changed_rows_;
+};
+
+}  // namespace weir

@@ -1,0 +1,66 @@
+// What the fleet tells a job, and what the job answers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/cluster/losses.hpp"
+#include "core/model/tick.hpp"
+
+namespace weir {
+
+/// A submit, finish or cancel.
+struct JobEvent {
+  const Event* event = nullptr;  // Owned by the tick.
+  std::size_t index = 0;
+};
+
+/// An ack, with the command that it answers.
+struct Answer {
+  const Ack* ack = nullptr;  // Owned by the tick.
+  AttemptId attempt;
+  bool to_release = false;
+};
+
+/// An Effect is one that another has decided: a placement, the admission, or any on a restore.
+using JobInput = std::variant<Effect, JobEvent, Answer, Loss>;
+
+struct JobRequest {
+  enum class Mode : std::uint8_t { live, restore, inspect };
+
+  Context context;
+  Mode mode = Mode::live;
+  std::vector<JobInput> inputs;
+  /// Why its waiting tasks found no place in this tick, if they were tried.
+  std::optional<JobStatus> verdict;
+};
+
+/// What a job has to have placed.
+struct Wants {
+  std::shared_ptr<const JobSpec> job;
+  /// Changes since the last reply: a task's next attempt, or attempt 0 if it no longer waits.
+  std::vector<AttemptId> changes;
+  /// Tasks from here to the job's size wait for their first attempt.
+  std::int32_t first_untouched = 0;
+  std::int32_t together = 1;  // How many must be placed at once to make up `min_tasks`.
+  std::vector<std::string> avoid;
+};
+
+struct JobReply {
+  std::vector<Effect> effects;
+  std::vector<RefusedEvent> refused;
+  std::optional<Wants> wants;  // None once it has an outcome.
+  std::optional<EngineTime> wake;
+  bool retired = false;
+  std::string ledger;  // When inspected.
+};
+
+/// For a submit of a run that has ended or is ending.
+RefusedEvent refuse_ended_run(std::size_t index, const JobKey& job, JobState outcome);
+
+}  // namespace weir

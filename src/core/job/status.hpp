@@ -1,0 +1,21 @@
+// A job's status, as a function of its ledger.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/job/ledger.hpp"
+
+namespace weir {
+
+/// How many waiting tasks must be placed at once to make up `min_tasks`; at least 1.
+std::int32_t needed_together(const JobLedger& job);
+
+/// Whether enough of its tasks wait for it to stand in the queue.
+bool queued(const JobLedger& job);
+
+/// None where that cannot be told yet: a queued job's status waits for `verdict`, the reason why
+/// its tasks found no place, and a cancelled job's for the acks of its releases.
+std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<JobStatus>& verdict);
+
+}  // namespace weir

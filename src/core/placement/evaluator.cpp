@@ -1,0 +1,221 @@
+#include "core/placement/evaluator.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir {
+namespace {
+
+using Verdict = Filter::Verdict;
+
+void keep_first(Verdict& first, const Verdict& other) {
+  if (other && (!first || other->obstacle < first->obstacle)) {
+    first = other;
+  }
+}
+
+struct PathChoice {
+  Verdict refusal;
+  std::optional<std::size_t> path;  // None where the task needs none.
+  double rating = 0;
+
+  [[nodiscard]] bool better_than(const PathChoice& other) const {
+    if (refusal && other.refusal) {
+      return refusal->nearer_than(*other.refusal);
+    }
+    return !refusal && (other.refusal || rating > other.rating);
+  }
+};
+
+struct Candidate {
+  std::size_t card = 0;
+  double rating = 0;
+  std::optional<std::size_t> path;
+  double path_rating = 0;
+};
+
+using Refusals = absl::InlinedVector<Refusal, 8>;
+
+/// Why fewer than `ask.count` cards passed: what stopped the nearest card that was still needed.
+Refusal shortfall(const CardAsk& ask, std::size_t passed, Refusals& refused) {
+  const auto passing = [&](Obstacle obstacle) {
+    return passed + static_cast<std::size_t>(std::ranges::count_if(
+                        refused, [&](const Refusal& card) { return card.obstacle > obstacle; }));
+  };
+  const std::size_t suitable = passing(Obstacle::model);
+  Refusal refusal;
+  if (suitable == 0) {
+    refusal.obstacle = refused.empty() ? Obstacle::no_cards : Obstacle::model;
+  } else if (suitable < ask.count) {
+    refusal = {.obstacle = Obstacle::few_cards, .cards_passed = suitable};
+  } else {
+    auto* const needed = refused.begin() + (ask.count - passed - 1);
+    std::partial_sort(
+        refused.begin(), needed + 1, refused.end(), [](const Refusal& one, const Refusal& other) {
+          return one.nearer_than(other) || (!other.nearer_than(one) && one.path < other.path);
+        });
+    refusal = *needed;
+    refusal.cards_passed = passing(refusal.obstacle);
+  }
+  refusal.kind = ask.kind;
+  refusal.cards_wanted = ask.count;
+  return refusal;
+}
+
+/// One evaluation of one node.
+class Pass {
+ public:
+  Pass(const Evaluator& evaluator, const Request& request, const NodeView& node)
+      : evaluator_(evaluator), plugins_(evaluator.plugins()), request_(request), node_(node) {}
+
+  Evaluation run() {
+    Verdict first;
+    for (const auto& filter : plugins_.filters) {
+      keep_first(first, filter->check_node(request_, node_));
+    }
+    if (first && first->obstacle < Obstacle::no_cards) {
+      return *first;
+    }
+    for (const CardAsk& ask : request_.asks) {
+      keep_first(first, choose_cards(ask));
+    }
+    if (request_.asks.empty() && request_.demand.uses_channel()) {
+      const PathChoice route = best_route(false);
+      keep_first(first, route.refusal);
+      take_path(route.path, route.rating);
+    }
+    if (first) {
+      return *first;
+    }
+    for (const auto& score : plugins_.scores) {
+      offer_.utility += score->rate_node(request_, node_);
+    }
+    offer_.utility += worst_path_.value_or(0);
+    return std::move(offer_);
+  }
+
+ private:
+  Verdict choose_cards(const CardAsk& ask) {
+    absl::InlinedVector<Candidate, 8> passed;
+    Refusals refused;
+    for (std::size_t index = 0; index < node_.profile.cards.size(); ++index) {
+      const CardView card{node_.profile.cards[index], node_.state.cards[index]};
+      if (card.profile.kind != ask.kind) {
+        continue;
+      }
+      const PathChoice& path = path_of(card);
+      Verdict first = path.refusal;
+      for (const auto& filter : plugins_.filters) {
+        keep_first(first, filter->check_card(request_, ask, card));
+      }
+      if (first) {
+        refused.push_back(*first);
+        continue;
+      }
+      passed.push_back({.card = index, .path = path.path, .path_rating = path.rating});
+      for (const auto& score : plugins_.scores) {
+        passed.back().rating += score->rate_card(ask, card);
+      }
+    }
+    if (passed.size() < ask.count) {
+      return shortfall(ask, passed.size(), refused);
+    }
+
+    auto* const end = passed.begin() + ask.count;
+    std::ranges::partial_sort(passed, end, {}, [](const Candidate& candidate) {
+      return std::pair{-(candidate.rating + candidate.path_rating), candidate.card};
+    });
+    std::ranges::sort(passed.begin(), end, {}, &Candidate::card);
+    for (const Candidate& chosen : std::span{passed.begin(), end}) {
+      offer_.cards.push_back(chosen.card);
+      offer_.utility += chosen.rating / static_cast<double>(ask.count);
+      take_path(chosen.path, chosen.path_rating);
+    }
+    return std::nullopt;
+  }
+
+  /// A card without a path goes by the node's best route, unless the task's NIC carries it.
+  const PathChoice& path_of(const CardView& card) {
+    static const PathChoice unneeded;
+    const bool by_nic = card.profile.kind != CardKind::nic && request_.demand.resources.queues > 0;
+    if (!request_.demand.uses_channel() || (!card.profile.path && by_nic)) {
+      return unneeded;
+    }
+    // Neighbouring cards mostly have the same path.
+    const std::pair question{card.profile.path, card.row.occupied};
+    if (question != last_question_) {
+      last_question_ = question;
+      last_answer_ = card.profile.path ? judge_path(*card.profile.path, card.row.occupied)
+                                       : best_route(card.row.occupied);
+    }
+    return last_answer_;
+  }
+
+  [[nodiscard]] PathChoice best_route(bool card_shared) const {
+    std::optional<PathChoice> best;
+    for (const std::size_t route : node_.profile.routes) {
+      const PathChoice choice = judge_path(route, card_shared);
+      if (!best || choice.better_than(*best)) {
+        best = choice;
+      }
+    }
+    if (!best && request_.demand.resources.bandwidth) {
+      return {.refusal = Refusal{Obstacle::no_link}};
+    }
+    return best.value_or(PathChoice{});
+  }
+
+  [[nodiscard]] PathChoice judge_path(std::size_t path, bool card_shared) const {
+    const PathCondition condition = evaluator_.assess(request_, node_, path);
+    PathChoice choice{.path = path};
+    for (const auto& filter : plugins_.filters) {
+      keep_first(choice.refusal, filter->check_path(request_, condition, card_shared));
+    }
+    if (choice.refusal) {
+      choice.refusal->path = path;
+      return choice;
+    }
+    for (const auto& score : plugins_.scores) {
+      choice.rating += score->rate_path(condition);
+    }
+    return choice;
+  }
+
+  void take_path(std::optional<std::size_t> path, double rating) {
+    if (path && std::ranges::find(offer_.paths, *path) == offer_.paths.end()) {
+      offer_.paths.push_back(*path);
+      worst_path_ = std::min(rating, worst_path_.value_or(rating));
+    }
+  }
+
+  const Evaluator& evaluator_;
+  const Plugins& plugins_;
+  const Request& request_;
+  const NodeView& node_;
+  Offer offer_;
+  std::optional<double> worst_path_;
+  std::optional<std::pair<std::optional<std::size_t>, bool>> last_question_;
+  PathChoice last_answer_;
+};
+
+}  // namespace
+
+Evaluator::Evaluator(const Policy& policy)
+    : Evaluator({make_filters(policy), make_scores(policy.placement.policy)},
+                policy.channel.overhead) {}
+
+Evaluator::Evaluator(Plugins plugins, double overhead)
+    : plugins_(std::move(plugins)), overhead_(overhead) {}
+
+Evaluation Evaluator::evaluate(const Request& request, const NodeView& node) const {
+  return Pass(*this, request, node).run();
+}
+
+PathCondition Evaluator::assess(const Request& request, const NodeView& node,
+                                std::size_t path) const {
+  const Demand& demand = request.demand;
+  return assess_path(node.links, node.profile.paths[path],
+                     {demand.resources.bandwidth, demand.max_delay}, overhead_);
+}
+
+}  // namespace weir

@@ -1,0 +1,46 @@
+// Runs the filters and the scores over one node, and picks the cards and paths for a task.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstddef>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "core/placement/filters.hpp"
+#include "core/placement/scores.hpp"
+
+namespace weir {
+
+/// The best that a node can do for a task.
+struct Offer {
+  /// The node's ratings, plus the mean of each kind's cards, plus that of the worst path.
+  double utility = 0;
+  absl::InlinedVector<std::size_t, 8> cards;  // In the order of the request's asks.
+  absl::InlinedVector<std::size_t, 2> paths;  // Distinct.
+};
+
+using Evaluation = std::variant<Offer, Refusal>;
+
+struct Plugins {
+  std::vector<std::unique_ptr<const Filter>> filters;
+  std::vector<std::unique_ptr<const Score>> scores;
+};
+
+class Evaluator {
+ public:
+  explicit Evaluator(const Policy& policy);
+  Evaluator(Plugins plugins, double overhead);
+
+  [[nodiscard]] Evaluation evaluate(const Request& request, const NodeView& node) const;
+  [[nodiscard]] PathCondition assess(const Request& request, const NodeView& node,
+                                     std::size_t path) const;
+  [[nodiscard]] const Plugins& plugins() const { return plugins_; }
+
+ private:
+  Plugins plugins_;
+  double overhead_;
+};
+
+}  // namespace weir

@@ -1,0 +1,329 @@
+#include "core/placement/explanation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace weir {
+namespace {
+
+struct Phrases {
+  std::string need;
+  std::string nearest;
+};
+
+template <typename Quantity>
+std::string amount(double count) {
+  return to_text(Quantity{std::llround(count)});
+}
+
+std::string count_of(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// A status goes to every job of a class, so a long list is cut short.
+std::string listed(std::vector<std::string> items, std::string_view separator) {
+  constexpr std::size_t most = 8;
+  if (items.size() > most) {
+    items[most] = fmt::format("{} more", items.size() - most);
+    items.resize(most + 1);
+  }
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+Phrases match_phrases(const Demand& demand, const Refusal& refusal) {
+  switch (refusal.obstacle) {
+    case Obstacle::labels: {
+      std::vector<std::string> labels;
+      for (const auto& [key, value] : demand.selector) {
+        labels.push_back(fmt::format("{}={}", key, value));
+      }
+      return {"needs a node labelled " + listed(std::move(labels), " and ")};
+    }
+    case Obstacle::no_resource:
+      return {fmt::format("needs the resource '{}'", refusal.resource)};
+    case Obstacle::no_cards:
+      return {fmt::format("needs a card of kind {}", to_text(refusal.kind))};
+    case Obstacle::model:
+      return {fmt::format("needs a card of kind {} and model {}", to_text(refusal.kind),
+                          listed(demand.models, " or "))};
+    default:
+      return {fmt::format("needs a link for {} of bandwidth", to_text(demand.resources.bandwidth))};
+  }
+}
+
+Phrases host_phrases(const NodeState& node, const Refusal& refusal) {
+  const bool lasting = refusal.obstacle <= Obstacle::small_link;
+  const auto phrases = [&](auto foreign, std::string_view name) {
+    using Quantity = decltype(foreign);
+    Phrases text{
+        fmt::format("needs {} {}", amount<Quantity>(refusal.wanted), name),
+        fmt::format("has {} {}", amount<Quantity>(refusal.offered), lasting ? "in all" : "free")};
+    if (foreign && !lasting) {
+      text.nearest += fmt::format(", with {} in use outside Weir", to_text(foreign));
+    }
+    return text;
+  };
+  switch (refusal.obstacle) {
+    case Obstacle::small_cpu:
+    case Obstacle::cpu:
+      return phrases(node.foreign_cpu, "cpu");
+    case Obstacle::small_memory:
+    case Obstacle::memory:
+      return phrases(node.foreign_memory, "of memory");
+    default:
+      return phrases(Milli{}, refusal.resource);
+  }
+}
+
+Phrases card_phrases(const Demand& demand, const Refusal& refusal) {
+  const std::string_view kind = to_text(refusal.kind);
+  const std::string cards = fmt::format("needs {} {} on one node", refusal.cards_wanted, kind);
+  const std::string_view state = refusal.obstacle <= Obstacle::small_link ? "in all" : "free";
+  switch (refusal.obstacle) {
+    case Obstacle::few_cards:
+      return {cards, fmt::format("has {} in all", refusal.cards_passed)};
+    case Obstacle::card_unhealthy:
+      return {cards, fmt::format("has {} healthy", refusal.cards_passed)};
+    case Obstacle::small_queues:
+    case Obstacle::queues:
+      return {fmt::format("needs {} on one nic", count_of(demand.resources.queues, "queue")),
+              fmt::format("has {} {}", std::llround(refusal.offered), state)};
+    case Obstacle::card_share:
+      if (refusal.wanted == whole_card.real()) {
+        return {cards, fmt::format("has {} free", refusal.cards_passed)};
+      }
+      if (refusal.wanted > 0) {
+        return {fmt::format("needs {} of one {}", amount<Milli>(refusal.wanted), kind),
+                fmt::format("has {} free", amount<Milli>(refusal.offered))};
+      }
+      break;
+    default:
+      break;
+  }
+  const std::string memory = to_text(demand.resources.gpu_memory);
+  if (refusal.cards_wanted > 1) {
+    return {fmt::format("{}, each with {} of memory", cards, memory),
+            fmt::format("has {} such", refusal.cards_passed)};
+  }
+  return {fmt::format("needs {} of memory on one gpu", memory),
+          fmt::format("has {} {}", amount<Bytes>(refusal.offered), state)};
+}
+
+std::string link_name(const Encounter& encounter, std::size_t link) {
+  const LinkName& name = encounter.node.profile.links[link];
+  return name.shared ? fmt::format("link {} to {}", name.name, encounter.spec.name)
+                     : fmt::format("link {} of {}", name.name, encounter.spec.name);
+}
+
+std::string headroom_text(const Encounter& encounter, const PathCondition& path, double headroom) {
+  const LinkState& link = encounter.node.links[path.tightest_link];
+  std::string capacity = to_text(link.rate);
+  if (to_text(path.capacity) != capacity) {
+    capacity = fmt::format("{} usable of {}", to_text(path.capacity), capacity);
+  }
+  return fmt::format("{} of headroom on {} ({}, less {} booked and {} of other traffic{})",
+                     amount<BitsPerSecond>(std::max(headroom, 0.0)),
+                     link_name(encounter, path.tightest_link), capacity, to_text(link.booked),
+                     to_text(link.reading.foreign),
+                     headroom < path.headroom.real() ? ", less the isolation loss" : "");
+}
+
+Phrases path_phrases(const Encounter& encounter, const Refusal& refusal) {
+  const PathCondition path =
+      encounter.evaluator.assess(encounter.request, encounter.node, refusal.path);
+  const BitsPerSecond bandwidth = encounter.request.demand.resources.bandwidth;
+  const std::string need = bandwidth ? fmt::format("needs {} of bandwidth", to_text(bandwidth))
+                                     : "needs a path within its limits";
+  const std::string faulty = link_name(encounter, path.status_link);
+  switch (refusal.obstacle) {
+    case Obstacle::small_link:
+      return {need, fmt::format("can carry {} in all, on {}", to_text(path.ceiling),
+                                link_name(encounter, path.narrowest_link))};
+    case Obstacle::link_unregistered:
+      return {need, fmt::format("depends on {}, which is not registered in cluster {}", faulty,
+                                encounter.spec.cluster)};
+    case Obstacle::link_down:
+      return {need, fmt::format("depends on {}, which is reported unhealthy", faulty)};
+    case Obstacle::stale:
+      return {need, fmt::format("depends on {}, whose readings are stale", faulty)};
+    case Obstacle::delay:
+      return {fmt::format("tolerates a delay of {}", amount<Duration>(refusal.wanted)),
+              fmt::format("has a delay of {}, the largest part on {}", to_text(path.delay),
+                          link_name(encounter, path.slowest_link))};
+    case Obstacle::loss:
+      return {fmt::format("tolerates a loss of {}", percent_text(refusal.wanted)),
+              fmt::format("loses {}, the largest part on {}", percent_text(path.loss),
+                          link_name(encounter, path.lossiest_link))};
+    default:
+      return {need, "has " + headroom_text(encounter, path, refusal.offered)};
+  }
+}
+
+Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
+  switch (refusal.obstacle) {
+    case Obstacle::labels:
+    case Obstacle::no_resource:
+    case Obstacle::no_cards:
+    case Obstacle::model:
+    case Obstacle::no_link:
+      return match_phrases(encounter.request.demand, refusal);
+    case Obstacle::node_unhealthy:
+      return {"needs a healthy node",
+              fmt::format("is {}, reported unhealthy", encounter.spec.name)};
+    case Obstacle::small_cpu:
+    case Obstacle::small_memory:
+    case Obstacle::small_named:
+    case Obstacle::cpu:
+    case Obstacle::memory:
+    case Obstacle::named:
+      return host_phrases(encounter.node.state, refusal);
+    case Obstacle::few_cards:
+    case Obstacle::small_card_memory:
+    case Obstacle::small_queues:
+    case Obstacle::card_unhealthy:
+    case Obstacle::card_share:
+    case Obstacle::card_memory:
+    case Obstacle::queues:
+      return card_phrases(encounter.request.demand, refusal);
+    case Obstacle::small_link:
+    case Obstacle::link_unregistered:
+    case Obstacle::link_down:
+    case Obstacle::stale:
+    case Obstacle::delay:
+    case Obstacle::loss:
+    case Obstacle::congested:
+      break;
+  }
+  return path_phrases(encounter, refusal);
+}
+
+std::string_view tally_label(Obstacle obstacle) {
+  if (reason_of(obstacle) == Reason::too_large) {
+    return "too small";
+  }
+  switch (obstacle) {
+    case Obstacle::labels:
+      return "with other labels";
+    case Obstacle::no_resource:
+      return "without a named resource";
+    case Obstacle::no_cards:
+    case Obstacle::model:
+      return "without such cards";
+    case Obstacle::no_link:
+    case Obstacle::link_unregistered:
+    case Obstacle::link_down:
+      return "without a working link";
+    case Obstacle::node_unhealthy:
+    case Obstacle::card_unhealthy:
+      return "unhealthy";
+    case Obstacle::cpu:
+      return "short of cpu";
+    case Obstacle::memory:
+      return "short of memory";
+    case Obstacle::named:
+      return "short of a named resource";
+    case Obstacle::stale:
+      return "with stale links";
+    case Obstacle::delay:
+    case Obstacle::loss:
+      return "with too much delay or loss";
+    case Obstacle::congested:
+      return "with congested links";
+    default:
+      return "with no room on their cards";
+  }
+}
+
+/// "; other nodes: 3 short of cpu, 12 too small", or nothing.
+std::string others_text(const Tally& tally, Obstacle nearest) {
+  std::vector<std::pair<std::string_view, std::int64_t>> groups;
+  for (std::size_t index = obstacle_count; index-- > 0;) {
+    const auto obstacle = static_cast<Obstacle>(index);
+    if (obstacle == nearest || tally.at(index) == 0) {
+      continue;
+    }
+    const std::string_view label = tally_label(obstacle);
+    auto group = std::ranges::find(groups, label, [](const auto& entry) { return entry.first; });
+    if (group == groups.end()) {
+      group = groups.emplace(group, label, 0);
+    }
+    group->second += tally.at(index);
+  }
+  std::string text;
+  for (const auto& [label, nodes] : groups) {
+    text += fmt::format("{} {} {}", text.empty() ? "; other nodes:" : ",", nodes, label);
+  }
+  return text;
+}
+
+}  // namespace
+
+void Miss::merge(const Miss& other) {
+  Tally sum;
+  std::ranges::transform(tally, other.tally, sum.begin(), std::plus{});
+  if (need.empty() || std::tie(other.gang_fitted, other.obstacle, other.closeness) >
+                          std::tie(gang_fitted, obstacle, closeness)) {
+    *this = other;
+  }
+  tally = sum;
+}
+
+Reliefs Miss::reliefs() const {
+  Reliefs reliefs = only(Relief::fleet);
+  for (std::size_t index = 0; index < obstacle_count; ++index) {
+    if (tally.at(index) > 0) {
+      reliefs |= reliefs_of(static_cast<Obstacle>(index));
+    }
+  }
+  return reliefs;
+}
+
+JobStatus Miss::status() const {
+  const std::int64_t nodes = tally.at(static_cast<std::size_t>(obstacle));
+  if (nodes == 0) {
+    return {JobState::waiting, Reason::no_nodes, "needs a node; 0 are registered"};
+  }
+  std::string message;
+  if (gang_wanted > 1) {
+    message =
+        fmt::format("{} tasks must start together and {} fit; the next ", gang_wanted, gang_fitted);
+  }
+  message += need;
+  if (nearest.empty()) {
+    message += fmt::format("; no node has that, of {} looked at", nodes);
+  } else {
+    message += fmt::format("; the best of {} {}", count_of(nodes, "node"), nearest);
+  }
+  return {JobState::waiting, reason_of(obstacle), message + others_text(tally, obstacle)};
+}
+
+Miss describe_refusal(const Encounter& encounter, const Refusal& refusal) {
+  Phrases phrases = phrases_of(encounter, refusal);
+  return {refusal.obstacle, refusal.closeness(), std::move(phrases.need),
+          std::move(phrases.nearest)};
+}
+
+std::string describe_offer(const Encounter& encounter, const Offer& offer) {
+  std::optional<PathCondition> tightest;
+  for (const std::size_t index : offer.paths) {
+    const PathCondition path = encounter.evaluator.assess(encounter.request, encounter.node, index);
+    if (!tightest || path.headroom < tightest->headroom) {
+      tightest = path;
+    }
+  }
+  return tightest ? "found " + headroom_text(encounter, *tightest, tightest->headroom.real()) : "";
+}
+
+std::string describe_detour(const Miss& miss, std::int64_t nodes) {
+  return fmt::format("passed over {} with room but a poor channel: it {}, and the best {}",
+                     count_of(nodes, "node"), miss.need, miss.nearest);
+}
+
+}  // namespace weir

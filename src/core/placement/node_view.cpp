@@ -1,0 +1,57 @@
+#include "core/placement/node_view.hpp"
+
+#include <algorithm>
+
+namespace weir {
+namespace {
+
+/// The index of `item`, which is appended if it is not there yet.
+template <typename Item>
+std::size_t enlist(std::vector<Item>& items, const Item& item) {
+  const auto index = static_cast<std::size_t>(std::ranges::find(items, item) - items.begin());
+  if (index == items.size()) {
+    items.push_back(item);
+  }
+  return index;
+}
+
+void choose_routes(NodeProfile& profile) {
+  for (const bool nics : {true, false}) {
+    for (const CardProfile& card : profile.cards) {
+      if (card.path && (card.kind == CardKind::nic) == nics) {
+        enlist(profile.routes, *card.path);
+      }
+    }
+    if (!profile.routes.empty()) {
+      return;
+    }
+  }
+  for (std::size_t link = 0; link < profile.links.size(); ++link) {
+    profile.routes.push_back(profile.paths.size());
+    profile.paths.push_back({static_cast<std::uint16_t>(link)});
+  }
+}
+
+}  // namespace
+
+NodeProfile make_profile(const NodeSpec& node) {
+  NodeProfile profile{.labels = node.labels, .total = node.resources};
+  for (const LinkSpec& link : node.links) {
+    profile.links.push_back({link.name, false});
+  }
+  for (const CardSpec& card : node.cards) {
+    Hops hops;
+    for (const std::string& name : card.path) {
+      const auto own = index_of(node.links, name);
+      hops.push_back(static_cast<std::uint16_t>(own ? *own : enlist(profile.links, {name, true})));
+    }
+    profile.cards.push_back({card.kind, card.model, card.memory, card.queues});
+    if (!hops.empty()) {
+      profile.cards.back().path = enlist(profile.paths, hops);
+    }
+  }
+  choose_routes(profile);
+  return profile;
+}
+
+}  // namespace weir

@@ -1,0 +1,92 @@
+// A node as filters and scores see it. Nothing in it names the node, so like nodes share one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/channel/capacity.hpp"
+#include "core/model/job.hpp"
+#include "core/model/topology.hpp"
+
+namespace weir {
+
+struct CardProfile {
+  CardKind kind = CardKind::gpu;
+  std::string model;
+  Bytes memory;
+  std::int64_t queues = 0;
+  std::optional<std::size_t> path;  // Into `NodeProfile::paths`.
+
+  auto operator<=>(const CardProfile&) const = default;
+};
+
+/// What changes only when the node is described anew.
+struct NodeProfile {
+  Labels labels;
+  HostResources total;
+  std::vector<CardProfile> cards;
+  Path links;  // Its own in their order, then the shared ones that its cards name.
+  std::vector<Hops> paths;
+  /// The paths open to a task that takes no card with a path: those of the NICs, or else those of
+  /// the other cards, or else each own link alone.
+  std::vector<std::size_t> routes;
+
+  auto operator<=>(const NodeProfile&) const = default;
+};
+
+NodeProfile make_profile(const NodeSpec& node);
+
+/// A row of the capacity matrix.
+struct CardRow {
+  Milli free_share;
+  Bytes free_memory;
+  std::int64_t free_queues = 0;
+  Milli foreign_use;  // Measured utilisation beyond what is booked.
+  bool occupied = false;
+  bool healthy = true;
+
+  bool operator==(const CardRow&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const CardRow& row) {
+    return Hash::combine(std::move(hash), row.free_share, row.free_memory.count + row.free_queues,
+                         row.foreign_use);
+  }
+};
+
+/// A node's rows, with the host and the own links that they have in common.
+struct NodeState {
+  std::shared_ptr<const NodeProfile> profile;  // Equal profiles are one object.
+  bool healthy = true;
+  HostResources free;  // Less what is booked, and less the foreign use below.
+  Milli foreign_cpu;
+  Bytes foreign_memory;
+  std::vector<CardRow> cards;
+  std::vector<LinkState> own_links;
+
+  bool operator==(const NodeState&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const NodeState& state) {
+    return Hash::combine(std::move(hash), state.profile, state.free.cpu, state.free.memory,
+                         state.free.named, state.cards, state.own_links);
+  }
+};
+
+struct NodeView {
+  const NodeProfile& profile;
+  const NodeState& state;
+  std::span<const LinkState> links;  // As `profile.links`; empty for a task that uses no link.
+};
+
+struct CardView {
+  const CardProfile& profile;
+  const CardRow& row;
+};
+
+}  // namespace weir

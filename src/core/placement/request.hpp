@@ -1,0 +1,29 @@
+// A class of request, unfolded into what it asks of each kind of card.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/model/resources.hpp"
+
+namespace weir {
+
+/// `count` cards of one kind, each giving the amounts below.
+struct CardAsk {
+  CardKind kind = CardKind::gpu;
+  std::size_t count = 1;
+  Milli share;
+  Bytes memory;
+  std::int64_t queues = 0;
+  bool by_model = false;  // Whether the request's model list applies.
+};
+
+struct Request {
+  explicit Request(Demand from);
+
+  Demand demand;
+  std::vector<CardAsk> asks;  // At most one a kind.
+};
+
+}  // namespace weir
