@@ -6,6 +6,7 @@ connectors_sources = files(
 
 connectors_libraries = [
   runtime_dep,
+  codec_dep,
   dependency('absl_strings', include_type: 'system'),
 ]
 

@@ -4,9 +4,13 @@
 
 #include <cstdio>
 #include <exception>
+#include <limits>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "cli/replay.hpp"
+#include "cli/simulate.hpp"
 #include "codec/config.hpp"
 
 namespace weir {
@@ -58,11 +62,57 @@ class CommandLine {
   int status_ = 0;
 };
 
-// One function a command: `auto [command, options] = line.add(name, summary, function);`, then
-// its flags.
+void add_engine_options(CLI::App& command, EngineOptions& options) {
+  command.add_option("--config", options.config, "Settings in YAML")->option_text("FILE");
+  command.add_option("--threads", options.threads, "Threads for the actors; changes no decision")
+      ->check(CLI::Range(1, 256))
+      ->option_text("N");
+}
+
+void add_replay(CommandLine& line) {
+  auto [command, options] = line.add("replay", "Turn a file of events into decisions", &replay);
+  command.add_option("FILE", options.file, "One JSON event a line; - streams standard input")
+      ->required()
+      ->type_name("");
+  command.add_flag("--auto-ack", options.auto_ack, "Confirm every command, as executors would");
+  add_engine_options(command, options.engine);
+  command.footer(
+      "Examples:\n"
+      "  weir replay events.jsonl --auto-ack\n"
+      "  echo '{\"ping\":\"hello\"}' | weir replay -\n\n"
+      "A bad line yields a reject and the replay goes on, to exit with 1.");
+}
+
+void add_simulate(CommandLine& line) {
+  auto [command, options] =
+      line.add("simulate", "Run Alibaba's 2023 GPU trace through the engine", &simulate);
+  command.add_option("--nodes", options.nodes, "The node list")->required()->option_text("CSV");
+  command.add_option("--jobs", options.jobs, "The pod list")->required()->option_text("CSV");
+  const std::vector<std::string> policies(placement_policies.begin(), placement_policies.end());
+  command.add_option("--policy", options.policy, CLI::detail::join(policies, ", "))
+      ->check(CLI::IsMember(policies))
+      ->option_text("NAME");
+  command
+      .add_option("--fill", options.fill,
+                  "Ignore the times: shuffle the pods, and let them arrive and stay\n"
+                  "until they ask for this many times the fleet's GPUs")
+      ->option_text("RATIO");
+  command.add_option("--seed", options.seed, "Of a fill's shuffle (default 1)")
+      ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()))
+      ->option_text("N");
+  command.add_flag("--json", options.json, "Print the summary as one JSON object");
+  add_engine_options(command, options.engine);
+  command.footer(
+      "Examples:\n"
+      "  weir simulate --nodes nodes.csv --jobs pods.csv\n"
+      "  weir simulate --nodes nodes.csv --jobs pods.csv --fill 1.3 --policy best-fit --json\n\n"
+      "The trace is in github.com/alibaba/clusterdata, under cluster-trace-gpu-v2023.");
+}
 
 int run_command_line(int argc, char** argv) {
   CommandLine line;
+  add_replay(line);
+  add_simulate(line);
   return line.execute(argc, argv);
 }
 

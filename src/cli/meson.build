@@ -1,8 +1,15 @@
 cli_dependencies = [
   core_dep,
+  codec_dep,
+  actors_dep,
+  connectors_dep,
+  sim_dep,
+  dependency('nlohmann_json', include_type: 'system'),
 ]
 
 cli_sources = files(
+  'replay.cpp',
+  'simulate.cpp',
 )
 
 # CLI11 is slow to optimise and runs once.

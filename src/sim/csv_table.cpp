@@ -2,13 +2,14 @@
 
 #include <absl/strings/ascii.h>
 #include <csv.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
 #include "codec/config.hpp"
+#include "codec/text.hpp"
 
 namespace weir {
 namespace {
@@ -118,7 +119,7 @@ bool CsvTable::read_header(std::string_view key_column) {
       if (filled(cells_[index])) {
         width_ = index + 1;
         if (!columns_.emplace(cells_[index], index).second) {
-          fail(quoted_cell(cells_[index]), "the header has this column twice");
+          fail(in_quotes(cells_[index]), "the header has this column twice");
         }
       }
     }
@@ -185,7 +186,7 @@ std::int64_t CsvTable::number(std::string_view column, std::int64_t most) const 
   if (error != std::errc() || !(rest.empty() || rest == ".0" || rest == ".00") || value < 0 ||
       value > most) {
     fail(column, fmt::format("{} is not a whole number from 0 to {}, in plain digits",
-                             quoted_cell(cell), most));
+                             in_quotes(cell), most));
   }
   return value;
 }
@@ -193,11 +194,6 @@ std::int64_t CsvTable::number(std::string_view column, std::int64_t most) const 
 void CsvTable::fail(std::string_view column, std::string_view cause) const {
   throw InputError(
       fmt::format("{}:{}: {}{}{}", file_, line_, column, column.empty() ? "" : ": ", cause));
-}
-
-std::string quoted_cell(std::string_view text) {
-  constexpr std::size_t shown = 40;
-  return fmt::format("{:?}{}", text.substr(0, shown), text.size() > shown ? "..." : "");
 }
 
 }  // namespace weir

@@ -53,7 +53,4 @@ class CsvTable {
   std::size_t lines_read_ = 0;
 };
 
-/// A user's text as it may stand in a message: quoted, escaped and cut short.
-std::string quoted_cell(std::string_view text);
-
 }  // namespace weir

@@ -6,6 +6,7 @@ sim_sources = files(
 
 sim_libraries = [
   runtime_dep,
+  codec_dep,
   cpp.find_library('csv'),
   dependency('absl_strings', include_type: 'system'),
 ]

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "codec/text.hpp"
 #include "core/model/limits.hpp"
 #include "sim/csv_table.hpp"
 
@@ -102,8 +103,7 @@ TraceNodes read_nodes(const std::string& file, std::string_view text) {
     }
     const auto& node = nodes.emplace_back(std::make_shared<const NodeSpec>(node_of_row(table)));
     if (const auto [first, fresh] = lines.emplace(node->name, table.line()); !fresh) {
-      table.fail("sn",
-                 fmt::format("{} is also on line {}", quoted_cell(node->name), first->second));
+      table.fail("sn", fmt::format("{} is also on line {}", in_quotes(node->name), first->second));
     }
   }
   if (!gpu_capacity(nodes)) {

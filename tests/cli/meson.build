@@ -1,0 +1,13 @@
+cli_tests = [
+  'published_trace',
+  'replay',
+  'replay_clock',
+  'replay_stream',
+  'replay_threads',
+  'simulate',
+  'usage',
+]
+
+foreach name : cli_tests
+  test('cli_' + name, find_program(name + '_test.sh'), args: weir_exe, timeout: 600)
+endforeach

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Alibaba's 2023 trace as published, from the folder that WEIR_TRACES names.
+# shellcheck source=tests/cli/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+if [[ -z ${WEIR_TRACES:-} ]]; then
+  echo "Set WEIR_TRACES to a folder with the openb_*.csv files; see docs/simulation.md."
+  exit 77
+fi
+traces=$WEIR_TRACES
+
+# simulate NODE_LIST POD_LIST ARGUMENT...
+simulate() {
+  weir simulate --json --nodes "$traces/openb_node_list_$1_node.csv" \
+    --jobs "$traces/openb_pod_list_$2.csv" "${@:3}"
+}
+
+mean_allocation() {
+  local seed
+  for seed in {1..10}; do
+    simulate gpu default --fill 1.3 --seed "$seed" "$@" || return
+  done | jq --slurp 'map(.allocation_percent) | add / length'
+}
+
+test_best_fit_matches_the_published_figure_and_the_default_is_no_worse() {
+  local best_fit default
+  best_fit=$(mean_allocation --policy best-fit)
+  default=$(mean_allocation)
+  echo "best-fit $best_fit%, default $default%"
+  expect "$(jq -n "$best_fit - 92.86 | fabs <= 0.5")" true
+  expect "$(jq -n "$default >= $best_fit and $default >= 92.86")" true
+}
+
+test_every_list_is_read_and_every_pod_accounted_for() {
+  local list
+  for list in cpu250 gpushare100 gpushare40 gpuspec33 multigpu50; do
+    simulate all "$list" --fill 1.3 >out
+    expect "$(values '.nodes, .gpus')" '1523 6212'
+    expect "$(values '.placed + (.dropped_by_reason | add) == .pods')" true
+  done
+}
+
+test_by_its_own_times_the_default_list_never_waits() {
+  simulate gpu default >out
+  expect "$(values '.nodes, .pods, .placed, .wait_seconds.max')" '1213 8152 8152 0'
+  # Its own start and end times put the peak at 66 GPUs.
+  expect "$(values '.peak_allocation_percent * 62.12 | round')" 66
+}
+
+run_tests
