@@ -1,0 +1,4 @@
+weir_bench = executable('weir_bench', 'bench.cpp', dependencies: [sim_dep, actors_dep])
+
+# The benchmark checks its own work. This keeps it running, and judges no speed.
+test('bench_runs', weir_bench, args: ['64', 'water-filling', '2'], timeout: 300)
