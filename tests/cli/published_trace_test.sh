@@ -43,8 +43,12 @@ test_every_list_is_read_and_every_pod_accounted_for() {
 test_by_its_own_times_the_default_list_never_waits() {
   simulate gpu default >out
   expect "$(values '.nodes, .pods, .placed, .wait_seconds.max')" '1213 8152 8152 0'
-  # Its own start and end times put the peak at 66 GPUs.
-  expect "$(values '.peak_allocation_percent * 62.12 | round')" 66
+  # With no waits, the peak follows from the list alone. Ends come before arrivals.
+  local peak
+  peak=$(awk -F, 'NR > 1 { print $9, $4 * $5; print $9 + $10 - ($11 == "" ? $9 : $11), -$4 * $5 }' \
+    "$traces/openb_pod_list_default.csv" | sort -k1,1n -k2,2n |
+    awk '{ held += $2; if (held > most) most = held } END { printf "%.3f", most / 62120 }')
+  expect "$(values ".peak_allocation_percent == $peak")" true
 }
 
 run_tests
