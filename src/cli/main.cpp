@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/demo.hpp"
 #include "cli/replay.hpp"
+#include "cli/run.hpp"
 #include "cli/simulate.hpp"
 #include "codec/config.hpp"
 
@@ -109,8 +111,25 @@ void add_simulate(CommandLine& line) {
       "The trace is in github.com/alibaba/clusterdata, under cluster-trace-gpu-v2023.");
 }
 
+void add_demo(CommandLine& line) {
+  auto [command, options] =
+      line.add("demo", "Watch Weir schedule a simulated fleet, on an embedded broker", &demo);
+  command.add_option("--duration", options.duration, "How long it runs (default 20s)")
+      ->option_text("TIME");
+}
+
+void add_run(CommandLine& line) {
+  auto [command, options] = line.add("run", "Serve a fleet from Kafka, until SIGTERM", &run);
+  command.add_option("--config", options.config, "Settings in YAML")
+      ->required()
+      ->option_text("FILE");
+  command.footer("Exit status: 0 stopped, 1 failed, 2 unusable configuration, 3 fenced.");
+}
+
 int run_command_line(int argc, char** argv) {
   CommandLine line;
+  add_demo(line);
+  add_run(line);
   add_replay(line);
   add_simulate(line);
   return line.execute(argc, argv);

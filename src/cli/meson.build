@@ -8,7 +8,9 @@ cli_dependencies = [
 ]
 
 cli_sources = files(
+  'demo.cpp',
   'replay.cpp',
+  'run.cpp',
   'simulate.cpp',
 )
 

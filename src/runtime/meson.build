@@ -1,9 +1,15 @@
 runtime_sources = files(
+  'input_clock.cpp',
+  'intake.cpp',
+  'live_loop.cpp',
+  'log.cpp',
+  'quarantine.cpp',
+  'recovery.cpp',
   'rejects.cpp',
   'replayer.cpp',
 )
 
-runtime_libraries = [core_dep]
+runtime_libraries = [core_dep, codec_dep, actors_dep, dependency('spdlog', include_type: 'system')]
 
 runtime_dep = declare_dependency(
   link_with: static_library('weir_runtime', runtime_sources, dependencies: runtime_libraries),

@@ -1,5 +1,7 @@
 sim_sources = files(
   'csv_table.cpp',
+  'demo_fleet.cpp',
+  'demo_narrator.cpp',
   'simulation.cpp',
   'trace.cpp',
 )

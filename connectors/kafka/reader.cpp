@@ -1,0 +1,131 @@
+#include "connectors/kafka/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace weir::kafka {
+namespace {
+
+PartitionList list_of(const std::string& topic, std::int32_t partition, std::int64_t offset) {
+  PartitionList list{rd_kafka_topic_partition_list_new(1)};
+  rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = offset;
+  return list;
+}
+
+void require(rd_kafka_error_t* result) {
+  if (const Owned<rd_kafka_error_t> error{result}) {
+    throw std::runtime_error(rd_kafka_error_string(error.get()));
+  }
+}
+
+Record record_of(const std::string& topic, const rd_kafka_message_t& message) {
+  Record record{.origin = {topic, message.partition, message.offset}};
+  if (message.key != nullptr) {
+    record.key.assign(static_cast<const char*>(message.key), message.key_len);
+  }
+  if (message.payload != nullptr) {
+    record.bytes.assign(static_cast<const char*>(message.payload), message.len);
+  }
+  // A producer may write any number here, and microseconds hold less than milliseconds.
+  const std::chrono::milliseconds stamp{rd_kafka_message_timestamp(&message, nullptr)};
+  if (stamp.count() > 0 && stamp < std::chrono::floor<std::chrono::milliseconds>(Duration::max())) {
+    record.timestamp = WallTime{stamp};
+  }
+  return record;
+}
+
+}  // namespace
+
+TopicReader::TopicReader(Cluster& cluster, std::string topic, Offsets offsets, Bell* bell)
+    : cluster_(cluster),
+      topic_(std::move(topic)),
+      offsets_(std::move(offsets)),
+      client_(cluster.connect(RD_KAFKA_CONSUMER, {{"group.id", cluster.config().prefix}})),
+      topic_handles_(find_leaders(client_.get(), {topic_})),
+      queue_(rd_kafka_queue_get_consumer(client_.get())) {
+  rd_kafka_poll_set_consumer(client_.get());
+  if (bell != nullptr) {
+    rd_kafka_queue_cb_event_enable(
+        queue_.get(), [](rd_kafka_t*, void* target) { static_cast<Bell*>(target)->ring(); }, bell);
+  }
+}
+
+TopicReader::~TopicReader() {
+  rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr);
+}
+
+void TopicReader::read_partitions(std::int32_t count) {
+  for (; partitions_ < count; ++partitions_) {
+    const auto known = offsets_.find(partitions_);
+    assign(partitions_, known == offsets_.end() ? RD_KAFKA_OFFSET_BEGINNING : known->second);
+  }
+}
+
+std::optional<Record> TopicReader::next(int timeout_ms) {
+  while (true) {
+    Owned<rd_kafka_message_t> message = std::move(held_);
+    if (!message) {
+      message.reset(rd_kafka_consumer_poll(client(), std::exchange(timeout_ms, 0)));
+    }
+    if (!message) {
+      return std::nullopt;
+    }
+    const bool at_end = message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
+    if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR && !at_end) {
+      report(*message);
+      continue;
+    }
+    if (std::optional<Record> loss = loss_before(*message)) {
+      held_ = std::move(message);
+      return loss;
+    }
+    offsets_[message->partition] = at_end ? message->offset : message->offset + 1;
+    if (!at_end) {
+      return record_of(topic_, *message);
+    }
+  }
+}
+
+bool TopicReader::reached(std::int32_t partition, std::int64_t end) const {
+  const auto found = offsets_.find(partition);
+  return (found == offsets_.end() ? 0 : found->second) >= end;
+}
+
+void TopicReader::assign(std::int32_t partition, std::int64_t offset) {
+  require(rd_kafka_incremental_assign(client(), list_of(topic_, partition, offset).get()));
+}
+
+void TopicReader::start_over(std::int32_t partition) {
+  const PartitionList list = list_of(topic_, partition, RD_KAFKA_OFFSET_INVALID);
+  require(rd_kafka_incremental_unassign(client(), list.get()));
+  assign(partition, RD_KAFKA_OFFSET_BEGINNING);
+  if (offsets_.contains(partition)) {
+    started_over_.insert(partition);
+  }
+}
+
+std::optional<Record> TopicReader::loss_before(const rd_kafka_message_t& message) {
+  if (started_over_.erase(message.partition) == 0) {
+    return std::nullopt;
+  }
+  const std::int64_t lost = std::exchange(offsets_[message.partition], message.offset);
+  return Record{.origin = {topic_, message.partition, lost}, .resumed_at = message.offset};
+}
+
+void TopicReader::report(const rd_kafka_message_t& message) {
+  const std::string text =
+      fmt::format("cannot read topic {}: {}", topic_, rd_kafka_message_errstr(&message));
+  switch (message.err) {
+    case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
+      start_over(message.partition);
+      break;
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
+      throw Refused(text);
+    default:
+      cluster_.warn("read " + topic_, text);
+  }
+}
+
+}  // namespace weir::kafka

@@ -1,0 +1,57 @@
+// Reads the committed records of one topic, from given offsets and with no consumer group.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "connectors/kafka/cluster.hpp"
+#include "connectors/kafka/watcher.hpp"
+
+namespace weir::kafka {
+
+/// The next offset of each partition.
+using Offsets = std::map<std::int32_t, std::int64_t>;
+
+class TopicReader {
+ public:
+  /// A partition without an offset is read from its earliest record. The bell, if any, is rung
+  /// when records arrive.
+  TopicReader(Cluster& cluster, std::string topic, Offsets offsets = {}, Bell* bell = nullptr);
+  ~TopicReader();
+  TopicReader(const TopicReader&) = delete;
+  TopicReader& operator=(const TopicReader&) = delete;
+
+  /// Starts on those of the first `count` partitions that are not being read yet.
+  void read_partitions(std::int32_t count);
+
+  /// Nothing, if no record came in time, or if all that has come was the end of a partition.
+  /// Throws Refused if Weir may not read the topic.
+  std::optional<Record> next(int timeout_ms = 0);
+
+  /// Past the records handed out, and past the transaction markers at a partition's end.
+  [[nodiscard]] const Offsets& offsets() const { return offsets_; }
+  [[nodiscard]] bool reached(std::int32_t partition, std::int64_t end) const;
+  [[nodiscard]] const std::string& topic() const { return topic_; }
+  [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
+
+ private:
+  void assign(std::int32_t partition, std::int64_t offset);
+  void start_over(std::int32_t partition);
+  std::optional<Record> loss_before(const rd_kafka_message_t& message);
+  void report(const rd_kafka_message_t& message);
+
+  Cluster& cluster_;
+  std::string topic_;
+  Offsets offsets_;
+  std::int32_t partitions_ = 0;
+  std::set<std::int32_t> started_over_;  // Their offsets are gone, and what follows is unknown yet.
+  Owned<rd_kafka_t> client_;
+  std::vector<Owned<rd_kafka_topic_t>> topic_handles_;
+  Owned<rd_kafka_queue_t> queue_;
+  Owned<rd_kafka_message_t> held_;  // Comes after the loss that it revealed.
+};
+
+}  // namespace weir::kafka

@@ -1,0 +1,66 @@
+// A thread that keeps asking where the topics end. Its answers show how far behind Weir is, which
+// partitions exist, and whether the cluster is there at all.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "connectors/kafka/topics.hpp"
+
+namespace weir::kafka {
+
+/// Wakes the loop from other threads. A ring that nobody waits for is kept for the next wait.
+class Bell {
+ public:
+  void ring();
+  void wait(Duration limit);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable condition_;
+  bool rung_ = false;
+};
+
+struct Probe {
+  Duration asked_at{};
+  /// By topic and partition: the offset past the last record that a reader may see.
+  std::map<std::string, std::vector<std::int64_t>> ends;
+};
+
+struct Sightings {
+  std::deque<Probe> probes;  // The latest few, newest first.
+  Duration unbroken_since{};
+  Duration answered_at{};
+  /// Known even while a partition without a leader makes every probe fail.
+  std::map<std::string, std::int32_t> partitions;
+};
+
+class Watcher {
+ public:
+  /// Rings the bell whenever it has looked.
+  Watcher(Cluster& cluster, Bell& bell);
+
+  [[nodiscard]] std::shared_ptr<const Sightings> sightings() const;
+
+ private:
+  void watch(const std::stop_token& stop);
+  bool count_partitions(Sightings& seen);
+  bool probe(Sightings& seen);
+
+  Cluster& cluster_;
+  Bell& bell_;
+  TopicDirectory directory_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any pause_;
+  std::shared_ptr<const Sightings> sightings_ = std::make_shared<Sightings>();
+  std::jthread thread_;
+};
+
+}  // namespace weir::kafka

@@ -1,0 +1,93 @@
+#include "runtime/intake.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "core/model/overloaded.hpp"
+
+namespace weir {
+namespace {
+
+JobKey job_of(const Event& event) {
+  return std::visit(Overloaded{[](const Submit& submit) { return submit.job->key; },
+                               [](const Finish& finish) { return finish.job; },
+                               [](const Cancel& cancel) { return cancel.job; },
+                               [](const auto&) { return JobKey{}; }},
+                    event.payload);
+}
+
+std::variant<Event, Reject> with_time(Event event, const Record& record, WallTime now) {
+  if (std::holds_alternative<Sample>(event.payload)) {
+    if (event.time && *event.time > now + tolerated_clock_skew) {
+      return Reject{.field = "time",
+                    .message = fmt::format(
+                        "the sample is stamped {} ahead of Weir's clock, and the limit is {}",
+                        to_text(std::chrono::ceil<std::chrono::minutes>(*event.time - now)),
+                        to_text(tolerated_clock_skew))};
+    }
+    if (!event.time) {
+      event.time = record.timestamp;
+    }
+  }
+  if (event.time) {
+    event.time = std::min(*event.time, now);
+  }
+  return event;
+}
+
+std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules) {
+  if (record.resumed_at) {
+    return Reject{.message = describe_loss(record)};
+  }
+  auto decoded = decode_event(record.bytes, rules.format);
+  auto* event = std::get_if<Event>(&decoded);
+  if (event == nullptr) {
+    return decoded;
+  }
+  if (std::ranges::find(rules.poisoned, record.origin) != rules.poisoned.end()) {
+    return Reject{.job = job_of(*event),
+                  .message =
+                      "the engine failed each time it took this event, which is a fault in "
+                      "Weir; its log has the cause"};
+  }
+  return with_time(std::move(*event), record, rules.now);
+}
+
+}  // namespace
+
+std::string to_text(const Origin& origin) {
+  return fmt::format("topic {}, partition {}, offset {}", origin.topic, origin.partition,
+                     origin.offset);
+}
+
+std::string describe_loss(const Record& record) {
+  const std::int64_t resumed_at = record.resumed_at.value_or(0);
+  if (resumed_at > record.origin.offset) {
+    return fmt::format("offsets {} to {} expired or were deleted before Weir read them",
+                       record.origin.offset, resumed_at - 1);
+  }
+  return fmt::format(
+      "the partition ends before this offset, so it was truncated or created anew; "
+      "reading it again from offset {}",
+      resumed_at);
+}
+
+Intake take_in(const std::vector<Record>& records, const IntakeRules& rules) {
+  Intake intake{.rejects = Rejects{rules.reject_budget}};
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    auto result = read(records[index], rules);
+    if (auto* reject = std::get_if<Reject>(&result)) {
+      reject->origin = to_text(records[index].origin);
+      intake.rejects.add(index, std::move(*reject));
+    } else {
+      intake.events.push_back(std::get<Event>(std::move(result)));
+      intake.records.push_back(index);
+    }
+  }
+  return intake;
+}
+
+}  // namespace weir

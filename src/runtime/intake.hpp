@@ -1,0 +1,39 @@
+// Turns the records of one tick into its events and its rejects.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/event_codec.hpp"
+#include "runtime/ports.hpp"
+#include "runtime/rejects.hpp"
+
+namespace weir {
+
+/// A sample stamped further ahead of its tick comes from a broken clock.
+inline constexpr Duration tolerated_clock_skew = std::chrono::minutes{5};
+
+/// "topic weir.events, partition 0, offset 12".
+std::string to_text(const Origin& origin);
+
+struct Intake {
+  std::vector<Event> events;         // None has a time later than the tick's.
+  std::vector<std::size_t> records;  // The index of each event's record.
+  Rejects rejects;                   // Ordered by the index of their records.
+};
+
+struct IntakeRules {
+  Format format = Format::protobuf;
+  WallTime now;
+  std::size_t reject_budget = rejects_per_tick;
+  std::vector<Origin> poisoned;  // Records that make the engine fail.
+};
+
+Intake take_in(const std::vector<Record>& records, const IntakeRules& rules);
+
+/// Says what became of the input for which this record stands in. Needs `resumed_at`.
+std::string describe_loss(const Record& record);
+
+}  // namespace weir
