@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/check_config.hpp"
 #include "cli/demo.hpp"
 #include "cli/replay.hpp"
 #include "cli/run.hpp"
@@ -126,12 +127,20 @@ void add_run(CommandLine& line) {
   command.footer("Exit status: 0 stopped, 1 failed, 2 unusable configuration, 3 fenced.");
 }
 
+void add_check_config(CommandLine& line) {
+  auto [command, options] =
+      line.add("check-config", "Check a file of settings, with no network", &check_config);
+  command.add_option("FILE", options.file, "Settings in YAML")->required()->type_name("");
+  command.footer("Exits with 0, or with 2 and the file, line, key and cause of each fault.");
+}
+
 int run_command_line(int argc, char** argv) {
   CommandLine line;
   add_demo(line);
   add_run(line);
   add_replay(line);
   add_simulate(line);
+  add_check_config(line);
   return line.execute(argc, argv);
 }
 

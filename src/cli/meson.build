@@ -8,6 +8,7 @@ cli_dependencies = [
 ]
 
 cli_sources = files(
+  'check_config.cpp',
   'demo.cpp',
   'replay.cpp',
   'run.cpp',

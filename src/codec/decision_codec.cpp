@@ -146,9 +146,8 @@ decltype(Decision::payload) read_payload(const v1::Decision& in) {
 
 template <typename Integer>
 bool parse_digits(std::string_view text, Integer& value) {
-  const char* const end = text.data() + text.size();
-  const std::from_chars_result result = std::from_chars(text.data(), end, value);
-  return result.ec == std::errc{} && result.ptr == end;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size();
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ Labels read_labels(const pb::Map<std::string, std::string>& in, const Field& fie
   check_entries(in.size(), limits::entries_per_list, field);
   Labels labels = sorted(in);
   for (const auto& [key, value] : labels) {
-    optional_name(value, field.member(required_name(key, field)));
+    required_name(key, field);
+    optional_name(value, field.member(key));
   }
   return labels;
 }
@@ -112,7 +113,7 @@ JobKind read_job_kind(const std::string& text, const Field& field) {
   return text.empty() ? JobKind::batch : static_cast<JobKind>(chosen(text, job_kind_names, field));
 }
 
-const std::string& read_pool(const std::string& path, const Field& field) {
+std::string read_pool(const std::string& path, const Field& field) {
   optional_name(path, field);
   const bool has_empty_part =
       path.find("//") != std::string::npos || (path.size() > 1 && path.ends_with('/'));
@@ -237,7 +238,7 @@ std::variant<Event, Reject> decode_event(std::string_view bytes, Format format) 
                                          limits::record_bytes)};
   }
   // A usual sample is parsed within this block, with no allocation.
-  alignas(std::max_align_t) std::array<char, 4096> block;  // NOLINT(*-member-init)
+  alignas(std::max_align_t) std::array<char, 4096> block;
   pb::Arena arena{block.data(), block.size()};
   v1::Event& in = *pb::Arena::CreateMessage<v1::Event>(&arena);
   try {

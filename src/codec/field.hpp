@@ -53,8 +53,9 @@ class Field {
   std::optional<std::size_t> index_;
 };
 
-const std::string& required_name(const std::string& name, const Field& field);
-const std::string& optional_name(const std::string& name, const Field& field);
+// Each returns the value that it has checked.
+std::string required_name(const std::string& name, const Field& field);
+std::string optional_name(const std::string& name, const Field& field);
 
 /// Finite, and from 0 to `most`.
 double checked_number(double value, double most, const Field& field);

@@ -18,8 +18,6 @@ namespace pb = google::protobuf;
 using OrderedJson = nlohmann::ordered_json;
 
 // No schema holds itself, so the depth is bounded.
-// NOLINTBEGIN(misc-no-recursion)
-
 OrderedJson from_message(const pb::Message& message);
 
 /// Every map in the schemas is of text to text.
@@ -86,8 +84,6 @@ OrderedJson from_message(const pb::Message& message) {
   }
   return object;
 }
-
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

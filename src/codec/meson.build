@@ -32,6 +32,7 @@ codec_dep = declare_dependency(
     'time.cpp',
     'yaml_file.cpp',
     dependencies: [core_dep, schemas_dep, codec_libraries],
+    override_options: ['unity=on', 'unity_size=7'],
   ),
   dependencies: core_dep,
 )

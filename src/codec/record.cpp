@@ -36,7 +36,6 @@ bool split_fields(std::string_view bytes, pb::UnknownFieldSet& fields) {
 }
 
 /// Refuses the first string that is not UTF-8. No schema holds itself, so the depth is bounded.
-// NOLINTNEXTLINE(misc-no-recursion)
 void check_strings(std::string_view bytes, const pb::Descriptor& type, const Field& owner) {
   pb::UnknownFieldSet fields;
   if (!split_fields(bytes, fields)) {

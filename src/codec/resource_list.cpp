@@ -57,7 +57,8 @@ HostResources read_node_resources(const ResourceList& list, const Field& field) 
   check_entries(list.size(), limits::entries_per_list, field);
   HostResources host;
   for (const auto& [name, text] : list) {
-    const Field entry = field.member(required_name(name, field));
+    required_name(name, field);
+    const Field entry = field.member(name);
     if (name == "bandwidth") {
       entry.refuse("a node's bandwidth is that of its links: list them under 'links'");
     }
@@ -75,7 +76,8 @@ Resources read_task_resources(const ResourceList& list, const Field& field) {
   check_entries(list.size(), limits::entries_per_list, field);
   Resources resources;
   for (const auto& [name, text] : list) {
-    const Field entry = field.member(required_name(name, field));
+    required_name(name, field);
+    const Field entry = field.member(name);
     if (const std::optional<CardKind> kind = accelerator_named(name)) {
       resources.of(*kind) = read_cards(text, entry);
     } else if (name == "gpu_memory") {

@@ -43,7 +43,7 @@ Syntax<Duration> duration_within(Duration least, Duration most) {
 }
 
 template <typename Value>
-Syntax<Value> number_where(const std::string& bounds, std::function<bool(double)> allowed) {
+Syntax<Value> number_where(const std::string& bounds, const std::function<bool(double)>& allowed) {
   const auto parse = [=](std::string_view text) {
     double value = 0;
     if (!absl::SimpleAtod({text.data(), text.size()}, &value) || !allowed(value) ||
@@ -105,7 +105,11 @@ Setting declare(std::string_view key, Member& (*place)(Config&), const Syntax<Va
               [=](Config& config, std::string_view text) {
                 place(config) = static_cast<Member>(syntax.parse(text));
               },
-          .get = [=](Config config) { return syntax.print(place(config)); }};
+          .get =
+              [=](const Config& config) {
+                Config copy = config;
+                return syntax.print(place(copy));
+              }};
 }
 
 template <auto Member>

@@ -17,7 +17,7 @@ struct Setting {
   /// Takes the value as it was typed. Throws BadField.
   std::function<void(Config&, std::string_view)> set;
   /// The value as it would be typed. That in `Config{}` is the default.
-  std::function<std::string(Config)> get;
+  std::function<std::string(const Config&)> get;
 };
 
 /// In the order of the manual. `kafka.properties`, being a map, is not among them.

@@ -38,7 +38,6 @@ struct Spelling {
 };
 
 template <typename Model, typename Wire, std::size_t Count>
-// NOLINTNEXTLINE(*-avoid-c-arrays): only a plain array's length is deduced from braces.
 constexpr Spelling<Model, Wire, Count> spell(const std::pair<Model, Wire> (&pairs)[Count]) {
   return {std::to_array(pairs)};
 }

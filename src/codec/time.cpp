@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 #include <fmt/format.h>
 #include <google/protobuf/timestamp.pb.h>
+#include <google/protobuf/util/time_util.h>
 
 #include "codec/text.hpp"
 
@@ -46,9 +47,9 @@ WallTime parse_time(std::string_view text, const Field& field) {
 }
 
 std::string time_text(WallTime time) {
-  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ",
-                          absl::FromUnixMicros(time.time_since_epoch().count()),
-                          absl::UTCTimeZone());
+  google::protobuf::Timestamp stamp;
+  write_time(time, stamp);
+  return google::protobuf::util::TimeUtil::ToString(stamp);
 }
 
 WallTime read_time(const google::protobuf::Timestamp& stamp, const Field& field) {

@@ -26,7 +26,7 @@ std::string duration_text(Duration duration);
 
 /// RFC 3339, with any offset. Rounds down to a microsecond.
 WallTime parse_time(std::string_view text, const Field& field);
-/// RFC 3339, in UTC.
+/// RFC 3339, in UTC, with 0, 3 or 6 decimals as in Protobuf's JSON.
 std::string time_text(WallTime time);
 
 /// From 1970 to 9999. Rounds down to a microsecond.

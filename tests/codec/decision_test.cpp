@@ -91,6 +91,14 @@ BOOST_AUTO_TEST_CASE(a_message_that_is_not_utf8_still_parses) {
   BOOST_TEST(std::get<Reject>(read.decision.payload).message == R"(cut \xe2\x82)");
 }
 
+BOOST_AUTO_TEST_CASE(a_time_has_three_or_six_decimals_if_any) {
+  const auto json_at = [](std::int64_t count) {
+    return encode_decision({.time = WallTime{Duration{count}}}, {.payload = Pong{}}, Format::json);
+  };
+  check_holds(json_at(1'100'000), "1970-01-01T00:00:01.100Z");
+  check_holds(json_at(1'000'100), "1970-01-01T00:00:01.000100Z");
+}
+
 BOOST_AUTO_TEST_CASE(keys) {
   BOOST_TEST(decision_key({.payload = place_of(R"({"submit":{"job":"j"}})")}) == "n1");
   BOOST_TEST(decision_key({.payload = Release{.job = {"j"}, .node = "n2"}}) == "n2");

@@ -13,7 +13,6 @@
 namespace weir {
 namespace {
 
-// NOLINTNEXTLINE(misc-no-recursion)
 void check_described(const google::protobuf::Descriptor& type, const std::string& manual) {
   for (int index = 0; index < type.field_count(); ++index) {
     const google::protobuf::FieldDescriptor& field = *type.field(index);

@@ -11,6 +11,6 @@ test(
     'random_model.cpp',
     'reject_test.cpp',
     dependencies: [test_main_dep, codec_dep, codec_libraries, schemas_dep],
-    override_options: test_options,
+    override_options: test_options + ['unity=on', 'unity_size=4'],
   ),
 )

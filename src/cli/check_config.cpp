@@ -1,0 +1,23 @@
+#include "cli/check_config.hpp"
+
+#include "codec/config.hpp"
+#include "codec/text.hpp"
+#include "connectors/file/output.hpp"
+#include "connectors/kafka/properties.hpp"
+#include "core/model/limits.hpp"
+#include "runtime/log.hpp"
+
+namespace weir {
+
+int check_config(const CheckConfigOptions& options) {
+  const Config config = load_config(options.file);
+  kafka::check_properties(config.kafka);
+  for (const std::string& warning : kafka::library_warnings(config.kafka)) {
+    log(Severity::warning, warning);
+  }
+  write_line(printable(options.file, limits::text_bytes) + ": ok");
+  flush_output();
+  return 0;
+}
+
+}  // namespace weir
