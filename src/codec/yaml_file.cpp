@@ -4,6 +4,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <sstream>
@@ -33,6 +34,20 @@ std::string read_bounded(const std::filesystem::path& file) {
         fmt::format("{}: is larger than the limit of {} bytes", shown_name(file), yaml_file_bytes)};
   }
   return text;
+}
+
+/// The usual causes of a syntax error that an editor does not show.
+std::string invisible_cause(const std::string& text) {
+  const auto line_of = [&](std::size_t at) {
+    return std::count(&text.front(), &text[at], '\n') + 1;
+  };
+  if (const std::size_t tab = text.find("\n\t"); tab != std::string::npos) {
+    return fmt::format("; line {} is indented with a tab, not spaces", line_of(tab + 1));
+  }
+  if (const std::size_t space = text.find("\u00a0"); space != std::string::npos) {
+    return fmt::format("; line {} holds a no-break space", line_of(space));
+  }
+  return "";
 }
 
 /// Watches a first pass of the parser, and stops it at what Weir will not read.
@@ -116,7 +131,8 @@ YAML::Node load_yaml(const std::filesystem::path& file) {
       guard.stop(guard.last_node(), "not valid YAML: a quote here or just below is never closed");
     }
     // Where one of yaml-cpp's messages quotes the input, it does so after a colon.
-    guard.stop(error.mark, "not valid YAML: " + error.msg.substr(0, error.msg.find(':')));
+    guard.stop(error.mark, "not valid YAML: " + error.msg.substr(0, error.msg.find(':')) +
+                               invisible_cause(text));
   }
 }
 

@@ -122,6 +122,8 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
       {"kafka:\n\tformat: json", "FILE:2: not valid YAML"},
       {"kafka: {}\n---\nengine: {}", "FILE:3: a second document"},
       {"kafka:\n  prefix: 'a\nengine: {}\n\n", "FILE:2: not valid YAML: a quote"},
+      {"kafka:\n\tformat: json", "line 2 is indented with a tab"},
+      {"kafka:\n  format:\u00a0json\n  prefix: a", "line 2 holds a no-break space"},
       {",", "stray ','"},
       {std::string(100'000, '['), "nesting is deeper than the limit of 32"},
       {"a: &a x\nb: [" + numbered("*a", 65) + "]", "FILE:2: more aliases than the limit of 64"},
