@@ -1,6 +1,5 @@
 #include "cli/demo.hpp"
 
-#include <absl/strings/str_split.h>
 #include <fmt/color.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -70,14 +69,21 @@ class Stage {
                            speaker,
                            fmt::format(coloured_ ? style : fmt::text_style{}, "{}",
                                        printable(narration.headline, longest_text))));
-    const std::string reason = printable(narration.reason, longest_text);
-    for (const auto clause : absl::StrSplit(reason, "; ", absl::SkipEmpty{})) {
-      write_line(fmt::format("{:17}{}", "", std::string{clause}));
-    }
+    write_wrapped(printable(narration.reason, longest_text));
     flush_output();
   }
 
  private:
+  static void write_wrapped(std::string_view text) {
+    constexpr std::size_t indent = 17;
+    constexpr std::size_t width = 100 - indent;
+    while (!text.empty()) {
+      const std::size_t end = text.size() <= width ? text.size() : text.rfind(' ', width);
+      write_line(fmt::format("{:{}}{}", "", indent, text.substr(0, end)));
+      text.remove_prefix(end >= text.size() ? text.size() : end + 1);
+    }
+  }
+
   bool coloured_ = isatty(STDOUT_FILENO) == 1 && std::getenv("NO_COLOR") == nullptr;
 };
 

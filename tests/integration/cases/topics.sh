@@ -1,0 +1,87 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Topics that grow, expire or are set up wrongly.
+
+topic() {
+  "$kafka" admin TopicCommand --topic "$shard.$1" "${@:2}" >/dev/null
+}
+
+# delete_before TOPIC OFFSET, as retention would.
+delete_before() {
+  jq --null-input --arg topic "$shard.$1" --argjson offset "$2" \
+    '{version: 1, partitions: [{$topic, partition: 0, $offset}]}' >offsets.json
+  "$kafka" admin DeleteRecordsCommand --offset-json-file offsets.json >/dev/null
+}
+
+test_every_partition_is_read_also_a_new_one() {
+  topic events --create --partitions 2
+  echo '{"ping":"zero"}' | produce events -p 0
+  echo '{"ping":"one"}' | produce events -p 1
+  start weir
+  topic events --alter --partitions 3
+  echo '{"ping":"two"}' | produce events -p 2
+  eventually decided '.pong == "two"'
+  expect pongs '["one","two","zero"]' "$(decisions 'map(.pong) | sort')"
+}
+
+test_aborted_input_is_not_read() {
+  start weir
+  mkfifo lines
+  kcat -b "$broker" -P -t "$shard.events" -X transactional.id=aborter <lines 2>kcat.log &
+  pids[kcat]=$!
+  exec {writer}>lines
+  yes '{"ping":"aborted"}' | head -n 500 >&"$writer" || true
+  eventually holds_uncommitted_events
+  signal kcat KILL
+  exits kcat 137
+  # The next producer with that id aborts what the first left open.
+  echo '{"ping":"committed"}' | produce events -X transactional.id=aborter 2>>kcat.log
+  eventually decided '.pong == "committed"'
+  expect pongs 1 "$(count .pong)"
+}
+
+holds_uncommitted_events() {
+  [[ -n $(consume events -c 1 -X isolation.level=read_uncommitted) ]]
+}
+
+test_expired_input_is_reported_and_an_expired_journal_refused() {
+  start first
+  settle
+  stop first
+  send '{"ping":"lost"}' '{"ping":"lost"}' '{"ping":"kept"}'
+  delete_before events 3
+  start second
+  settle
+  logged second "offset 1: offsets 1 to 2 expired"
+  stop second
+  start third
+  settle
+  expect decisions '["settle 1","offsets 1 to 2","kept","settle 2","settle 3"]' \
+    "$(decisions 'map(.pong // .reject.message[:14])')"
+  stop third
+
+  delete_before journal 3
+  launch fourth
+  exits fourth 1 "cannot restore from topic $shard.journal.*offsets 0 to [0-9]+ expired"
+}
+
+test_a_journal_that_would_lose_ticks() {
+  topic journal --create --partitions 2
+  launch split
+  exits split 1 "2 partitions, and a journal must have exactly one"
+
+  shard+=-compacted
+  configure
+  topic journal --create --config cleanup.policy=compact
+  launch compacted
+  exits compacted 1 "is compacted"
+
+  shard+=-not
+  configure
+  topic journal --create
+  start expiring
+  logged expiring "warning .*retention.ms=604800000"
+  stop expiring
+  echo junk | produce journal
+  launch damaged
+  exits damaged 1 "cannot restore from topic $shard.journal, partition 0, offset [0-9]+"
+}
