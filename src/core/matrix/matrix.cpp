@@ -52,7 +52,7 @@ void CapacityMatrix::set_node(NodeId node, NodeState state) {
     leave(node, std::exchange(entry->second, slot));
   }
   groups_[slot].members.insert(node);
-  mark_dirty(slot, groups_[slot].members.size() == 1);
+  mark_dirty(slot);
 }
 
 void CapacityMatrix::remove_node(NodeId node) {
@@ -68,7 +68,8 @@ void CapacityMatrix::set_shared_link(const std::string& name, const LinkState& s
   if (const LinkState coarse = coarsen(state); coarse != link.coarse) {
     link.coarse = coarse;
     for (const Slot slot : link.groups) {
-      mark_dirty(slot, true);
+      Group& group = mark_dirty(slot);
+      group.relinked = group.changed;
     }
   }
   forget_if_unused(entry);
@@ -86,7 +87,8 @@ Slot CapacityMatrix::group_of(NodeState state) {
   const Slot slot = entry->second = unused_slots_.back();
   unused_slots_.pop_back();
 
-  Group& group = groups_[slot];
+  Group& group = mark_dirty(slot);
+  group.revalued = group.changed;
   group.state = &entry->first;
   for (const LinkName& link : group.state->profile->links) {
     if (link.shared) {
@@ -100,7 +102,7 @@ Slot CapacityMatrix::group_of(NodeState state) {
 void CapacityMatrix::leave(NodeId node, Slot slot) {
   Group& group = groups_[slot];
   group.members.erase(node);
-  mark_dirty(slot, group.members.empty());
+  mark_dirty(slot);
   if (!group.members.empty()) {
     return;
   }
@@ -119,7 +121,7 @@ void CapacityMatrix::forget_if_unused(SharedLinks::iterator link) {
   }
 }
 
-void CapacityMatrix::mark_dirty(Slot slot, bool revalued) {
+CapacityMatrix::Group& CapacityMatrix::mark_dirty(Slot slot) {
   // A column that is further behind than there are groups is as quickly rebuilt.
   const std::size_t kept = 2 * groups_.size() + 64;
   if (dirty_.size() >= 2 * kept) {
@@ -128,21 +130,23 @@ void CapacityMatrix::mark_dirty(Slot slot, bool revalued) {
   }
   dirty_.push_back(slot);
   groups_[slot].changed = version();
-  if (revalued) {
-    groups_[slot].revalued = version();
-  }
+  return groups_[slot];
 }
 
 const CapacityMatrix::Class& CapacityMatrix::refresh(const Demand& demand) {
   auto entry = classes_.find(demand);
   const bool added = entry == classes_.end();
   if (added) {
-    make_room();
     entry = classes_.emplace(demand, Class{Request(demand)}).first;
   }
   Class& cached = entry->second;
+  cached.last_use = ++uses_;
+  make_room();
+
+  const bool linked = demand.uses_channel();
   const auto current = [&](Slot slot) {
-    const bool valid = !added && groups_[slot].revalued <= cached.version;
+    const Group& group = groups_[slot];
+    const bool valid = std::max(group.revalued, linked ? group.relinked : 0) <= cached.version;
     return valid ? with_members(cached.column.at(slot), slot) : work_out(slot, cached.request);
   };
 
@@ -161,13 +165,12 @@ const CapacityMatrix::Class& CapacityMatrix::refresh(const Demand& demand) {
     }
   }
   cached.version = version();
-  cached.last_use = ++uses_;
   return cached;
 }
 
 void CapacityMatrix::make_room() {
   const std::size_t fitting = cell_limit_ / std::bit_ceil(groups_.size());
-  while (classes_.size() >= std::clamp<std::size_t>(fitting, 1, most_columns)) {
+  while (classes_.size() > std::clamp<std::size_t>(fitting, 1, most_columns)) {
     classes_.erase(std::ranges::min_element(
         classes_, {}, [](const auto& entry) { return entry.second.last_use; }));
   }

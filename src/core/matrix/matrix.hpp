@@ -71,13 +71,14 @@ class CapacityMatrix {
     std::vector<SharedLinks::iterator> shared;
     std::set<NodeId> members;
     std::uint64_t changed = 0;   // The version of its last change of any kind.
-    std::uint64_t revalued = 0;  // The version of the last one that voids its cells.
+    std::uint64_t revalued = 0;  // Of the last one that voids its cells.
+    std::uint64_t relinked = 0;  // Of the last one that voids the cells of classes that use links.
   };
 
   Slot group_of(NodeState state);
   void leave(NodeId node, Slot slot);
   void forget_if_unused(SharedLinks::iterator link);
-  void mark_dirty(Slot slot, bool revalued);
+  Group& mark_dirty(Slot slot);
   void make_room();
   NodeView view(Slot slot, const Request& request, LinkState SharedLink::* shared);
   Cell work_out(Slot slot, const Request& request);
