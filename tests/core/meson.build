@@ -1,0 +1,12 @@
+test(
+  'core',
+  executable(
+    'core_test',
+    'channel_test.cpp',
+    'matrix_test.cpp',
+    'node_test.cpp',
+    'queue_test.cpp',
+    dependencies: [test_main_dep, core_dep],
+    override_options: test_options + ['unity=on'],
+  ),
+)

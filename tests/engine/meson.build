@@ -1,0 +1,13 @@
+test(
+  'engine',
+  executable(
+    'engine_test',
+    'auditor.cpp',
+    'property_test.cpp',
+    'scenario_test.cpp',
+    'workload.cpp',
+    dependencies: [test_main_dep, runtime_dep, actors_dep, codec_dep, dependency('nlohmann_json')],
+    override_options: test_options + ['unity=on'],
+  ),
+  timeout: 300,
+)

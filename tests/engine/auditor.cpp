@@ -1,0 +1,188 @@
+#include "tests/engine/auditor.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include <algorithm>
+
+namespace weir::test {
+namespace {
+
+void expect(bool holds, std::uint64_t tick, const JobKey& job, const std::string& what) {
+  if (!holds) {
+    BOOST_ERROR("tick " << tick << ", " << to_text(job) << ": " << what);
+  }
+}
+
+/// Everything that a place takes, by a name for each thing.
+std::map<std::string, std::int64_t> taken_by(const Place& place) {
+  const Resources& resources = place.job->demand.resources;
+  const std::string& node = place.placement.node;
+  std::map<std::string, std::int64_t> taken{{node + " cpu", resources.host.cpu.count},
+                                            {node + " memory", resources.host.memory.count}};
+  for (const auto& [name, amount] : resources.host.named) {
+    taken[(node + " named ").append(name)] = amount.count;
+  }
+  for (const CardGrant& card : place.placement.cards) {
+    taken[node + " share " + card.name] += card.share.count;
+    taken[node + " memory " + card.name] += card.memory.count;
+    taken[node + " queues " + card.name] += card.queues;
+  }
+  for (const Path& path : place.placement.paths) {
+    for (const LinkName& link : path) {
+      taken[(link.shared ? "" : node) + " link " + link.name] = resources.bandwidth.count;
+    }
+  }
+  return taken;
+}
+
+}  // namespace
+
+/// Bookings are followed through events and decisions. Only the fleet's shape is taken from the
+/// effects, which say which of several descriptions was the latest.
+void Auditor::check(const Tick& tick, const Outcome& outcome) {
+  tick_ = tick.number;
+  for (const Event& event : tick.events) {
+    take_job_event(event);
+  }
+  for (const Effect& effect : outcome.effects) {
+    take_effect(effect);
+  }
+  for (const Decision& decision : outcome.decisions) {
+    if (const auto* place = std::get_if<Place>(&decision.payload)) {
+      take_place(*place, decision.id);
+    } else if (const auto* release = std::get_if<Release>(&decision.payload)) {
+      take_release(*release, decision.id);
+    } else if (const auto* status = std::get_if<Status>(&decision.payload)) {
+      const JobStatus& now = status->status;
+      const auto [last, first] = statuses_.try_emplace(status->job, now);
+      expect(first || last->second.state != now.state || last->second.reason != now.reason, tick_,
+             status->job, "a status is repeated");
+      last->second = now;
+      if (now.state > JobState::running) {
+        statuses_.erase(last);
+      }
+    }
+  }
+}
+
+void Auditor::take_job_event(const Event& event) {
+  if (const auto* finish = std::get_if<Finish>(&event.payload)) {
+    std::erase_if(held_, [&](const auto& entry) {
+      const auto& [job, attempt] = entry.first;
+      return entry.second.confirmed && !entry.second.released && finish->job == job &&
+             finish->task.value_or(attempt.task) == attempt.task &&
+             (!finish->task || finish->attempt.value_or(attempt.attempt) == attempt.attempt);
+    });
+  } else if (const auto* ack = std::get_if<Ack>(&event.payload)) {
+    const auto entry =
+        std::ranges::find(held_, ack->decision, [](const auto& one) { return one.second.command; });
+    if (entry == held_.end()) {
+      return;
+    }
+    Held& held = entry->second;
+    const bool done = ack->error.empty() && !ack->pending;
+    held.confirmed |= done;
+    if (held.released ? done : !held.confirmed && !ack->error.empty()) {
+      held_.erase(entry);
+    }
+  }
+}
+
+void Auditor::take_effect(const Effect& effect) {
+  if (const auto* set = std::get_if<NodeSet>(&effect.change)) {
+    nodes_[set->node->name] = *set->node;
+  } else if (const auto* removed = std::get_if<NodeRemoved>(&effect.change)) {
+    nodes_.erase(removed->name);
+    std::erase_if(held_, [&](const auto& entry) {
+      return entry.second.place.placement.node == removed->name;
+    });
+  } else if (const auto* link = std::get_if<LinkSet>(&effect.change)) {
+    shared_links_[link->link.name] = link->link.rate;
+  } else if (const auto* gone = std::get_if<LinkRemoved>(&effect.change)) {
+    shared_links_.erase(gone->name);
+  }
+}
+
+void Auditor::take_release(const Release& release, DecisionId id) {
+  const auto held = held_.find({release.job, release.attempt});
+  if (held == held_.end()) {
+    return;  // An ack or a finish later in the same tick may have ended it in these books.
+  }
+  expect(held->second.place.placement.node == release.node, tick_, release.job,
+         "a release goes to another node than its place");
+  expect(!held->second.released || held->second.command == id, tick_, release.job,
+         "a repeated release has a new id");
+  held->second.released = true;
+  held->second.command = id;
+}
+
+void Auditor::take_place(const Place& place, DecisionId id) {
+  const JobKey& job = place.job->key;
+  for (const auto& [key, held] : held_) {
+    if (key.first == job && key.second.task == place.attempt.task) {
+      expect(held.released && key.second.attempt < place.attempt.attempt, tick_, job,
+             "a task is placed twice");
+    }
+  }
+  held_[{job, place.attempt}] = {place, id};
+  BOOST_REQUIRE(nodes_.contains(place.placement.node));
+  check_suits(place);
+  check_room(place);
+}
+
+void Auditor::check_suits(const Place& place) {
+  const NodeSpec& node = nodes_.at(place.placement.node);
+  const Demand& demand = place.job->demand;
+  const JobKey& job = place.job->key;
+  expect(node.cluster == place.cluster, tick_, job, "the cluster is not the node's");
+  expect(std::ranges::includes(node.labels, demand.selector), tick_, job, "the labels differ");
+  expect(!demand.resources.bandwidth || !place.placement.paths.empty(), tick_, job, "no path");
+
+  Resources given;
+  for (const CardGrant& grant : place.placement.cards) {
+    const auto card = std::ranges::find(node.cards, grant.name, &CardSpec::name);
+    BOOST_REQUIRE(card != node.cards.end());
+    given.queues += grant.queues;
+    if (card->kind != CardKind::nic) {
+      given.of(card->kind) += grant.share;
+      given.gpu_memory = std::max(given.gpu_memory, grant.memory);
+      expect(demand.models.empty() || std::ranges::count(demand.models, card->model) > 0, tick_,
+             job, "the model is not listed");
+    }
+    for (const std::string& link : card->path) {
+      expect(!demand.uses_channel() ||
+                 std::ranges::count(place.placement.links(), link, &LinkName::name) > 0,
+             tick_, job, "a link of a card's path is not booked");
+    }
+  }
+  expect(given.accelerators == demand.resources.accelerators &&
+             given.queues == demand.resources.queues &&
+             given.gpu_memory == demand.resources.gpu_memory,
+         tick_, job, "the cards are not what was asked for");
+}
+
+void Auditor::check_room(const Place& place) {
+  const NodeSpec& node = nodes_.at(place.placement.node);
+  Place everything{std::make_shared<JobSpec>(JobSpec{.demand = {{.host = node.resources}}})};
+  everything.placement.node = node.name;
+  for (const CardSpec& card : node.cards) {
+    everything.placement.cards.push_back({card.name, {}, whole_card, card.memory, card.queues});
+  }
+  std::map<std::string, std::int64_t> left = taken_by(everything);
+  for (const LinkSpec& link : node.links) {
+    left[node.name + " link " + link.name] = link.rate.count;
+  }
+  for (const auto& [name, rate] : shared_links_) {
+    left[" link " + name] = rate.count;
+  }
+  for (const auto& [key, held] : held_) {
+    for (const auto& [thing, amount] : taken_by(held.place)) {
+      left[thing] -= amount;
+    }
+  }
+  for (const auto& [thing, amount] : taken_by(place)) {
+    expect(amount == 0 || left[thing] >= 0, tick_, place.job->key, "overbooks " + thing);
+  }
+}
+
+}  // namespace weir::test

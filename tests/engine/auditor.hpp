@@ -1,0 +1,39 @@
+// Checks decisions against events alone. It keeps its own books and shares no code with the core.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/model/tick.hpp"
+
+namespace weir::test {
+
+class Auditor {
+ public:
+  /// Reports each breach as a test failure.
+  void check(const Tick& tick, const Outcome& outcome);
+
+ private:
+  using Key = std::pair<JobKey, AttemptId>;
+  struct Held {
+    Place place;
+    DecisionId command;  // The last one.
+    bool confirmed = false;
+    bool released = false;
+  };
+
+  void take_job_event(const Event& event);
+  void take_effect(const Effect& effect);
+  void take_release(const Release& release, DecisionId id);
+  void take_place(const Place& place, DecisionId id);
+  void check_suits(const Place& place);
+  void check_room(const Place& place);
+
+  std::map<std::string, NodeSpec> nodes_;
+  std::map<std::string, BitsPerSecond> shared_links_;
+  std::map<Key, Held> held_;
+  std::map<JobKey, JobStatus> statuses_;
+  std::uint64_t tick_ = 0;
+};
+
+}  // namespace weir::test

@@ -1,0 +1,210 @@
+// Seeded properties of the whole engine. WEIR_SEEDS sets how many seeds each one runs.
+#include <boost/test/data/test_case.hpp>
+#include <boost/test/unit_test.hpp>
+
+#include <cstdlib>
+#include <set>
+
+#include "actors/engine.hpp"
+#include "codec/decision_codec.hpp"
+#include "codec/journal_codec.hpp"
+#include "tests/engine/auditor.hpp"
+#include "tests/engine/workload.hpp"
+
+namespace weir {
+namespace {
+
+auto seeds(int usual) {
+  const char* given = std::getenv("WEIR_SEEDS");
+  return boost::unit_test::data::xrange(given != nullptr ? std::stoi(given) : usual);
+}
+
+std::string policy_for(int seed) {
+  return std::string(
+      placement_policies.at(static_cast<std::size_t>(seed) % placement_policies.size()));
+}
+
+std::string bytes_of(const Outcome& outcome) {
+  std::string bytes;
+  for (const Decision& decision : outcome.decisions) {
+    bytes += encode_decision({}, decision, Format::json) + "\n";
+  }
+  return bytes;
+}
+
+/// What a restart would read: the entry without its refused events, through the journal's codec.
+JournalEntry journalled(const Tick& tick, const Outcome& outcome) {
+  JournalEntry entry{tick, outcome.effects};
+  for (auto refused = outcome.refused.rbegin(); refused != outcome.refused.rend(); ++refused) {
+    entry.tick.events.erase(entry.tick.events.begin() +
+                            static_cast<std::ptrdiff_t>(refused->index));
+  }
+  JournalReader reader;
+  std::optional<JournalEntry> read;
+  for (const std::string& chunk : encode_journal_entry(entry, 1000)) {
+    read = reader.read(chunk);
+  }
+  return read.value();
+}
+
+void restore(Engine& engine, const JournalEntry& entry) {
+  engine.restore(std::make_shared<Tick>(entry.tick), entry.effects);
+}
+
+void require_sound(const Inspection& inspection, std::uint64_t tick) {
+  BOOST_REQUIRE_MESSAGE(
+      inspection.faults.empty(),
+      "tick " << tick << ": " << (inspection.faults.empty() ? "" : inspection.faults.front()));
+}
+
+BOOST_DATA_TEST_CASE(nothing_is_overbooked_and_the_matrix_equals_a_rebuild, seeds(9), seed) {
+  Engine engine;
+  test::Workload workload(seed, policy_for(seed));
+  test::Auditor auditor;
+  for (int count = 0; count < 200; ++count) {
+    const auto tick = workload.next_tick();
+    const Outcome outcome = engine.step(tick);
+    auditor.check(*tick, outcome);
+    require_sound(engine.inspect(), tick->number);
+    workload.see(outcome);
+  }
+}
+
+BOOST_DATA_TEST_CASE(restore_gives_the_same_ledger_at_every_tick_under_any_policy, seeds(6), seed) {
+  Engine live;
+  Engine same;
+  Engine other;
+  test::Workload workload(100 + seed, policy_for(seed));
+  for (int count = 0; count < 200; ++count) {
+    const auto tick = workload.next_tick();
+    const Outcome outcome = live.step(tick);
+    workload.see(outcome);
+
+    JournalEntry entry = journalled(*tick, outcome);
+    restore(same, entry);
+    if (entry.tick.policy) {
+      entry.tick.policy = Policy{.placement = {.policy = policy_for(seed + 1)}};
+    }
+    restore(other, entry);
+
+    const std::string ledger = live.inspect().ledger;
+    for (Engine* restored : {&same, &other}) {
+      const Inspection inspection = restored->inspect();
+      require_sound(inspection, tick->number);
+      BOOST_REQUIRE_MESSAGE(inspection.ledger == ledger, "the ledgers differ at " << tick->number);
+    }
+  }
+}
+
+/// This covers the estimates, which the ledger does not hold.
+BOOST_DATA_TEST_CASE(restored_engine_goes_on_to_decide_the_same, seeds(9), seed) {
+  Engine live;
+  Engine restored;
+  test::Workload workload(200 + seed, policy_for(seed));
+  const int restart = 20 + seed * 17 % 130;
+  for (int count = 0; count < 200; ++count) {
+    const auto tick = workload.next_tick();
+    tick->epoch = count < restart ? 1 : 2;
+    const Outcome outcome = live.step(tick);
+    workload.see(outcome);
+    if (count < restart) {
+      restore(restored, journalled(*tick, outcome));
+    } else {
+      BOOST_REQUIRE_EQUAL(bytes_of(restored.step(tick)), bytes_of(outcome));
+    }
+  }
+}
+
+/// A new epoch reopens every class. If that places anything, a class was left asleep.
+BOOST_DATA_TEST_CASE(no_job_waits_while_it_would_fit, seeds(9), seed) {
+  Engine engine;
+  test::Workload workload(300 + seed, policy_for(seed));
+  std::uint64_t number = 0;
+  std::uint64_t epoch = 1;
+  for (int count = 0; count < 200; ++count) {
+    const auto step = [&](std::shared_ptr<Tick> tick) {
+      tick->number = ++number;
+      tick->epoch = epoch;
+      Outcome outcome = engine.step(std::move(tick));
+      workload.see(outcome);
+      return outcome;
+    };
+    const auto tick = workload.next_tick();
+    if (step(tick).wakeup.at_once) {
+      continue;
+    }
+    ++epoch;
+    for (const Decision& decision :
+         step(std::make_shared<Tick>(Tick{.now = tick->now})).decisions) {
+      // Greedy packing can fail a gang that fits after an unrelated placement.
+      const auto* place = std::get_if<Place>(&decision.payload);
+      BOOST_REQUIRE_MESSAGE(place == nullptr || place->job->min_tasks > 1,
+                            encode_decision({}, decision, Format::json));
+    }
+  }
+}
+
+BOOST_DATA_TEST_CASE(threads_change_no_byte, seeds(3), seed) {
+  Engine one(1);
+  Engine two(2);
+  Engine eight(8);
+  test::Workload workload(400 + seed, policy_for(seed));
+  for (int count = 0; count < 200; ++count) {
+    const auto tick = workload.next_tick();
+    const Outcome outcome = one.step(tick);
+    workload.see(outcome);
+    for (Engine* engine : {&two, &eight}) {
+      const Outcome parallel = engine->step(tick);
+      BOOST_REQUIRE_EQUAL(bytes_of(parallel), bytes_of(outcome));
+      BOOST_REQUIRE(encode_journal_entry({*tick, parallel.effects}) ==
+                    encode_journal_entry({*tick, outcome.effects}));
+    }
+  }
+}
+
+/// Without this, the properties above could hold for want of anything happening.
+BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
+  std::set<std::size_t> changes;
+  std::set<Reason> reasons;
+  std::set<JobState> states;
+  std::set<ReleaseCause> causes;
+  for (int seed = 0; seed < 9; ++seed) {
+    Engine engine;
+    test::Workload workload(seed, policy_for(seed));
+    for (int count = 0; count < 200; ++count) {
+      const Outcome outcome = engine.step(workload.next_tick());
+      workload.see(outcome);
+      for (const Effect& effect : outcome.effects) {
+        changes.insert(effect.change.index());
+        if (const auto* set = std::get_if<StatusSet>(&effect.change)) {
+          reasons.insert(set->status.reason);
+          states.insert(set->status.state);
+        } else if (const auto* withdrawn = std::get_if<Withdrawn>(&effect.change)) {
+          causes.insert(withdrawn->cause);
+        }
+      }
+    }
+  }
+  BOOST_TEST(changes.size() == std::variant_size_v<Change>);
+  BOOST_TEST(states.size() == static_cast<std::size_t>(JobState::dropped) + 1);
+  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::capacity_reduced) + 1);
+  reasons.insert(Reason::no_nodes);  // The fleet is never empty.
+  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::task_failed) + 1);
+}
+
+BOOST_AUTO_TEST_CASE(dying_actor_fails_the_engine_for_good) {
+  Engine engine(2);
+  test::Workload workload(1, policy_for(0));
+  engine.step(workload.next_tick());
+  const auto tick = workload.next_tick();
+  tick->policy = Policy{.placement = {.policy = "unheard-of"}};
+  const auto names_cause = [](const EngineFailure& failure) {
+    return std::string(failure.what()) ==
+           "a cluster actor failed: there is no placement policy 'unheard-of'";
+  };
+  BOOST_CHECK_EXCEPTION(engine.step(tick), EngineFailure, names_cause);
+  BOOST_CHECK_EXCEPTION(engine.step(workload.next_tick()), EngineFailure, names_cause);
+}
+
+}  // namespace
+}  // namespace weir

@@ -1,0 +1,230 @@
+#include "tests/engine/workload.hpp"
+
+#include <algorithm>
+
+namespace weir::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::int64_t node_count = 12;
+constexpr std::int64_t rack_count = 4;
+constexpr std::int64_t giga = 1'000'000'000;
+
+std::string numbered(const std::string& stem, std::int64_t number) {
+  return stem + std::to_string(number);
+}
+
+JobKey job_key(std::int64_t number) {
+  return {numbered("job", number), number % 2 == 0 ? "" : "1"};
+}
+
+}  // namespace
+
+Workload::Workload(std::uint64_t seed, const std::string& placement_policy) : random_(seed) {
+  policy_.placement = {.policy = placement_policy,
+                       .ack_timeout = 8s,
+                       .remember_ended = 40s,
+                       .max_waiting_jobs = 40,
+                       .tasks_per_tick = chance(25) ? 3 : 1000};
+  policy_.channel.stale_after = 30s;
+  policy_.channel.overhead = chance(30) ? 0.05 : 0;
+  policy_.channel.isolation_loss = chance(30) ? 0.1 : 0;
+  clusters_ = 1 + below(2);
+  now_.wall = WallTime{1'800'000'000s};
+}
+
+std::shared_ptr<Tick> Workload::next_tick() {
+  const Duration step = any<Duration>({0ms, 50ms, 300ms, 1s, 1s, 4s});
+  now_ = {now_.wall + step, now_.engine + step, now_.metrics + (chance(90) ? step : 0s)};
+  auto tick = std::make_shared<Tick>(Tick{.number = ++ticks_, .now = now_});
+  if (ticks_ == 1) {
+    tick->policy = policy_;
+    for (std::int64_t number = 0; number < node_count; ++number) {
+      tick->events.push_back({.payload = node(number)});
+    }
+    for (std::int64_t rack = 0; rack < rack_count; ++rack) {
+      tick->events.push_back(
+          {.payload = SetLink{{numbered("rack", rack), cluster_of(rack), {40 * giga}}}});
+    }
+  }
+  for (std::int64_t count = below(9); count > 0; --count) {
+    Event made = event();
+    if (chance(30)) {
+      made.time = now_.wall - 1s * below(4);
+    }
+    tick->events.push_back(past_.emplace_back(std::move(made)));
+  }
+  while (!commands_.empty() && chance(80)) {
+    tick->events.push_back(past_.emplace_back(answer()));
+    std::swap(tick->events.back(),
+              tick->events[static_cast<std::size_t>(below(std::ssize(tick->events)))]);
+  }
+  return tick;
+}
+
+void Workload::see(const Outcome& outcome) {
+  for (const Decision& decision : outcome.decisions) {
+    if (const auto* place = std::get_if<Place>(&decision.payload)) {
+      places_.push_back(*place);
+      commands_.push_back(decision);
+    } else if (std::holds_alternative<Release>(decision.payload)) {
+      commands_.push_back(decision);
+    }
+  }
+  if (places_.size() > 40) {
+    places_.erase(places_.begin(), places_.end() - 40);
+  }
+}
+
+Event Workload::event() {
+  const std::int64_t roll = below(100);
+  const std::int64_t rack = below(rack_count);
+  if (roll < 18) {
+    return {.payload = job(job_key(++jobs_))};
+  }
+  if (roll < 21) {
+    return {.payload = job(recent_job())};
+  }
+  if (roll < 34 && !places_.empty()) {
+    const Place& place = any(places_);
+    return {.payload = Finish{place.job->key, place.attempt.task, place.attempt.attempt,
+                              chance(20) ? "crashed" : ""}};
+  }
+  if (roll < 42) {
+    return {.payload = Finish{recent_job()}};
+  }
+  if (roll < 47) {
+    return {.payload = Cancel{recent_job()}};
+  }
+  if (roll < 51) {
+    return {.payload = node(below(node_count))};
+  }
+  if (roll < 52) {
+    return {.payload = RemoveNode{numbered("n", below(node_count))}};
+  }
+  if (roll < 54) {
+    return {.payload =
+                SetLink{{numbered("rack", rack), cluster_of(rack), {(8 + below(50)) * giga}}}};
+  }
+  if (roll < 55 && chance(50)) {
+    return {.payload = RemoveLink{numbered("rack", rack)}};
+  }
+  if (roll < 62 && !past_.empty()) {
+    return any(past_);
+  }
+  return {.payload = sample()};
+}
+
+Event Workload::answer() {
+  const auto command = commands_.begin() + below(std::ssize(commands_));
+  const Ack ack{command->id, chance(12) ? "refused" : "", chance(8)};
+  if (!ack.pending) {
+    commands_.erase(command);
+  }
+  return chance(8) ? Event{.payload = Ping{"lost ack"}} : Event{.payload = ack};
+}
+
+std::string Workload::cluster_of(std::int64_t number) const {
+  return numbered("c", number % rack_count % clusters_);
+}
+
+/// Most nodes are alike, so that they share cells.
+SetNode Workload::node(std::int64_t number) {
+  const bool odd = chance(35);
+  NodeSpec spec{.name = numbered("n", number),
+                .cluster = cluster_of(number),
+                .labels = {{"zone", number % 2 == 0 ? "a" : "b"}},
+                .resources = {{odd ? 4000 + 1000 * below(12) : 16'000}, {64 * giga}},
+                .links = {{"eth0", {(odd && chance(30) ? 6 : 25) * giga}}}};
+  if (number % 3 == 0 && chance(90)) {
+    spec.resources.named["iops"] = {1'000'000};
+  }
+  std::vector<std::string> path{"eth0", numbered("rack", number % rack_count)};
+  for (std::int64_t card = odd ? below(4) : 3; card >= 0; --card) {
+    spec.cards.push_back({.name = numbered("gpu", card),
+                          .kind = odd && chance(20) ? CardKind::fpga : CardKind::gpu,
+                          .model = number % 4 == 0 ? "T4" : "A10",
+                          .uuid = odd && chance(20) ? "new" : "old",
+                          .memory = {(odd ? 8 : 16) * giga},
+                          .path = odd && chance(20) ? std::vector<std::string>{} : path});
+    if (odd && chance(30)) {
+      spec.links.push_back({numbered("pcie", card), {16 * giga}});
+      spec.cards.back().path.push_back(numbered("pcie", card));
+    }
+  }
+  if (!odd || chance(50)) {
+    spec.cards.push_back({.name = "nic0", .kind = CardKind::nic, .queues = 8, .path = path});
+  }
+  return {std::make_shared<NodeSpec>(std::move(spec))};
+}
+
+Submit Workload::job(JobKey key) {
+  JobSpec spec{.key = std::move(key),
+               .priority = static_cast<std::int32_t>(below(3)),
+               .tasks = any<std::int32_t>({1, 1, 1, 2, 3, 6})};
+  spec.min_tasks = chance(20) ? 1 + static_cast<std::int32_t>(below(spec.tasks)) : 1;
+  Resources& resources = spec.demand.resources;
+  resources.host = {{any<std::int64_t>({0, 1000, 6000})}, {any<std::int64_t>({0, 20 * giga})}};
+  resources.of(chance(7) ? CardKind::fpga
+                         : CardKind::gpu) = {any<std::int64_t>({0, 300, 500, 1000, 1000, 2000})};
+  resources.bandwidth = {any<std::int64_t>({0, 0, 3, 9}) * giga};
+  resources.gpu_memory = {chance(15) ? 7 * giga : 0};
+  resources.queues = chance(15) ? 3 : 0;
+  if (chance(10)) {
+    resources.host.named["iops"] = {600'000};
+  }
+  if (chance(15)) {
+    spec.demand.models = {"A10"};
+  }
+  if (chance(15)) {
+    spec.demand.selector = {{"zone", "a"}};
+  }
+  if (chance(25)) {
+    spec.demand.max_delay = any<Duration>({2ms, 10ms});
+  }
+  if (chance(8)) {
+    spec.demand.max_loss = 0.01;
+  }
+  if (chance(40)) {
+    spec.max_wait = any<Duration>({0s, 5s, 20s});
+  }
+  return {std::make_shared<JobSpec>(std::move(spec))};
+}
+
+Sample Workload::sample() {
+  if (chance(25)) {
+    return {.links = {link_sample(numbered("rack", below(rack_count)), 30)}};
+  }
+  Sample made{.node = numbered("n", below(node_count)), .links = {link_sample("eth0", 18)}};
+  if (chance(30) && !places_.empty()) {
+    const Place& place = any(places_);
+    made.node = place.placement.node;
+    made.tasks.push_back({place.job->key, place.attempt.task, BitsPerSecond{below(10) * giga}});
+  }
+  for (std::int64_t card = 0; card < 4; ++card) {
+    made.cards.push_back({numbered("gpu", card), any<double>({0, 0, 0, 0.5, 0.9}), chance(97)});
+  }
+  if (chance(30)) {
+    made.cpu_used = Milli{1000 * below(10)};
+    made.memory_used = Bytes{below(40) * giga};
+  }
+  made.healthy = chance(97);
+  return made;
+}
+
+LinkSample Workload::link_sample(std::string name, std::int64_t most_gigabits) {
+  LinkSample link{.name = std::move(name), .healthy = chance(97)};
+  if (chance(85)) {
+    link.used = BitsPerSecond{below(most_gigabits) * giga};
+    link.delay = 100us * below(16);
+    link.loss = chance(15) ? 0.02 : 0.0001;
+  }
+  return link;
+}
+
+JobKey Workload::recent_job() {
+  return job_key(std::max<std::int64_t>(jobs_ - below(30), 1));
+}
+
+}  // namespace weir::test

@@ -1,0 +1,52 @@
+// A seeded, unruly world for the engine: a changing fleet, all kinds of job, and careless agents.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "core/model/tick.hpp"
+
+namespace weir::test {
+
+class Workload {
+ public:
+  Workload(std::uint64_t seed, const std::string& placement_policy);
+
+  std::shared_ptr<Tick> next_tick();
+  /// The agents answer, or fail to answer, these commands in later ticks.
+  void see(const Outcome& outcome);
+
+ private:
+  std::int64_t below(std::int64_t bound) {
+    return static_cast<std::int64_t>(random_() % static_cast<std::uint64_t>(bound));
+  }
+  bool chance(std::int64_t percent) { return below(100) < percent; }
+  template <typename Item>
+  const Item& any(const std::vector<Item>& items) {
+    return items[static_cast<std::size_t>(below(std::ssize(items)))];
+  }
+
+  Event event();
+  Event answer();
+  std::string cluster_of(std::int64_t number) const;
+  SetNode node(std::int64_t number);
+  Submit job(JobKey key);
+  Sample sample();
+  LinkSample link_sample(std::string name, std::int64_t most_gigabits);
+  JobKey recent_job();
+
+  std::mt19937_64 random_;
+  Policy policy_;
+  std::int64_t clusters_ = 1;
+  std::uint64_t ticks_ = 0;
+  Moment now_;
+  std::int64_t jobs_ = 0;
+  std::vector<Decision> commands_;  // Unanswered.
+  std::vector<Place> places_;
+  std::vector<Event> past_;
+};
+
+}  // namespace weir::test
