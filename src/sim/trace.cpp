@@ -37,6 +37,9 @@ NodeSpec node_of_row(const CsvTable& table) {
   if (node.name.empty()) {
     table.fail("sn", "a node needs a name");
   }
+  if (const std::string name = lower_case(node.name); name == "total" || name == "sum") {
+    table.fail("sn", "this looks like a row of totals, not a node; remove or rename it");
+  }
   const std::string model = model_name(std::string(table.text("model")));
   for (const std::string_view column : {"sn", "model"}) {
     if (table.text(column).size() > limits::name_bytes) {

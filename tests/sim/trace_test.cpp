@@ -104,6 +104,7 @@ BOOST_AUTO_TEST_CASE(a_broken_table_is_refused) {
                     "n.csv:2: the row is over 65536 bytes long; is a quote left open?");
   BOOST_CHECK_EQUAL(node_row_error("a,1,1,0,\n"), "n.csv:2: gpu: the list has no node with a GPU");
   BOOST_CHECK_EQUAL(node_row_error(",1,1,1,T4\n"), "n.csv:2: sn: a node needs a name");
+  BOOST_CHECK(node_row_error("a,1,1,1,T4\nTotal,1,1,1,\n").starts_with("n.csv:3: sn: this looks"));
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_header_is_refused) {
