@@ -51,8 +51,10 @@ int replay(const ReplayOptions& options) {
                       rejected += rejects.count();
                       unanswered_pings -= std::ranges::count_if(tick->events, is_ping);
                     });
+  // A named pipe is a file like any other: where it pauses must not change the ticks.
+  const bool streaming = options.file == "-";
   const std::function<void()> before_waiting = [&] {
-    if (unanswered_pings > 0 || input.is_terminal()) {
+    if (streaming && (unanswered_pings > 0 || input.is_terminal())) {
       replayer.flush();
     }
   };

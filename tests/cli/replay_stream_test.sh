@@ -69,4 +69,9 @@ test_a_first_time_after_a_barrier_fires_no_timer() {
   expect "$(values 'select(.status.state == "DROPPED").time')" 2026-01-05T00:00:10Z
 }
 
+test_a_pipe_given_as_the_file_is_not_cut_where_it_pauses() {
+  exits 0 replay <(echo '{"ping":"1"}' && sleep 0.5 && echo '{"ping":"2"}')
+  expect "$(values .tick)" '1 1'
+}
+
 run_tests
