@@ -23,6 +23,11 @@ connectors_libraries = [
 ]
 
 connectors_dep = declare_dependency(
-  link_with: static_library('weir_connectors', connectors_sources, dependencies: connectors_libraries),
+  link_with: static_library(
+    'weir_connectors',
+    connectors_sources,
+    dependencies: connectors_libraries,
+    override_options: ['unity=on', 'unity_size=8'],
+  ),
   dependencies: connectors_libraries,
 )

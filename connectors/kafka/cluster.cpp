@@ -57,11 +57,21 @@ constexpr auto routine_facilities = std::to_array<std::string_view>({
     "FAIL",       // Failed connections are summed up as an outage.
     "REQTMOUT",   // So are requests that get no answer.
     "FATAL",      // It comes back from the call that it ends.
-    "TXNERR",     // So does this.
     "CONFWARN",   // One set of properties serves all clients, so each finds some not meant for it.
     "GETPID",     // A new cluster's coordinator is still loading when it is first asked.
     "TERMINATE",  // A producer that is thrown away may still hold records.
 });
+
+/// Points to the first property that librdkafka's complaint names, if it names one.
+InputError refusal(const KafkaConfig& config, std::string_view cause) {
+  constexpr std::size_t longest_cause = 1000;
+  const auto named = std::ranges::find_if(config.property_places, [&](const auto& place) {
+    return cause.find(place.first) != std::string_view::npos;
+  });
+  return InputError{fmt::format(
+      "{}kafka.properties: {}", named == config.property_places.end() ? "" : named->second + ": ",
+      printable(without_secrets(cause, config.properties), longest_cause))};
+}
 
 void on_delivery(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* /*cluster*/) {
   if (message->_private != nullptr && message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -89,15 +99,11 @@ Cluster::Cluster(KafkaConfig config, Clock& clock, std::stop_token stop)
 Owned<rd_kafka_t> Cluster::connect(rd_kafka_type_t type, const Properties& own) {
   Owned<rd_kafka_conf_t> conf{rd_kafka_conf_new()};
   std::array<char, 512> cause{};
-  const auto refusal = [&] {
-    return InputError("kafka.properties: " +
-                      printable(without_secrets(cause.data(), config_.properties), cause.size()));
-  };
   const auto set = [&](const Properties& properties) {
     for (const auto& [name, value] : properties) {
       if (rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), cause.data(), cause.size()) !=
           RD_KAFKA_CONF_OK) {
-        throw refusal();
+        throw refusal(config_, cause.data());
       }
     }
   };
@@ -112,7 +118,7 @@ Owned<rd_kafka_t> Cluster::connect(rd_kafka_type_t type, const Properties& own) 
   rd_kafka_conf_set_dr_msg_cb(conf.get(), &on_delivery);
   Owned<rd_kafka_t> client{rd_kafka_new(type, conf.get(), cause.data(), cause.size())};
   if (!client) {
-    throw refusal();
+    throw refusal(config_, cause.data());
   }
   // The client has taken it over.
   [[maybe_unused]] const auto* taken = conf.release();

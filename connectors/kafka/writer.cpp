@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 /// A call that gets no answer for this long is given up, and the journal is asked instead.
 constexpr Duration longest_call = 60s;
+/// A stop waits this long for a call, so that a healthy transaction is not left open.
+constexpr Duration shortest_call = 1s;
 /// Unlike the others, this call starts anew when it is repeated, so it needs time to succeed.
 constexpr int offsets_timeout_ms = 2000;
 
@@ -76,12 +78,15 @@ void Writer::commit(const std::vector<InputPosition>& positions) {
 }
 
 void Writer::persist(std::string_view what, const std::function<rd_kafka_error_t*()>& call) {
-  const Duration deadline = cluster_.clock().steady() + longest_call;
+  const Duration began = cluster_.clock().steady();
   while (const Owned<rd_kafka_error_t> error{call()}) {
-    if (rd_kafka_error_is_retriable(error.get()) == 0 || cluster_.clock().steady() > deadline) {
+    const Duration waited = cluster_.clock().steady() - began;
+    if (rd_kafka_error_is_retriable(error.get()) == 0 || waited > longest_call) {
       fail(what, rd_kafka_error_code(error.get()), rd_kafka_error_string(error.get()));
     }
-    cluster_.check_stop();
+    if (waited > shortest_call) {
+      cluster_.check_stop();
+    }
     cluster_.clock().sleep(5ms);
   }
 }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <future>
 #include <optional>
@@ -74,11 +75,13 @@ class Stage {
   }
 
  private:
+  /// Each clause begins a line.
   static void write_wrapped(std::string_view text) {
     constexpr std::size_t indent = 17;
     constexpr std::size_t width = 100 - indent;
     while (!text.empty()) {
-      const std::size_t end = text.size() <= width ? text.size() : text.rfind(' ', width);
+      const std::size_t clause_end = std::min(text.find("; "), text.size() - 1) + 1;
+      const std::size_t end = clause_end <= width ? clause_end : text.rfind(' ', width);
       write_line(fmt::format("{:{}}{}", "", indent, text.substr(0, end)));
       text.remove_prefix(end >= text.size() ? text.size() : end + 1);
     }

@@ -12,6 +12,11 @@ runtime_sources = files(
 runtime_libraries = [core_dep, codec_dep, actors_dep, dependency('spdlog', include_type: 'system')]
 
 runtime_dep = declare_dependency(
-  link_with: static_library('weir_runtime', runtime_sources, dependencies: runtime_libraries),
+  link_with: static_library(
+    'weir_runtime',
+    runtime_sources,
+    dependencies: runtime_libraries,
+    override_options: ['unity=on', 'unity_size=8'],
+  ),
   dependencies: runtime_libraries,
 )

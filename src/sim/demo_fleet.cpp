@@ -28,7 +28,7 @@ constexpr Duration sample_interval = 100ms;
 /// Of a job that someone adds without a `duration`.
 constexpr Duration usual_run_time = 10s;
 
-enum class Move : std::uint8_t { submit, start_backup, end_backup, finish };
+enum class Move : std::uint8_t { submit, start_backup, end_backup, finish, rest };
 
 struct Beat {
   double pause = 0;  // After the beat before, as a part of the script's length.
@@ -44,9 +44,10 @@ constexpr std::array script{
     Beat{0.20, Move::submit, "train", 4, gigabits(40)},
     Beat{0.15, Move::submit, "stream", 2, gigabits(70)},
     Beat{0.20, Move::end_backup},
-    Beat{0.20, Move::finish, "embed"},
+    Beat{0.15, Move::finish, "embed"},
     Beat{0.05, Move::finish, "train"},
     Beat{0.05, Move::finish, "stream"},
+    Beat{0.05, Move::rest},
 };
 
 std::string uplink_of(std::string_view rack) {
@@ -170,6 +171,10 @@ void DemoFleet::follow_script(Duration now, FleetActivity& activity) {
     case Move::finish:
       activity.events.push_back({.payload = Finish{{job}}});
       std::erase_if(tasks_, [&](const auto& task) { return task.first.first == JobKey{job}; });
+      break;
+    case Move::rest:
+      activity.remarks.emplace_back(
+          "The script is over. Until the time is up, the fleet is yours.");
       break;
   }
   ++next_beat_;

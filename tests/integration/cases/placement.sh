@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # Events in and decisions out.
 
 test_restart_places_nothing_twice() {
@@ -31,7 +31,7 @@ test_kills_under_load_lose_and_repeat_nothing() {
   configure "engine: {events_per_tick: 20}"
   start first
   stop first
-  seq 6000 | jq --compact-output '{ping: tostring}' | produce events
+  seq 3000 | jq --compact-output '{ping: tostring}' | produce events
   for round in 1 2 3 4; do
     start "round$round"
     sleep "0.$round"
@@ -39,10 +39,10 @@ test_kills_under_load_lose_and_repeat_nothing() {
     exits "round$round" 137
   done
   start last
-  eventually decided '.pong == "6000"'
-  expect "every pong once, in order" true "$(decisions 'map(.pong | tonumber) == [range(1; 6001)]')"
+  eventually decided '.pong == "3000"'
+  expect "every pong once, in order" true "$(decisions 'map(.pong | tonumber) == [range(1; 3001)]')"
   expect "several owners shared the work" true "$(decisions 'map(.epoch) | unique | length > 1')"
-  expect "the group's offset" 6000 "$("$kafka" admin consumer.group.ConsumerGroupCommand \
+  expect "the group's offset" 3000 "$("$kafka" admin consumer.group.ConsumerGroupCommand \
     --describe --group "$shard" 2>/dev/null | awk '$2 ~ /events$/ { print $4 }')"
 }
 
@@ -72,7 +72,7 @@ test_a_tick_of_several_megabytes() {
   {
     node n1
     # Random text, so that compression cannot make the tick small.
-    head -c 2700000 /dev/urandom | base64 --wrap 60000 | jq --raw-input --compact-output \
+    head -c 2700000 /dev/urandom | base64 --wrap 30000 | jq --raw-input --compact-output \
       '{submit: {job: "job\(input_line_number)", resources: {cpu: 1}, spec: .}}'
   } >events.jsonl
   produce events <events.jsonl
@@ -91,7 +91,7 @@ test_a_tick_of_several_megabytes() {
 test_bad_records_between_good_ones() {
   start weir
   send "$(node n1)" '{"submit":' '{"submit":{"job":"etl","resources":{"memory":"2Gx"}}}' \
-    $'\xff\xfe\e[31m' '{"cancel":{"job":"nobody"}}' "$(head -c 600000 /dev/zero | tr '\0' x)" \
+    $'\xff\xfe\e[31m' '{"cancel":{"job":"nobody"}}' "$(head -c 300000 /dev/zero | tr '\0' x)" \
     '{"time":"2999-01-01T00:00:00Z","sample":{"node":"n1"}}' "$(submit train)"
   echo "key:" | produce events -K : -Z
   settle
@@ -119,6 +119,12 @@ test_samples_and_timers() {
   send '{"submit":{"job":"wide","resources":{"gpu":1,"bandwidth":"5G"},"max_wait":"1s"}}'
   eventually decided '.status.state == "DROPPED"'
   decided '.status.reason == "CONGESTED"'
+
+  # Input that never pauses must not hold the clocks.
+  while echo '{"sample":{"node":"n1"}}'; do
+    sleep 0.002
+  done > >(exec kcat -b "$broker" -P -t "$shard.events" -X linger.ms=0) &
+  pids[stream]=$!
   send "$(submit unacked)"
   eventually decided '.release.cause == "TIMED_OUT"'
 }

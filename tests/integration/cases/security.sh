@@ -32,7 +32,7 @@ test_tls_and_sasl_with_no_password_in_the_log() {
 
   log_in operator "$password" "    ssl.ca.location: $work/missing.pem"
   launch unreadable
-  exits unreadable 2 "kafka.properties: ssl.ca.location"
+  exits unreadable 2 "weir.yaml:[0-9]+: kafka.properties: ssl.ca.location"
   expect "logs with the password" "" "$(grep -l "$password" ./*.log || true)"
 }
 
