@@ -41,6 +41,32 @@ struct Release {
   std::string message;
 };
 
+/// What stays the same through all steps of one migration.
+struct Move {
+  DecisionId id;     // That of its PRECOPY.
+  AttemptId source;  // The target is the next leg.
+  Placement from;
+  Placement to;
+  BitsPerSecond copy_rate;  // Booked for the copy until DUAL_WRITE; zero for a task on no link.
+
+  [[nodiscard]] AttemptId target() const { return {source.task, source.attempt, source.leg + 1}; }
+  /// The leg, and so the node, that has the step's duty.
+  [[nodiscard]] AttemptId leg_for(Step step) const {
+    return step == Step::release ? source : target();
+  }
+  [[nodiscard]] const std::string& node_for(Step step) const {
+    return step == Step::release ? from.node : to.node;
+  }
+};
+
+struct Migrate {
+  std::shared_ptr<const JobSpec> job;  // With the resources that the attempt has booked.
+  std::shared_ptr<const Move> move;
+  Step step = Step::precopy;
+  std::string cluster;
+  std::string message;  // Why it moves, in PRECOPY; why it stops, in ABORT.
+};
+
 struct Status {
   JobKey job;
   JobStatus status;
@@ -59,7 +85,7 @@ struct Pong {
 
 struct Decision {
   DecisionId id;  // A repeated command keeps its id, which then names an earlier tick.
-  std::variant<Place, Release, Status, Reject, Pong> payload;
+  std::variant<Place, Release, Status, Reject, Pong, Migrate> payload;
 };
 
 }  // namespace weir

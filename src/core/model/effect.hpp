@@ -123,10 +123,42 @@ struct Pinged {
   std::string text;
 };
 
-using Change =
-    std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
-                 Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
-                 JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged>;
+/// A step of a migration is sent, or sent again. PRECOPY books the target, and RELEASE makes it the
+/// task's place. The place that is given up stays booked until it is Freed.
+struct Migrated {
+  std::shared_ptr<const Move> move;
+  Step step = Step::precopy;
+  EngineTime deadline;
+  EngineTime next_move;  // Of RELEASE and ABORT: when the task may move again.
+  std::string message;
+};
+
+/// A running task is outside its limits and cannot move; or, with no message, no longer so.
+struct Stuck {
+  AttemptId attempt;
+  std::string message;
+};
+
+/// A task has shown itself bursty, and this much is kept free beside its bandwidth.
+struct MarkedBursty {
+  AttemptId attempt;
+  BitsPerSecond room;
+};
+
+struct CordonSet {
+  std::string node;
+  std::string card;  // Empty for the whole node.
+  bool cordoned = true;
+};
+
+struct MigrationPaused {
+  bool paused = true;
+};
+
+using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
+                            JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
+                            Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
+                            Pinged, Migrated, Stuck, MarkedBursty, CordonSet, MigrationPaused>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

@@ -22,6 +22,7 @@ struct LinkSample {
   std::optional<double> loss;         // Fraction of packets, 0 to 1.
   std::optional<Duration> delay;
   std::optional<bool> healthy;
+  std::optional<Bytes> queue;  // The backlog waiting to be sent.
 
   bool operator==(const LinkSample&) const = default;
 };
@@ -95,11 +96,23 @@ struct Ping {
   std::string text;
 };
 
+/// The events `drain` and `undrain`.
+struct Drain {
+  std::string node;
+  std::string card;  // Empty for the whole node.
+  bool undo = false;
+};
+
+/// The events `pause_migration` and `resume_migration`.
+struct PauseMigration {
+  bool paused = true;
+};
+
 struct Event {
   std::optional<WallTime> time;
   /// With no payload, an event only moves a replay's clock.
   std::variant<std::monostate, SetNode, RemoveNode, SetLink, RemoveLink, Sample, Submit, Ack,
-               Finish, Cancel, Ping>
+               Finish, Cancel, Ping, Drain, PauseMigration>
       payload;
 };
 

@@ -42,6 +42,9 @@ struct JobSpec {
   std::optional<Duration> duration;
   std::optional<WallTime> deadline;
   std::string spec;  // Passed through to the executor.
+  /// Admission fills in from this class what the submit left out.
+  std::string service_class;
+  bool priority_given = false;  // Set only beside a service class, whose priority it overrides.
 
   bool operator==(const JobSpec&) const = default;
 };
@@ -50,12 +53,15 @@ struct JobSpec {
 struct AttemptId {
   std::int32_t task = 0;
   std::int32_t attempt = 0;
+  /// Which of the attempt's places: 0 is the first, and a migration's target is its source's
+  /// plus 1. Executors never see it.
+  std::int32_t leg = 0;
 
   auto operator<=>(const AttemptId&) const = default;
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, AttemptId id) {
-    return Hash::combine(std::move(hash), id.task, id.attempt);
+    return Hash::combine(std::move(hash), id.task, id.attempt, id.leg);
   }
 };
 
@@ -94,16 +100,17 @@ enum class JobState : std::uint8_t { waiting, running, succeeded, failed, cancel
 
 enum class Reason : std::uint8_t {
   none,
-  no_nodes,    // No node is registered.
-  no_match,    // No node has the labels, the models, the kind of card or the named resource.
-  too_large,   // It would not fit even on an empty node.
-  no_fit,      // There is no room now.
-  congested,   // There is room, but the links lack headroom or exceed its delay or loss limit.
-  stale,       // There is room, but a link has stopped reporting.
-  unhealthy,   // What it needs is reported unhealthy, or its path names an unregistered link.
-  backoff,     // An attempt was refused or timed out; the next one comes after a pause.
-  starting,    // It is placed, and the executor is still working on it.
-  task_failed  // A `finish` reported an error.
+  no_nodes,     // No node is registered.
+  no_match,     // No node has the labels, the models, the kind of card or the named resource.
+  too_large,    // It would not fit even on an empty node.
+  no_fit,       // There is no room now.
+  congested,    // Links lack headroom or exceed its limits; of a running job, and it cannot move.
+  stale,        // There is room, but a link has stopped reporting.
+  unhealthy,    // What it needs is reported unhealthy, or its path names an unregistered link.
+  backoff,      // An attempt was refused or timed out; the next one comes after a pause.
+  starting,     // It is placed, and the executor is still working on it.
+  task_failed,  // A `finish` reported an error.
+  cordoned      // What it needs is being drained.
 };
 
 enum class ReleaseCause : std::uint8_t {
@@ -114,13 +121,19 @@ enum class ReleaseCause : std::uint8_t {
   node_unhealthy,
   card_lost,
   link_lost,
-  capacity_reduced
+  capacity_reduced,
+  drained,          // Its node or card is being drained, and it could not be moved.
+  migration_failed  // One end of a migration was lost during the cutover.
 };
+
+/// The commands of a migration. All go to the target's node, but `release` to the source's.
+enum class Step : std::uint8_t { precopy, sync, dual_write, cutover, release, abort };
 
 /// In capitals, as the schemas spell them: "WAITING", "NO_FIT", "CARD_LOST".
 std::string_view to_text(JobState state);
 std::string_view to_text(Reason reason);
 std::string_view to_text(ReleaseCause cause);
+std::string_view to_text(Step step);
 
 struct JobStatus {
   JobState state = JobState::waiting;

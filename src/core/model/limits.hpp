@@ -22,6 +22,7 @@ inline constexpr std::size_t entries_per_list = 256;
 /// In base units (cores, bytes, bits a second), so that thousandths of it fit in 63 bits.
 inline constexpr std::int64_t quantity = 4'000'000'000'000'000;
 inline constexpr std::int64_t queues_per_card = 1'000'000;
+inline constexpr std::size_t service_classes = 256;
 inline constexpr std::size_t clusters = 1024;
 inline constexpr std::size_t ended_runs = 1'000'000;
 

@@ -92,15 +92,22 @@ std::string_view to_text(JobState state) {
 }
 
 std::string_view to_text(Reason reason) {
-  return name_of(reason, std::to_array<std::string_view>(
-                             {"", "NO_NODES", "NO_MATCH", "TOO_LARGE", "NO_FIT", "CONGESTED",
-                              "STALE", "UNHEALTHY", "BACKOFF", "STARTING", "TASK_FAILED"}));
+  return name_of(reason,
+                 std::to_array<std::string_view>({"", "NO_NODES", "NO_MATCH", "TOO_LARGE", "NO_FIT",
+                                                  "CONGESTED", "STALE", "UNHEALTHY", "BACKOFF",
+                                                  "STARTING", "TASK_FAILED", "CORDONED"}));
 }
 
 std::string_view to_text(ReleaseCause cause) {
-  return name_of(cause, std::to_array<std::string_view>({"CANCELLED", "FINISHED", "TIMED_OUT",
-                                                         "RESIZED", "NODE_UNHEALTHY", "CARD_LOST",
-                                                         "LINK_LOST", "CAPACITY_REDUCED"}));
+  return name_of(
+      cause, std::to_array<std::string_view>({"CANCELLED", "FINISHED", "TIMED_OUT", "RESIZED",
+                                              "NODE_UNHEALTHY", "CARD_LOST", "LINK_LOST",
+                                              "CAPACITY_REDUCED", "DRAINED", "MIGRATION_FAILED"}));
+}
+
+std::string_view to_text(Step step) {
+  return name_of(step, std::to_array<std::string_view>(
+                           {"PRECOPY", "SYNC", "DUAL_WRITE", "CUTOVER", "RELEASE", "ABORT"}));
 }
 
 std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before,

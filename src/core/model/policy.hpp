@@ -4,8 +4,10 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/model/units.hpp"
 
@@ -20,6 +22,9 @@ struct ChannelPolicy {
   double overhead = 0;        // From 0, below 1.
   double isolation_loss = 0;  // From 0, below 1.
   double threshold = 0.01;    // The fraction by which a reading must move to make its row dirty.
+  bool prediction = true;
+  Duration lookahead = std::chrono::seconds{10};  // Of a forecast; `cycle` if that is longer.
+  double burst_room = 0.2;  // Kept free for a task marked bursty, as a part of its bandwidth.
 
   bool operator==(const ChannelPolicy&) const = default;
 };
@@ -36,9 +41,40 @@ struct PlacementPolicy {
   bool operator==(const PlacementPolicy&) const = default;
 };
 
+struct MigrationPolicy {
+  bool enabled = true;
+  Duration interval = std::chrono::seconds{5};  // Between correction passes; above zero.
+  Duration step_timeout = std::chrono::seconds{30};
+  Duration cooldown = std::chrono::seconds{60};
+  /// How much better than its limits a task's new place must be, as a part of them; below 1.
+  double margin = 0.1;
+  /// For the copy; but at most a tenth of the narrowest link that the task is on.
+  BitsPerSecond copy_bandwidth{1'000'000'000};
+  // Migrations under way at once.
+  std::int64_t per_job = 2;
+  std::int64_t per_link = 2;
+  std::int64_t per_cluster = 32;
+  std::int64_t drain_releases = 8;  // Tasks that a drain may release in one pass of a cluster.
+
+  bool operator==(const MigrationPolicy&) const = default;
+};
+
+/// What a job that names the class gets, unless its submit says otherwise.
+struct ServiceClass {
+  std::string name;
+  std::optional<Duration> max_delay;
+  std::optional<double> max_loss;
+  std::int32_t priority = 0;
+  double burst_room = 0;  // Kept free for each task, as a part of its bandwidth.
+
+  bool operator==(const ServiceClass&) const = default;
+};
+
 struct Policy {
   ChannelPolicy channel;
   PlacementPolicy placement;
+  MigrationPolicy migration;
+  std::vector<ServiceClass> service_classes;  // With distinct names.
 
   bool operator==(const Policy&) const = default;
 };

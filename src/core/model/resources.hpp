@@ -53,6 +53,7 @@ struct Demand {
   Labels selector;
   std::optional<Duration> max_delay;  // Above zero.
   std::optional<double> max_loss;     // Fraction of packets, 0 to 1.
+  BitsPerSecond burst_room;           // Kept free beside its bandwidth. From its service class.
 
   auto operator<=>(const Demand&) const = default;
 
