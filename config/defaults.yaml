@@ -16,11 +16,14 @@ channel:
   window: 5s # Readings are averaged over this long,
   smoothing: 0.4 # then blended in with this weight a second.
   spike: 200ms # Congestion counts once it has lasted this long.
-  cycle: 2s # Recorded in the journal; it changes no decision.
+  cycle: 2s # The shortest forecast. A climb from 50% to 90% within two marks a task bursty.
   stale_after: 60s # A link that falls silent for this long takes no new bandwidth.
   overhead: 0 # The fraction of each link's rate that protocols use up.
   isolation_loss: 0 # The fraction of a card's capacity lost when tenants share it.
   threshold: 0.01 # A reading must move by this fraction to refresh the capacity matrix.
+  prediction: true # Go by the worse of present and forecast values,
+  lookahead: 10s # looking this far ahead.
+  burst_room: 0.2 # Kept free for a task that is marked bursty, as a part of its bandwidth.
 
 placement:
   policy: water-filling # Or a baseline: best-fit, least-allocated.
@@ -30,3 +33,21 @@ placement:
   remember_ended: 24h # For this long, a submit of an ended run is rejected.
   max_waiting_jobs: 1000000 # While this many wait, new jobs are rejected.
   tasks_per_tick: 10000 # Further placements are carried over.
+
+migration:
+  enabled: true # Only jobs that are submitted as migratable ever move.
+  interval: 5s # The pause between correction passes, while tasks are in trouble.
+  step_timeout: 30s # How long a node has to answer one step.
+  cooldown: 60s # How long a task stays where a migration has left it.
+  margin: 0.1 # A new place must be this fraction within the task's limits.
+  copy_bandwidth: 1G # Booked for one copy; but at most a tenth of the task's narrowest link.
+  per_job: 2 # The most migrations at once of one job's tasks,
+  per_link: 2 # over one link,
+  per_cluster: 32 # and in one cluster.
+  drain_releases: 8 # The most tasks that draining releases in one pass of a cluster.
+
+# A submit picks one by its `service_class`, and its own fields override the class's.
+service_classes:
+#  - {name: control, max_delay: 2ms, max_loss: 0.0001, priority: 100, burst_room: 0.5}
+#  - {name: video, max_delay: 20ms, max_loss: 0.001, priority: 10, burst_room: 0.2}
+#  - {name: bulk, priority: -10}

@@ -18,6 +18,7 @@ namespace weir {
 namespace {
 
 constexpr std::string_view properties_key = "kafka.properties";
+constexpr std::string_view classes_key = "service_classes";
 constexpr std::size_t most_faults_shown = 100;
 
 /// One `name: value` of a map.
@@ -43,17 +44,27 @@ std::vector<std::string_view> section_names() {
       names.push_back(section_of(setting.key));
     }
   }
+  names.push_back(classes_key);
+  return names;
+}
+
+std::vector<std::string_view> policy_section_names() {
+  std::vector<std::string_view> names = section_names();
+  std::erase_if(names, [](std::string_view name) { return name == "kafka" || name == "engine"; });
   return names;
 }
 
 /// A key at the wrong depth is a slip as common as a misspelt one.
-std::string unknown_key(const std::string& name, std::string_view section) {
+std::string unknown_key(const std::string& name, std::string_view section,
+                        const std::vector<std::string_view>& sections) {
   std::vector<std::string_view> keys{properties_key};
   for (const Setting& setting : settings()) {
     keys.push_back(setting.key);
   }
-  const std::vector<std::string_view> sections = section_names();
-  std::vector<std::string_view> known = section.empty() ? sections : decltype(sections){};
+  std::erase_if(keys, [&](std::string_view key) {
+    return std::ranges::find(sections, section_of(key)) == sections.end();
+  });
+  auto known = section.empty() ? sections : std::vector<std::string_view>{};
   for (const std::string_view key : keys) {
     if (name == key || name == name_of(key)) {
       return fmt::format("unknown key; write '{}' indented under '{}'", name_of(key),
@@ -64,7 +75,7 @@ std::string unknown_key(const std::string& name, std::string_view section) {
     }
   }
   if (std::ranges::find(sections, name) != sections.end()) {
-    return "unknown key; this section belongs at the top, with no indent";
+    return "unknown key; this section belongs at the top, beside the others";
   }
   if (section == "kafka" && name.find('.') != std::string::npos) {
     return "unknown key; librdkafka's properties are indented under 'properties'";
@@ -96,18 +107,21 @@ std::string value_text(const Entry& entry) {
 /// Walks the document, and gathers every fault instead of stopping at the first.
 class ConfigReader {
  public:
-  explicit ConfigReader(std::filesystem::path file) : file_{std::move(file)} {}
+  /// `root_key` is what the sections stand under, where that is not the file itself.
+  ConfigReader(std::filesystem::path file, std::vector<std::string_view> sections,
+               std::string root_key = "")
+      : file_{std::move(file)}, sections_{std::move(sections)}, root_key_{std::move(root_key)} {}
 
-  Config read() {
-    const YAML::Node root = load_yaml(file_);
-    const std::vector<std::string_view> sections = section_names();
+  Config read(const YAML::Node& root) {
     for (const Entry& section : entries_of({.line = root.Mark().line, .value = root})) {
-      if (std::ranges::find(sections, section.name) == sections.end()) {
-        note(section.line, section.key, unknown_key(section.name, ""));
-        continue;
-      }
-      for (const Entry& entry : entries_of(section)) {
-        read_setting(entry, section.name);
+      if (std::ranges::find(sections_, section.name) == sections_.end()) {
+        note(section.line, section.key, unknown_key(section.name, "", sections_));
+      } else if (section.name == classes_key) {
+        read_classes(section);
+      } else {
+        for (const Entry& entry : entries_of(section)) {
+          read_setting(entry, section.name);
+        }
       }
     }
     check_backoff();
@@ -119,9 +133,10 @@ class ConfigReader {
 
  private:
   void note(int line, std::string_view key, std::string_view cause) {
-    faults_.emplace(
-        line, fmt::format("{}: {}{}{}", place_in(file_, line), printable(key, limits::name_bytes),
-                          key.empty() ? "" : ": ", cause));
+    const std::string path = root_key_ + (root_key_.empty() || key.empty() ? "" : ".") +
+                             printable(key, limits::name_bytes);
+    faults_.emplace(line, fmt::format("{}: {}{}{}", place_in(file_, line), path,
+                                      path.empty() ? "" : ": ", cause));
   }
 
   /// A mistyped line can turn a secret, or a piece of one, into a key. Such a key is never shown.
@@ -160,7 +175,7 @@ class ConfigReader {
     }
     const auto setting = std::ranges::find(settings(), entry.key, &Setting::key);
     if (setting == settings().end()) {
-      note(entry.line, entry.key, unknown_key(entry.name, section));
+      note(entry.line, entry.key, unknown_key(entry.name, section, sections_));
       return;
     }
     try {
@@ -177,6 +192,61 @@ class ConfigReader {
       check_property_is_free(entry.name);
       config_.kafka.properties.emplace(entry.name, single_value(entry.value));
       config_.kafka.property_places.emplace(entry.name, place_in(file_, entry.line));
+    } catch (const BadField& bad) {
+      note(entry.line, entry.key, bad.what());
+    }
+  }
+
+  void read_classes(const Entry& list) {
+    if (!list.value.IsSequence() && !list.value.IsNull()) {
+      note(list.line, list.key, "expected a list, in which each class begins with '- name:'");
+      return;
+    }
+    if (list.value.size() > limits::service_classes) {
+      note(list.line, list.key,
+           fmt::format("has {} entries; the limit is {}", list.value.size(),
+                       limits::service_classes));
+      return;
+    }
+    std::vector<ServiceClass>& classes = config_.policy.service_classes;
+    std::map<std::string, int> seen;
+    for (const auto& value : list.value) {
+      const Entry item{.key = fmt::format("{}[{}]", list.key, classes.size()),
+                       .line = value.Mark().line,
+                       .value = value};
+      const std::string& name = classes.emplace_back(read_class(item)).name;
+      if (const auto [first, is_new] = seen.emplace(name, item.line); !is_new && !name.empty()) {
+        note(
+            item.line, item.key + ".name",
+            fmt::format("{} is named twice, first on line {}", in_quotes(name), first->second + 1));
+      }
+    }
+  }
+
+  ServiceClass read_class(const Entry& item) {
+    if (!item.value.IsMap() || !item.value["name"]) {
+      note(item.line, item.key, "a class needs a 'name', as in '- {name: gold, max_delay: 5ms}'");
+    }
+    ServiceClass service;
+    if (item.value.IsMap()) {
+      for (const Entry& entry : entries_of(item)) {
+        read_class_setting(entry, service);
+      }
+    }
+    return service;
+  }
+
+  void read_class_setting(const Entry& entry, ServiceClass& service) {
+    std::vector<std::string_view> known;
+    try {
+      for (const SettingOf<ServiceClass>& setting : service_class_settings()) {
+        if (setting.key == entry.name) {
+          setting.set(service, single_value(entry.value));
+          return;
+        }
+        known.push_back(setting.key);
+      }
+      note(entry.line, entry.key, "unknown key; " + suggestion(entry.name, known));
     } catch (const BadField& bad) {
       note(entry.line, entry.key, bad.what());
     }
@@ -209,6 +279,8 @@ class ConfigReader {
   }
 
   std::filesystem::path file_;
+  std::vector<std::string_view> sections_;
+  std::string root_key_;
   Config config_;
   std::multimap<int, std::string> faults_;  // By line.
   std::map<std::string_view, int> lines_;   // Of the settings that were taken.
@@ -218,7 +290,12 @@ class ConfigReader {
 }  // namespace
 
 Config load_config(const std::filesystem::path& file) {
-  return ConfigReader{file}.read();
+  return ConfigReader{file, section_names()}.read(load_yaml(file));
+}
+
+Policy read_policy(const YAML::Node& map, const std::filesystem::path& file,
+                   const std::string& key) {
+  return map ? ConfigReader{file, policy_section_names(), key}.read(map).policy : Policy{};
 }
 
 }  // namespace weir

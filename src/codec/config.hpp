@@ -8,6 +8,7 @@
 #include <string>
 
 #include "codec/event_codec.hpp"
+#include "codec/yaml_file.hpp"
 #include "core/model/policy.hpp"
 
 namespace weir {
@@ -45,5 +46,10 @@ class InputError : public std::runtime_error {
 
 /// Throws InputError.
 Config load_config(const std::filesystem::path& file);
+
+/// Reads the sections of a policy from `map`, which stands under `key` in another kind of file. An
+/// absent or empty map gives the defaults. Throws InputError.
+Policy read_policy(const YAML::Node& map, const std::filesystem::path& file,
+                   const std::string& key);
 
 }  // namespace weir

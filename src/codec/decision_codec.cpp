@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "codec/quantity.hpp"
 #include "codec/record.hpp"
@@ -33,13 +34,10 @@ void write_attempt(AttemptId id, Command& command) {
   command.set_attempt(id.attempt);
 }
 
-void write(const Place& place, v1::Decision& decision) {
-  v1::Place& out = *decision.mutable_place();
-  name_job(place.job->key, out);
-  write_attempt(place.attempt, out);
-  out.set_cluster(place.cluster);
-  out.set_node(place.placement.node);
-  for (const CardGrant& grant : place.placement.cards) {
+template <typename Message>
+void write_placement(const Placement& placement, Message& out) {
+  out.set_node(placement.node);
+  for (const CardGrant& grant : placement.cards) {
     v1::Place::Card& card = *out.add_cards();
     card.set_name(grant.name);
     card.set_milli(static_cast<std::int32_t>(grant.share.count));
@@ -47,13 +45,42 @@ void write(const Place& place, v1::Decision& decision) {
     card.set_memory(grant.memory ? quantity_text(grant.memory) : "");
     card.set_queues(static_cast<std::int32_t>(grant.queues));
   }
-  for (const LinkName& link : place.placement.links()) {
+  for (const LinkName& link : placement.links()) {
     out.add_links(link.name);
   }
-  const ResourceList resources = list_resources(place.job->demand.resources);
+}
+
+/// What an executor needs to start one of the job's tasks.
+template <typename Command>
+void write_work(const JobSpec& job, Command& out) {
+  name_job(job.key, out);
+  const ResourceList resources = list_resources(job.demand.resources);
   out.mutable_resources()->insert(resources.begin(), resources.end());
-  out.set_spec(place.job->spec);
+  out.set_spec(job.spec);
+}
+
+void write(const Place& place, v1::Decision& decision) {
+  v1::Place& out = *decision.mutable_place();
+  write_work(*place.job, out);
+  write_attempt(place.attempt, out);
+  out.set_cluster(place.cluster);
+  write_placement(place.placement, out);
   out.set_message(for_people(place.message));
+}
+
+void write(const Migrate& migrate, v1::Decision& decision) {
+  const Move& move = *migrate.move;
+  v1::Migrate& out = *decision.mutable_migrate();
+  write_work(*migrate.job, out);
+  write_attempt(move.source, out);
+  out.set_migration(to_text(move.id));
+  out.set_step(migration_steps.write(migrate.step));
+  out.set_cluster(migrate.cluster);
+  out.set_node(move.node_for(migrate.step));
+  write_placement(move.from, *out.mutable_from());
+  write_placement(move.to, *out.mutable_to());
+  out.set_copy_bps(move.copy_rate.real());
+  out.set_message(for_people(migrate.message));
 }
 
 void write(const Release& release, v1::Decision& decision) {
@@ -85,10 +112,8 @@ void write(const Pong& pong, v1::Decision& decision) {
   decision.set_pong(pong.text);
 }
 
-Place read_place(const v1::Place& in, const Field& field) {
-  JobSpec job{.key = {in.job(), in.run()}, .spec = in.spec()};
-  job.demand.resources = read_task_resources({in.resources().begin(), in.resources().end()},
-                                             field.member("resources"));
+template <typename Message>
+Placement read_placement(const Message& in, const Field& field) {
   Placement placement{.node = in.node()};
   for (const v1::Place::Card& card : in.cards()) {
     const Bytes memory = card.memory().empty() ? Bytes{} : parse_bytes(card.memory(), field);
@@ -100,10 +125,37 @@ Place read_place(const v1::Place& in, const Field& field) {
       path.push_back({.name = name});
     }
   }
-  return {.job = std::make_shared<const JobSpec>(std::move(job)),
+  return placement;
+}
+
+template <typename Command>
+std::shared_ptr<const JobSpec> read_work(const Command& in, const Field& field) {
+  JobSpec job{.key = {in.job(), in.run()}, .spec = in.spec()};
+  job.demand.resources = read_task_resources({in.resources().begin(), in.resources().end()},
+                                             field.member("resources"));
+  return std::make_shared<const JobSpec>(std::move(job));
+}
+
+Place read_place(const v1::Place& in, const Field& field) {
+  return {.job = read_work(in, field),
           .attempt = {in.task(), in.attempt()},
           .cluster = in.cluster(),
-          .placement = std::move(placement),
+          .placement = read_placement(in, field),
+          .message = in.message()};
+}
+
+Migrate read_migrate(const v1::Migrate& in, const Field& field) {
+  const double copy_rate =
+      checked_number(in.copy_bps(), limits::quantity, field.member("copy_bps"));
+  Move move{.id = parse_decision_id(in.migration(), field.member("migration")),
+            .source = {in.task(), in.attempt()},
+            .from = read_placement(in.from(), field.member("from")),
+            .to = read_placement(in.to(), field.member("to")),
+            .copy_rate = {std::llround(copy_rate)}};
+  return {.job = read_work(in, field),
+          .move = std::make_shared<const Move>(std::move(move)),
+          .step = migration_steps.read(in.step(), field.member("step")),
+          .cluster = in.cluster(),
           .message = in.message()};
 }
 
@@ -132,6 +184,8 @@ decltype(Decision::payload) read_payload(const v1::Decision& in) {
       return read_place(in.place(), Field{"place"});
     case v1::Decision::kRelease:
       return read_release(in.release(), Field{"release"});
+    case v1::Decision::kMigrate:
+      return read_migrate(in.migrate(), Field{"migrate"});
     case v1::Decision::kStatus:
       return read_status(in.status(), Field{"status"});
     case v1::Decision::kReject:
@@ -173,14 +227,22 @@ std::string encode_decision(const DecisionHeader& header, const Decision& decisi
   return write_record(out, format);
 }
 
+bool is_command(const Decision& decision) {
+  return std::holds_alternative<Place>(decision.payload) ||
+         std::holds_alternative<Release>(decision.payload) ||
+         std::holds_alternative<Migrate>(decision.payload);
+}
+
 std::string_view decision_key(const Decision& decision) {
   using Key = std::string_view;
-  return std::visit(Overloaded{[](const Place& place) -> Key { return place.placement.node; },
-                               [](const Release& release) -> Key { return release.node; },
-                               [](const Status& status) -> Key { return status.job.name; },
-                               [](const Reject& reject) -> Key { return reject.job.name; },
-                               [](const Pong&) -> Key { return {}; }},
-                    decision.payload);
+  return std::visit(
+      Overloaded{[](const Place& place) -> Key { return place.placement.node; },
+                 [](const Release& release) -> Key { return release.node; },
+                 [](const Migrate& migrate) -> Key { return migrate.move->node_for(migrate.step); },
+                 [](const Status& status) -> Key { return status.job.name; },
+                 [](const Reject& reject) -> Key { return reject.job.name; },
+                 [](const Pong&) -> Key { return {}; }},
+      decision.payload);
 }
 
 PublishedDecision decode_decision(std::string_view bytes, Format format) {

@@ -21,12 +21,16 @@ struct DecisionHeader {
 /// The same decision gives the same bytes in every process. JSON is one line, with no line break.
 std::string encode_decision(const DecisionHeader& header, const Decision& decision, Format format);
 
+/// Whether a node must act on it, and ack.
+bool is_command(const Decision& decision);
+
 /// The Kafka key: the node of a command, the job of a status or a reject, otherwise empty.
 std::string_view decision_key(const Decision& decision);
 
 struct PublishedDecision {
   DecisionHeader header;
-  /// A Place holds only what a `place` carries: its links are one path, none marked as shared.
+  /// A command holds only what its record carries: links are one path, none marked as shared, and
+  /// every leg is 0.
   Decision decision;
 };
 

@@ -146,6 +146,8 @@ std::shared_ptr<const JobSpec> read_job(const v1::Submit& in, const Field& field
   job->kind = read_job_kind(in.kind(), field.member("kind"));
   job->pool = read_pool(in.pool(), field.member("pool"));
   job->priority = in.priority();
+  job->service_class = optional_name(in.service_class(), field.member("service_class"));
+  job->priority_given = !job->service_class.empty() && in.has_priority();
   if (in.has_tasks()) {
     job->tasks = checked_integer(in.tasks(), 1, limits::tasks_per_job, field.member("tasks"));
   }
@@ -189,6 +191,12 @@ Finish read_finish(const v1::Finish& in, const Field& field) {
   return finish;
 }
 
+Drain read_drain(const v1::Drain& in, const Field& field, bool undo) {
+  return {.node = required_name(in.node(), field.member("node")),
+          .card = optional_name(in.card(), field.member("card")),
+          .undo = undo};
+}
+
 decltype(Event::payload) read_payload(const v1::Event& in) {
   switch (in.payload_case()) {
     case v1::Event::kSample:
@@ -212,6 +220,14 @@ decltype(Event::payload) read_payload(const v1::Event& in) {
     case v1::Event::kPing:
       check_bytes(in.ping(), limits::text_bytes, Field{"ping"});
       return Ping{in.ping()};
+    case v1::Event::kDrain:
+      return read_drain(in.drain(), Field{"drain"}, /*undo=*/false);
+    case v1::Event::kUndrain:
+      return read_drain(in.undrain(), Field{"undrain"}, /*undo=*/true);
+    case v1::Event::kPauseMigration:
+      return PauseMigration{.paused = true};
+    case v1::Event::kResumeMigration:
+      return PauseMigration{.paused = false};
     case v1::Event::PAYLOAD_NOT_SET:
       break;
   }

@@ -53,6 +53,9 @@ void write(const LinkSample& link, v1::Sample::Link& out) {
   if (link.delay) {
     out.set_delay_ms(std::chrono::duration<double, std::milli>{*link.delay}.count());
   }
+  if (link.queue) {
+    out.set_queue_bytes(link.queue->real());
+  }
   write_health(link.healthy, out);
 }
 
@@ -145,7 +148,10 @@ void write(const Submit& submit, v1::Event& event) {
     out.set_kind(std::string{job_kind_names.at(static_cast<std::size_t>(job.kind))});
   }
   out.set_pool(job.pool);
-  out.set_priority(job.priority);
+  if (job.priority != 0 || job.priority_given) {
+    out.set_priority(job.priority);
+  }
+  out.set_service_class(job.service_class);
   if (job.tasks != 1) {
     out.set_tasks(job.tasks);
   }
@@ -190,6 +196,20 @@ void write(const Cancel& cancel, v1::Event& event) {
 
 void write(const Ping& ping, v1::Event& event) {
   event.set_ping(ping.text);
+}
+
+void write(const Drain& drain, v1::Event& event) {
+  v1::Drain& out = drain.undo ? *event.mutable_undrain() : *event.mutable_drain();
+  out.set_node(drain.node);
+  out.set_card(drain.card);
+}
+
+void write(PauseMigration pause, v1::Event& event) {
+  if (pause.paused) {
+    event.mutable_pause_migration();
+  } else {
+    event.mutable_resume_migration();
+  }
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // Journal message to model. journal_encoder.cpp is its mirror.
 #include "codec/journal_message.hpp"
-#include "codec/time.hpp"
 
 namespace weir {
 namespace {
@@ -23,7 +22,7 @@ DecisionId load(const Stored::DecisionId& in) {
 }
 
 AttemptId load(const Stored::Attempt& in) {
-  return {in.task(), in.attempt()};
+  return {in.task(), in.attempt(), in.leg()};
 }
 
 Labels load(const google::protobuf::RepeatedPtrField<Stored::Label>& in) {
@@ -75,7 +74,8 @@ Demand load(const Stored::Demand& in) {
           .models = {in.models().begin(), in.models().end()},
           .selector = load(in.selector()),
           .max_delay = if_set<Duration>(in.has_max_delay_us(), in.max_delay_us()),
-          .max_loss = if_set<double>(in.has_max_loss(), in.max_loss())};
+          .max_loss = if_set<double>(in.has_max_loss(), in.max_loss()),
+          .burst_room = {in.burst_room_bps()}};
 }
 
 std::shared_ptr<const JobSpec> load(const Stored::Job& in) {
@@ -92,7 +92,9 @@ std::shared_ptr<const JobSpec> load(const Stored::Job& in) {
               .max_wait = if_set<Duration>(in.has_max_wait_us(), in.max_wait_us()),
               .duration = if_set<Duration>(in.has_duration_us(), in.duration_us()),
               .deadline = if_set<WallTime>(in.has_deadline_us(), Duration{in.deadline_us()}),
-              .spec = in.spec()});
+              .spec = in.spec(),
+              .service_class = in.service_class(),
+              .priority_given = in.priority_given()});
 }
 
 Sample load(const Stored::Sample& in) {
@@ -105,7 +107,8 @@ Sample load(const Stored::Sample& in) {
                             .used = if_set<BitsPerSecond>(link.has_used_bps(), link.used_bps()),
                             .loss = if_set<double>(link.has_loss(), link.loss()),
                             .delay = if_set<Duration>(link.has_delay_us(), link.delay_us()),
-                            .healthy = if_set<bool>(link.has_healthy(), link.healthy())});
+                            .healthy = if_set<bool>(link.has_healthy(), link.healthy()),
+                            .queue = if_set<Bytes>(link.has_queue_bytes(), link.queue_bytes())});
   }
   for (const Stored::Sample::Card& card : in.cards()) {
     sample.cards.push_back({card.name(), if_set<double>(card.has_utilization(), card.utilization()),
@@ -147,6 +150,12 @@ decltype(Event::payload) load_payload(const Stored::Event& in) {
       return Cancel{load(in.cancel())};
     case Stored::Event::kPing:
       return Ping{in.ping()};
+    case Stored::Event::kDrain:
+      return Drain{.node = in.drain().node(), .card = in.drain().card(), .undo = false};
+    case Stored::Event::kUndrain:
+      return Drain{.node = in.undrain().node(), .card = in.undrain().card(), .undo = true};
+    case Stored::Event::kMigrationPaused:
+      return PauseMigration{in.migration_paused()};
     case Stored::Event::PAYLOAD_NOT_SET:
       break;
   }
@@ -160,22 +169,40 @@ HealthSet load(const Stored::HealthSet& in) {
   return {in.node(), stored_parts.read(in.part(), Field{"a part"}), in.name(), in.healthy()};
 }
 
-Placed load(const Stored::Placed& in) {
-  Placed placed{.attempt = load(in.attempt()),
-                .placement = {.node = in.node()},
-                .deadline = engine_time(in.deadline_us()),
-                .message = in.message()};
+template <typename Message>
+Placement load_placement(const Message& in) {
+  Placement placement{.node = in.node()};
   for (const Stored::Placed::Card& card : in.cards()) {
-    placed.placement.cards.push_back(
+    placement.cards.push_back(
         {card.name(), card.uuid(), {card.share_milli()}, {card.memory_bytes()}, card.queues()});
   }
   for (const Stored::Placed::Path& stored : in.paths()) {
-    Path& path = placed.placement.paths.emplace_back();
+    Path& path = placement.paths.emplace_back();
     for (const Stored::Placed::Link& link : stored.links()) {
       path.push_back({link.name(), link.shared()});
     }
   }
-  return placed;
+  return placement;
+}
+
+Placed load(const Stored::Placed& in) {
+  return {.attempt = load(in.attempt()),
+          .placement = load_placement(in),
+          .deadline = engine_time(in.deadline_us()),
+          .message = in.message()};
+}
+
+Migrated load(const Stored::Migrated& in) {
+  Move move{.id = load(in.migration()),
+            .source = load(in.source()),
+            .from = load_placement(in.from()),
+            .to = load_placement(in.to()),
+            .copy_rate = {in.copy_bps()}};
+  return {.move = std::make_shared<const Move>(std::move(move)),
+          .step = migration_steps.read(in.step(), Field{"a migration's step"}),
+          .deadline = engine_time(in.deadline_us()),
+          .next_move = engine_time(in.next_move_us()),
+          .message = in.message()};
 }
 
 Withdrawn load(const Stored::Withdrawn& in) {
@@ -244,49 +271,22 @@ Change load_change(const Stored::Effect& in) {
       return RunsForgotten{in.runs_forgotten()};
     case Stored::Effect::kPinged:
       return Pinged{in.pinged()};
+    case Stored::Effect::kMigrated:
+      return load(in.migrated());
+    case Stored::Effect::kStuck:
+      return Stuck{load(in.stuck().attempt()), in.stuck().message()};
+    case Stored::Effect::kMarkedBursty:
+      return MarkedBursty{load(in.marked_bursty().attempt()), {in.marked_bursty().room_bps()}};
+    case Stored::Effect::kCordoned:
+      return CordonSet{in.cordoned().node(), in.cordoned().card(), /*cordoned=*/true};
+    case Stored::Effect::kUncordoned:
+      return CordonSet{in.uncordoned().node(), in.uncordoned().card(), /*cordoned=*/false};
+    case Stored::Effect::kMigrationPaused:
+      return MigrationPaused{in.migration_paused()};
     case Stored::Effect::CHANGE_NOT_SET:
       break;
   }
   Field{"an effect"}.refuse("is of a kind that this version of Weir does not know");
-}
-
-/// A setting that is younger than the entry keeps its default.
-template <typename Value>
-void load_setting(bool present, const Value& stored, Value& setting) {
-  if (present) {
-    setting = stored;
-  }
-}
-
-void load_setting(bool present, const std::string& stored, Duration& setting) {
-  if (present) {
-    setting = parse_duration(stored, Field{"the policy's duration"});
-  }
-}
-
-ChannelPolicy load(const v1::ChannelPolicy& in) {
-  ChannelPolicy policy;
-  load_setting(in.has_window(), in.window(), policy.window);
-  load_setting(in.has_smoothing(), in.smoothing(), policy.smoothing);
-  load_setting(in.has_spike(), in.spike(), policy.spike);
-  load_setting(in.has_cycle(), in.cycle(), policy.cycle);
-  load_setting(in.has_stale_after(), in.stale_after(), policy.stale_after);
-  load_setting(in.has_overhead(), in.overhead(), policy.overhead);
-  load_setting(in.has_isolation_loss(), in.isolation_loss(), policy.isolation_loss);
-  load_setting(in.has_threshold(), in.threshold(), policy.threshold);
-  return policy;
-}
-
-PlacementPolicy load(const v1::PlacementPolicy& in) {
-  PlacementPolicy policy;
-  load_setting(in.has_policy(), in.policy(), policy.policy);
-  load_setting(in.has_ack_timeout(), in.ack_timeout(), policy.ack_timeout);
-  load_setting(in.has_backoff(), in.backoff(), policy.backoff);
-  load_setting(in.has_max_backoff(), in.max_backoff(), policy.max_backoff);
-  load_setting(in.has_remember_ended(), in.remember_ended(), policy.remember_ended);
-  load_setting(in.has_max_waiting_jobs(), in.max_waiting_jobs(), policy.max_waiting_jobs);
-  load_setting(in.has_tasks_per_tick(), in.tasks_per_tick(), policy.tasks_per_tick);
-  return policy;
 }
 
 }  // namespace
@@ -298,7 +298,7 @@ JournalEntry load_entry(const Stored& in) {
                                       engine_time(in.metrics_us())}},
                      .engine_version = in.engine_version()};
   if (in.has_policy()) {
-    entry.tick.policy = {load(in.policy().channel()), load(in.policy().placement())};
+    entry.tick.policy = load_policy(in.policy());
   }
   entry.tick.events.reserve(static_cast<std::size_t>(in.events_size()));
   for (const Stored::Event& event : in.events()) {

@@ -1,6 +1,5 @@
 // Model to journal message. journal_decoder.cpp is its mirror.
 #include "codec/journal_message.hpp"
-#include "codec/time.hpp"
 
 namespace weir {
 namespace {
@@ -23,6 +22,7 @@ void store(DecisionId id, Stored::DecisionId& out) {
 void store(AttemptId id, Stored::Attempt& out) {
   out.set_task(id.task);
   out.set_attempt(id.attempt);
+  out.set_leg(id.leg);
 }
 
 void store(const Labels& labels, google::protobuf::RepeatedPtrField<Stored::Label>& out) {
@@ -91,6 +91,7 @@ void store(const Demand& demand, Stored::Demand& out) {
   if (demand.max_loss) {
     out.set_max_loss(*demand.max_loss);
   }
+  out.set_burst_room_bps(demand.burst_room.count);
 }
 
 void store(const JobSpec& job, Stored::Job& out) {
@@ -113,6 +114,8 @@ void store(const JobSpec& job, Stored::Job& out) {
     out.set_deadline_us(microseconds(*job.deadline));
   }
   out.set_spec(job.spec);
+  out.set_service_class(job.service_class);
+  out.set_priority_given(job.priority_given);
 }
 
 void store(const LinkSample& link, Stored::Sample::Link& out) {
@@ -128,6 +131,9 @@ void store(const LinkSample& link, Stored::Sample::Link& out) {
   }
   if (link.healthy) {
     out.set_healthy(*link.healthy);
+  }
+  if (link.queue) {
+    out.set_queue_bytes(link.queue->count);
   }
 }
 
@@ -147,6 +153,33 @@ void store(const TaskSample& task, Stored::Sample::Task& out) {
   if (task.used) {
     out.set_used_bps(task.used->count);
   }
+}
+
+template <typename Message>
+void store_placement(const Placement& placement, Message& out) {
+  out.set_node(placement.node);
+  for (const CardGrant& grant : placement.cards) {
+    Stored::Placed::Card& card = *out.add_cards();
+    card.set_name(grant.name);
+    card.set_uuid(grant.uuid);
+    card.set_share_milli(grant.share.count);
+    card.set_memory_bytes(grant.memory.count);
+    card.set_queues(grant.queues);
+  }
+  for (const Path& path : placement.paths) {
+    Stored::Placed::Path& added = *out.add_paths();
+    for (const LinkName& name : path) {
+      Stored::Placed::Link& link = *added.add_links();
+      link.set_name(name.name);
+      link.set_shared(name.shared);
+    }
+  }
+}
+
+template <typename Named>
+void store_node_or_card(const Named& named, Stored::NodeOrCard& out) {
+  out.set_node(named.node);
+  out.set_card(named.card);
 }
 
 // Events.
@@ -223,6 +256,14 @@ void store(const Ping& ping, Stored::Event& event) {
   event.set_ping(ping.text);
 }
 
+void store(const Drain& drain, Stored::Event& event) {
+  store_node_or_card(drain, drain.undo ? *event.mutable_undrain() : *event.mutable_drain());
+}
+
+void store(PauseMigration pause, Stored::Event& event) {
+  event.set_migration_paused(pause.paused);
+}
+
 // Effects.
 
 void store(const NodeSet& set, Stored::Effect& effect) {
@@ -260,23 +301,7 @@ void store(const JobSet& set, Stored::Effect& effect) {
 void store(const Placed& placed, Stored::Effect& effect) {
   Stored::Placed& out = *effect.mutable_placed();
   store(placed.attempt, *out.mutable_attempt());
-  out.set_node(placed.placement.node);
-  for (const CardGrant& grant : placed.placement.cards) {
-    Stored::Placed::Card& card = *out.add_cards();
-    card.set_name(grant.name);
-    card.set_uuid(grant.uuid);
-    card.set_share_milli(grant.share.count);
-    card.set_memory_bytes(grant.memory.count);
-    card.set_queues(grant.queues);
-  }
-  for (const Path& path : placed.placement.paths) {
-    Stored::Placed::Path& added = *out.add_paths();
-    for (const LinkName& name : path) {
-      Stored::Placed::Link& link = *added.add_links();
-      link.set_name(name.name);
-      link.set_shared(name.shared);
-    }
-  }
+  store_placement(placed.placement, out);
   out.set_deadline_us(microseconds(placed.deadline));
   out.set_message(placed.message);
 }
@@ -347,6 +372,40 @@ void store(const Pinged& pinged, Stored::Effect& effect) {
   effect.set_pinged(pinged.text);
 }
 
+void store(const Migrated& migrated, Stored::Effect& effect) {
+  const Move& move = *migrated.move;
+  Stored::Migrated& out = *effect.mutable_migrated();
+  store(move.id, *out.mutable_migration());
+  store(move.source, *out.mutable_source());
+  store_placement(move.from, *out.mutable_from());
+  store_placement(move.to, *out.mutable_to());
+  out.set_copy_bps(move.copy_rate.count);
+  out.set_step(migration_steps.write(migrated.step));
+  out.set_deadline_us(microseconds(migrated.deadline));
+  out.set_next_move_us(microseconds(migrated.next_move));
+  out.set_message(migrated.message);
+}
+
+void store(const Stuck& stuck, Stored::Effect& effect) {
+  Stored::Stuck& out = *effect.mutable_stuck();
+  store(stuck.attempt, *out.mutable_attempt());
+  out.set_message(stuck.message);
+}
+
+void store(const MarkedBursty& marked, Stored::Effect& effect) {
+  Stored::MarkedBursty& out = *effect.mutable_marked_bursty();
+  store(marked.attempt, *out.mutable_attempt());
+  out.set_room_bps(marked.room.count);
+}
+
+void store(const CordonSet& set, Stored::Effect& effect) {
+  store_node_or_card(set, set.cordoned ? *effect.mutable_cordoned() : *effect.mutable_uncordoned());
+}
+
+void store(MigrationPaused pause, Stored::Effect& effect) {
+  effect.set_migration_paused(pause.paused);
+}
+
 // The entry.
 
 void store_event(const Event& event, Stored::Event& out) {
@@ -367,27 +426,6 @@ void store_effect(const Effect& effect, Stored::Effect& out) {
   std::visit([&](const auto& change) { store(change, out); }, effect.change);
 }
 
-void store(const ChannelPolicy& policy, v1::ChannelPolicy& out) {
-  out.set_window(duration_text(policy.window));
-  out.set_smoothing(policy.smoothing);
-  out.set_spike(duration_text(policy.spike));
-  out.set_cycle(duration_text(policy.cycle));
-  out.set_stale_after(duration_text(policy.stale_after));
-  out.set_overhead(policy.overhead);
-  out.set_isolation_loss(policy.isolation_loss);
-  out.set_threshold(policy.threshold);
-}
-
-void store(const PlacementPolicy& policy, v1::PlacementPolicy& out) {
-  out.set_policy(policy.policy);
-  out.set_ack_timeout(duration_text(policy.ack_timeout));
-  out.set_backoff(duration_text(policy.backoff));
-  out.set_max_backoff(duration_text(policy.max_backoff));
-  out.set_remember_ended(duration_text(policy.remember_ended));
-  out.set_max_waiting_jobs(policy.max_waiting_jobs);
-  out.set_tasks_per_tick(policy.tasks_per_tick);
-}
-
 }  // namespace
 
 void store_entry(const JournalEntry& entry, Stored& out) {
@@ -398,8 +436,7 @@ void store_entry(const JournalEntry& entry, Stored& out) {
   out.set_engine_us(microseconds(tick.now.engine));
   out.set_metrics_us(microseconds(tick.now.metrics));
   if (tick.policy) {
-    store(tick.policy->channel, *out.mutable_policy()->mutable_channel());
-    store(tick.policy->placement, *out.mutable_policy()->mutable_placement());
+    store_policy(*tick.policy, *out.mutable_policy());
   }
   for (const Event& event : tick.events) {
     store_event(event, *out.add_events());

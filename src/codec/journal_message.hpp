@@ -14,6 +14,9 @@ void store_entry(const JournalEntry& entry, Stored& out);
 /// Throws BadField on what only a later version can have written.
 JournalEntry load_entry(const Stored& in);
 
+void store_policy(const Policy& policy, v1::Policy& out);
+Policy load_policy(const v1::Policy& in);
+
 inline constexpr auto stored_card_kinds = spell<CardKind, Stored::Node::Card::Kind>({
     {CardKind::gpu, Stored::Node::Card::GPU},
     {CardKind::fpga, Stored::Node::Card::FPGA},

@@ -45,6 +45,9 @@ const pb::FieldDescriptor& field_named(const pb::Descriptor& type, const std::st
     field = type.FindFieldByCamelcaseName(name);  // As Protobuf's printers spell it by default.
   }
   if (field == nullptr) {
+    if (type.field_count() == 0) {
+      refuse("unknown field; this payload has none, and is written as {}");
+    }
     std::vector<std::string_view> known;
     known.reserve(static_cast<std::size_t>(type.field_count()));
     for (int index = 0; index < type.field_count(); ++index) {

@@ -48,7 +48,7 @@ double to_double(const JsonScalar& value, const pb::FieldDescriptor& field) {
     if (field.name().ends_with("_bps")) {
       return parse_rate(value.text, here).real();
     }
-    if (field.name() == "memory") {
+    if (field.name() == "memory" || field.name().ends_with("_bytes")) {
       return parse_bytes(value.text, here).real();
     }
     if (field.name() == "cpu") {

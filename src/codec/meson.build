@@ -19,6 +19,7 @@ codec_dep = declare_dependency(
     'journal_codec.cpp',
     'journal_decoder.cpp',
     'journal_encoder.cpp',
+    'journal_policy.cpp',
     'json_reader.cpp',
     'json_value.cpp',
     'json_writer.cpp',

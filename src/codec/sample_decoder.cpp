@@ -45,6 +45,9 @@ LinkSample read_link_sample(const v1::Sample::Link& in, const Field& field) {
     link.delay = std::chrono::round<Duration>(
         Milliseconds{checked_number(in.delay_ms(), most, field.member("delay_ms"))});
   }
+  if (in.has_queue_bytes()) {
+    link.queue = Bytes{read_amount(in.queue_bytes(), 1, field.member("queue_bytes"))};
+  }
   return link;
 }
 

@@ -4,10 +4,13 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <limits>
+#include <optional>
 #include <span>
 
 #include "codec/field.hpp"
 #include "codec/kafka_settings.hpp"
+#include "codec/quantity.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 
@@ -76,6 +79,52 @@ Syntax<double> fraction_above_zero() {
                               [](double value) { return value > 0 && value <= 1; });
 }
 
+Syntax<double> fraction_up_to_one() {
+  return number_where<double>("a fraction from 0 to 1",
+                              [](double value) { return value >= 0 && value <= 1; });
+}
+
+/// The bound also stops a percentage that was typed for a fraction.
+Syntax<double> part_of_bandwidth() {
+  return number_where<double>("a number from 0 to 4, where 0.2 is 20%",
+                              [](double value) { return value >= 0 && value <= 4; });
+}
+
+Syntax<std::int32_t> any_priority() {
+  return number_where<std::int32_t>("a whole number that fits in 32 bits", [](double value) {
+    using Range = std::numeric_limits<std::int32_t>;
+    return value >= Range::min() && value <= Range::max();
+  });
+}
+
+Syntax<BitsPerSecond> rate_from(BitsPerSecond least) {
+  const std::string bounds = fmt::format("{} or more, in bits a second", quantity_text(least));
+  const auto parse = [=](std::string_view text) {
+    const BitsPerSecond value = parse_rate(text, {});
+    if (value < least) {
+      refuse_bounds(text, bounds);
+    }
+    return value;
+  };
+  return {bounds, parse, [](BitsPerSecond value) { return quantity_text(value); }};
+}
+
+Syntax<bool> true_or_false() {
+  static constexpr auto names = std::to_array<std::string_view>({"true", "false"});
+  return {"true, false", [](std::string_view text) { return chosen(text, names, {}) == 0; }};
+}
+
+Syntax<std::string> any_name() {
+  return {"a name", [](std::string_view text) { return required_name(std::string{text}, {}); }};
+}
+
+/// For a limit that is lifted by leaving its key out.
+template <typename Value>
+Syntax<std::optional<Value>> or_none(const Syntax<Value>& syntax) {
+  return {syntax.bounds, syntax.parse,
+          [=](const std::optional<Value>& value) { return value ? syntax.print(*value) : ""; }};
+}
+
 Syntax<std::string> one_of(std::span<const std::string_view> names) {
   return {fmt::to_string(fmt::join(names, ", ")),
           [=](std::string_view text) { return std::string{names[chosen(text, names, {})]}; }};
@@ -95,21 +144,20 @@ struct Syntax<Format> {
 };
 
 /// `place` finds the member, whose initialiser is the default.
-template <typename Member, typename Value>
-Setting declare(std::string_view key, Member& (*place)(Config&), const Syntax<Value>& syntax,
-                std::string_view help) {
-  return {.key = key,
-          .help = help,
-          .bounds = syntax.bounds,
-          .set =
-              [=](Config& config, std::string_view text) {
-                place(config) = static_cast<Member>(syntax.parse(text));
-              },
-          .get =
-              [=](const Config& config) {
-                Config copy = config;
-                return syntax.print(place(copy));
-              }};
+template <typename Owner, typename Member, typename Value>
+SettingOf<Owner> declare(std::string_view key, Member& (*place)(Owner&),
+                         const Syntax<Value>& syntax, std::string_view help) {
+  return {
+      .key = key,
+      .help = help,
+      .bounds = syntax.bounds,
+      .set = [=](Owner& owner,
+                 std::string_view text) { place(owner) = static_cast<Member>(syntax.parse(text)); },
+      .get =
+          [=](const Owner& owner) {
+            Owner copy = owner;
+            return syntax.print(place(copy));
+          }};
 }
 
 template <auto Member>
@@ -130,6 +178,16 @@ auto& in_channel(Config& config) {
 template <auto Member>
 auto& in_placement(Config& config) {
   return config.policy.placement.*Member;
+}
+
+template <auto Member>
+auto& in_migration(Config& config) {
+  return config.policy.migration.*Member;
+}
+
+template <auto Member>
+auto& in_class(ServiceClass& service) {
+  return service.*Member;
 }
 
 std::vector<Setting> declare_all() {
@@ -159,7 +217,8 @@ std::vector<Setting> declare_all() {
       declare("channel.spike", &in_channel<&ChannelPolicy::spike>, duration_within(0s, 1h),
               "Congestion counts once it has lasted this long."),
       declare("channel.cycle", &in_channel<&ChannelPolicy::cycle>, duration_within(1ms, 1h),
-              "Recorded in the journal; it changes no decision."),
+              "The shortest forecast. A task whose use climbs from 50% to 90% of its bandwidth "
+              "within two cycles is marked bursty."),
       declare("channel.stale_after", &in_channel<&ChannelPolicy::stale_after>,
               duration_within(1ms, 8760h),
               "A link that was sampled and is then silent for this long takes no new bandwidth."),
@@ -169,6 +228,12 @@ std::vector<Setting> declare_all() {
               fraction_below_one(), "The part of a card's capacity lost when tenants share it."),
       declare("channel.threshold", &in_channel<&ChannelPolicy::threshold>, fraction_below_one(),
               "How far a reading must move before the capacity matrix is refreshed."),
+      declare("channel.prediction", &in_channel<&ChannelPolicy::prediction>, true_or_false(),
+              "Whether placement and migration go by the worse of present and forecast values."),
+      declare("channel.lookahead", &in_channel<&ChannelPolicy::lookahead>, duration_within(0s, 1h),
+              "How far a forecast looks ahead; `channel.cycle` if that is longer."),
+      declare("channel.burst_room", &in_channel<&ChannelPolicy::burst_room>, part_of_bandwidth(),
+              "Kept free for a task that is marked bursty, as a part of its bandwidth."),
 
       declare("placement.policy", &in_placement<&PlacementPolicy::policy>,
               one_of(placement_policies), "How a place is chosen among those that fit."),
@@ -186,6 +251,30 @@ std::vector<Setting> declare_all() {
       declare("placement.tasks_per_tick", &in_placement<&PlacementPolicy::tasks_per_tick>,
               count_up_to(1'000'000),
               "The most placements in one tick; the rest are carried over."),
+
+      declare("migration.enabled", &in_migration<&MigrationPolicy::enabled>, true_or_false(),
+              "Whether running tasks are moved at all."),
+      declare("migration.interval", &in_migration<&MigrationPolicy::interval>,
+              duration_within(1ms, 24h),
+              "The pause between correction passes, while tasks are in trouble."),
+      declare("migration.step_timeout", &in_migration<&MigrationPolicy::step_timeout>,
+              duration_within(1ms, 24h), "How long a node has to answer one step."),
+      declare("migration.cooldown", &in_migration<&MigrationPolicy::cooldown>,
+              duration_within(0s, 24h), "How long a task stays where a migration has left it."),
+      declare("migration.margin", &in_migration<&MigrationPolicy::margin>, fraction_below_one(),
+              "How far within a task's limits its new place must be, as a part of them."),
+      declare("migration.copy_bandwidth", &in_migration<&MigrationPolicy::copy_bandwidth>,
+              rate_from({1'000'000}),
+              "Booked for one copy; but at most a tenth of the task's narrowest link."),
+      declare("migration.per_job", &in_migration<&MigrationPolicy::per_job>, count_up_to(100'000),
+              "The most migrations of one job's tasks at once."),
+      declare("migration.per_link", &in_migration<&MigrationPolicy::per_link>, count_up_to(100'000),
+              "The most migrations over one link at once."),
+      declare("migration.per_cluster", &in_migration<&MigrationPolicy::per_cluster>,
+              count_up_to(100'000), "The most migrations in one cluster at once."),
+      declare("migration.drain_releases", &in_migration<&MigrationPolicy::drain_releases>,
+              count_up_to(100'000),
+              "The most tasks that draining releases in one pass of a cluster."),
   };
 }
 
@@ -193,6 +282,23 @@ std::vector<Setting> declare_all() {
 
 const std::vector<Setting>& settings() {
   static const std::vector<Setting> all = declare_all();
+  return all;
+}
+
+const std::vector<SettingOf<ServiceClass>>& service_class_settings() {
+  static const std::vector all{
+      declare("name", &in_class<&ServiceClass::name>, any_name(),
+              "What a submit's `service_class` names. Required, and unique in the list."),
+      declare("max_delay", &in_class<&ServiceClass::max_delay>,
+              or_none(duration_within(1us, 8760h)),
+              "The delay that a task tolerates along its whole path."),
+      declare("max_loss", &in_class<&ServiceClass::max_loss>, or_none(fraction_up_to_one()),
+              "The loss that a task tolerates along its whole path."),
+      declare("priority", &in_class<&ServiceClass::priority>, any_priority(),
+              "Higher is placed first."),
+      declare("burst_room", &in_class<&ServiceClass::burst_room>, part_of_bandwidth(),
+              "Kept free for each task, as a part of its bandwidth."),
+  };
   return all;
 }
 

@@ -10,17 +10,24 @@
 
 namespace weir {
 
-struct Setting {
+template <typename Owner>
+struct SettingOf {
   std::string_view key;  // "channel.window".
   std::string_view help;
   std::string bounds;  // "1ms to 1h".
   /// Takes the value as it was typed. Throws BadField.
-  std::function<void(Config&, std::string_view)> set;
-  /// The value as it would be typed. That in `Config{}` is the default.
-  std::function<std::string(const Config&)> get;
+  std::function<void(Owner&, std::string_view)> set;
+  /// The value as it would be typed. That in `Owner{}` is the default.
+  std::function<std::string(const Owner&)> get;
 };
 
-/// In the order of the manual. `kafka.properties`, being a map, is not among them.
+using Setting = SettingOf<Config>;
+
+/// In the order of the manual. The map `kafka.properties` and the list `service_classes` are not
+/// among them.
 const std::vector<Setting>& settings();
+
+/// The keys of one entry of `service_classes`.
+const std::vector<SettingOf<ServiceClass>>& service_class_settings();
 
 }  // namespace weir

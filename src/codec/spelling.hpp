@@ -63,6 +63,7 @@ inline constexpr auto reasons = spell<Reason, v1::Reason::Value>({
     {Reason::backoff, v1::Reason::BACKOFF},
     {Reason::starting, v1::Reason::STARTING},
     {Reason::task_failed, v1::Reason::TASK_FAILED},
+    {Reason::cordoned, v1::Reason::CORDONED},
 });
 
 inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Value>({
@@ -74,6 +75,17 @@ inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Val
     {ReleaseCause::card_lost, v1::ReleaseCause::CARD_LOST},
     {ReleaseCause::link_lost, v1::ReleaseCause::LINK_LOST},
     {ReleaseCause::capacity_reduced, v1::ReleaseCause::CAPACITY_REDUCED},
+    {ReleaseCause::drained, v1::ReleaseCause::DRAINED},
+    {ReleaseCause::migration_failed, v1::ReleaseCause::MIGRATION_FAILED},
+});
+
+inline constexpr auto migration_steps = spell<Step, v1::Step::Value>({
+    {Step::precopy, v1::Step::PRECOPY},
+    {Step::sync, v1::Step::SYNC},
+    {Step::dual_write, v1::Step::DUAL_WRITE},
+    {Step::cutover, v1::Step::CUTOVER},
+    {Step::release, v1::Step::RELEASE},
+    {Step::abort, v1::Step::ABORT},
 });
 
 // In the order of CardKind and of JobKind.

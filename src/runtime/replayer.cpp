@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "codec/decision_codec.hpp"
+
 namespace weir {
 namespace {
 
@@ -33,11 +35,6 @@ void reject_if_far_ahead(std::variant<Event, Reject>& content, WallTime clock) {
                          "if that much time has passed, put a line with only `time` before it",
                          max_sample_lead.count())};
   }
-}
-
-bool is_command(const Decision& decision) {
-  return std::holds_alternative<Place>(decision.payload) ||
-         std::holds_alternative<Release>(decision.payload);
 }
 
 }  // namespace

@@ -28,26 +28,26 @@ constexpr Duration sample_interval = 100ms;
 /// Of a job that someone adds without a `duration`.
 constexpr Duration usual_run_time = 10s;
 
-enum class Move : std::uint8_t { submit, start_backup, end_backup, finish, rest };
+enum class Action : std::uint8_t { submit, start_backup, end_backup, finish, rest };
 
 struct Beat {
   double pause = 0;  // After the beat before, as a part of the script's length.
-  Move move = Move::submit;
+  Action action = Action::submit;
   std::string_view job;
   int gpus = 0;
   BitsPerSecond bandwidth;
 };
 
 constexpr std::array script{
-    Beat{0.05, Move::submit, "embed", 1, gigabits(10)},
-    Beat{0.10, Move::start_backup},
-    Beat{0.20, Move::submit, "train", 4, gigabits(40)},
-    Beat{0.15, Move::submit, "stream", 2, gigabits(70)},
-    Beat{0.20, Move::end_backup},
-    Beat{0.15, Move::finish, "embed"},
-    Beat{0.05, Move::finish, "train"},
-    Beat{0.05, Move::finish, "stream"},
-    Beat{0.05, Move::rest},
+    Beat{0.05, Action::submit, "embed", 1, gigabits(10)},
+    Beat{0.10, Action::start_backup},
+    Beat{0.20, Action::submit, "train", 4, gigabits(40)},
+    Beat{0.15, Action::submit, "stream", 2, gigabits(70)},
+    Beat{0.20, Action::end_backup},
+    Beat{0.15, Action::finish, "embed"},
+    Beat{0.05, Action::finish, "train"},
+    Beat{0.05, Action::finish, "stream"},
+    Beat{0.05, Action::rest},
 };
 
 std::string uplink_of(std::string_view rack) {
@@ -116,6 +116,7 @@ void DemoFleet::observe(const Decision& decision, Duration now) {
                           tasks_.erase({release.job, release.attempt});
                           ack();
                         },
+                        [&](const Migrate&) { ack(); },
                         [&](const Status& status) {
                           answered_.insert(status.job.name);
                           if (status.status.state != JobState::waiting) {
@@ -148,19 +149,19 @@ void DemoFleet::follow_script(Duration now, FleetActivity& activity) {
   }
   const Beat& beat = script.at(next_beat_);
   const std::string job{beat.job};
-  const bool answered = next_beat_ == 0 || script.at(next_beat_ - 1).move != Move::submit ||
+  const bool answered = next_beat_ == 0 || script.at(next_beat_ - 1).action != Action::submit ||
                         answered_.contains(std::string{script.at(next_beat_ - 1).job});
   if (!answered || now < last_beat_at_ + script_length_ * beat.pause ||
-      (beat.move == Move::finish && !started_.contains(job))) {
+      (beat.action == Action::finish && !started_.contains(job))) {
     return;
   }
-  switch (beat.move) {
-    case Move::submit:
+  switch (beat.action) {
+    case Action::submit:
       activity.events.push_back(submit_of(beat));
       break;
-    case Move::start_backup:
-    case Move::end_backup:
-      backup_running_ = beat.move == Move::start_backup;
+    case Action::start_backup:
+    case Action::end_backup:
+      backup_running_ = beat.action == Action::start_backup;
       activity.remarks.push_back(
           backup_running_
               ? fmt::format(
@@ -168,11 +169,11 @@ void DemoFleet::follow_script(Duration now, FleetActivity& activity) {
                     to_text(backup_rate), uplink_of(racks.front()))
               : fmt::format("The backup ends, and {} clears.", uplink_of(racks.front())));
       break;
-    case Move::finish:
+    case Action::finish:
       activity.events.push_back({.payload = Finish{{job}}});
       std::erase_if(tasks_, [&](const auto& task) { return task.first.first == JobKey{job}; });
       break;
-    case Move::rest:
+    case Action::rest:
       activity.remarks.emplace_back(
           "The script is over. Until the time is up, the fleet is yours.");
       break;

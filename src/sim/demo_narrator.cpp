@@ -62,6 +62,12 @@ Narration DemoNarrator::narrate(const Decision& decision, Duration now) {
   ++decisions_;
   return std::visit(
       Overloaded{[&](const Place& place) { return placed(place, now); },
+                 [](const Migrate& migrate) {
+                   return Narration{
+                       fmt::format("moves {}: {} on {}", name_of(migrate.job->key),
+                                   to_text(migrate.step), migrate.move->node_for(migrate.step)),
+                       migrate.message};
+                 },
                  [&](const Status& status) { return changed(status, now); },
                  [](const Release& release) {
                    return Narration{fmt::format("{} must leave {}: {}", name_of(release.job),

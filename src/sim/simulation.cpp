@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "codec/config.hpp"
+#include "codec/decision_codec.hpp"
 #include "runtime/replayer.hpp"
 #include "sim/random.hpp"
 
@@ -68,13 +69,15 @@ class TraceFleet {
       throw std::runtime_error("the engine refused a pod: " + outcome.refused.front().message);
     }
     for (const Decision& decision : outcome.decisions) {
+      if (is_command(decision)) {
+        unacked_.push_back(decision.id);
+      }
       if (const auto* place = std::get_if<Place>(&decision.payload)) {
         const std::size_t pod = std::stoul(place->job->key.name);
         allocated_ += pods_[pod].gpu();
         ++placed_;
         unplaced_.erase(pod);
         newly_placed_.push_back(pod);
-        unacked_.push_back(decision.id);
       } else if (const auto* status = std::get_if<Status>(&decision.payload)) {
         if (const Reason reason = status->status.reason;
             reason != Reason::none && reason != Reason::starting) {

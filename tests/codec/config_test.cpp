@@ -1,7 +1,9 @@
 // The configuration file: values, faults and their places, and secrets.
 #include <unistd.h>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
 #include "codec/config.hpp"
 #include "codec/settings.hpp"
 #include "codec/text.hpp"
@@ -50,6 +52,7 @@ void check_defaults(const Config& config) {
     BOOST_TEST(setting.get(config) == setting.get({}), setting.key);
   }
   BOOST_TEST(config.kafka.properties.empty());
+  BOOST_TEST(config.policy.service_classes.empty());
 }
 
 BOOST_FIXTURE_TEST_SUITE(configuration, ConfigFile)
@@ -58,6 +61,7 @@ BOOST_AUTO_TEST_CASE(an_empty_file_gives_the_defaults) {
   for (const char* yaml : {"", "# Nothing.\n", "---\n", "{}", "kafka:\nengine: {}\n---\n"}) {
     check_defaults(load(yaml));
   }
+  check_defaults(load("migration: {interval: 5s, step_timeout: 30s, cooldown: 60s}"));
 }
 
 BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
@@ -71,7 +75,13 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
       "  replication: 3\r\n"
       "engine: {threads: 8, events_per_tick: 1e3}\r\n"
       "channel: {window: &six 6s, smoothing: 1, spike: 0, cycle: 3s, stale_after: 1m30s,\r\n"
-      "  overhead: .05, isolation_loss: '0.1', threshold: 0.02}\r\n"
+      "  overhead: .05, isolation_loss: '0.1', threshold: 0.02,\r\n"
+      "  prediction: False, lookahead: 7s, burst_room: 1.5}\r\n"
+      "migration: {enabled: false, interval: 2s, step_timeout: 3s, cooldown: 4s, margin: 0.3,\r\n"
+      "  copy_bandwidth: 2.5G, per_job: 5, per_link: 6, per_cluster: 7, drain_releases: 9}\r\n"
+      "service_classes:\r\n"
+      "  - {name: gold, max_delay: 2ms, max_loss: 0, priority: -4, burst_room: 0.5}\r\n"
+      "  - name: Gold\r\n"
       "placement: {policy: best-fit, ack_timeout: *six, backoff: 2s, max_backoff: 10m,\r\n"
       "  remember_ended: 1h, max_waiting_jobs: 77, tasks_per_tick: 88}\r\n");
   const KafkaConfig& kafka = config.kafka;
@@ -83,8 +93,10 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
                                           {"enable.sparse.connections", "false"}}));
   BOOST_TEST(kafka.property_places.at("linger.ms").ends_with(".yaml:5"));
   BOOST_CHECK(config.engine.threads == 8 && config.engine.events_per_tick == 1000);
-  BOOST_CHECK((config.policy == Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02},
-                                       {"best-fit", 6s, 2s, 10min, 1h, 77, 88}}));
+  BOOST_CHECK((config.policy == Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02, false, 7s, 1.5},
+                                       {"best-fit", 6s, 2s, 10min, 1h, 77, 88},
+                                       {false, 2s, 3s, 4s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
+                                       {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}}}));
   BOOST_TEST(load("kafka: {brokers: 'a:1, b:2'}").kafka.brokers == "a:1,b:2");
 }
 
@@ -112,6 +124,22 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
       {"channel: {overhead: 1}", "expected a fraction from 0, below 1"},
       {"placement: {policy: bestfit}", "'bestfit' is not one of water-filling, best-fit"},
       {"placement:\n  backoff: 10m", "FILE:2: placement.backoff: backoff (10m) is longer than"},
+      {"channel: {prediction: maybe}", "'maybe' is not one of true, false"},
+      {"channel: {burst_room: 20}", "expected a number from 0 to 4, where 0.2 is 20%"},
+      {"migration: {interval: 0s}", "migration.interval: '0s' is not allowed"},
+      {"migration: {copy_bandwidth: 10}", "expected 1M or more"},
+      {"service_classes: {gold: {}}", "FILE:1: service_classes: expected a list"},
+      {"service_classes: [gold]", "service_classes[0]: a class needs a 'name'"},
+      {"service_classes:\n- name: a\n- priority: 1", "FILE:3: service_classes[1]: a class needs"},
+      {"service_classes: [{name: ''}]", "service_classes[0].name: a name is required"},
+      {"service_classes:\n- name: a\n- name: a",
+       "FILE:3: service_classes[1].name: 'a' is named twice, first on line 2"},
+      {"service_classes:\n- name: a\n  max_dealy: 1ms",
+       "FILE:3: service_classes[0].max_dealy: unknown key; did you mean 'max_delay'?"},
+      {"service_classes: [{name: a, max_delay: 0s}]", "max_delay: '0s' is not allowed"},
+      {"service_classes: [{name: a, max_loss: 1%}]", "expected a fraction from 0 to 1"},
+      {"service_classes: [{name: a, priority: 3e9}]", "fits in 32 bits"},
+      {"service_classes: [" + numbered("{name: c#}", 257) + "]", "257 entries; the limit is 256"},
       {"kafka: {format: avro}", "not one of protobuf, json"},
       {"kafka: {replication: 0}", "expected -1, or"},
       {"kafka: {prefix: a/b}", "kafka.prefix: 'a/b' cannot begin a topic's name"},
@@ -142,6 +170,25 @@ BOOST_AUTO_TEST_CASE(all_faults_come_at_once) {
              "FILE:3: engine.threads: 'x' is not allowed; expected a whole number from 1 to 256\n"
              "FILE:4: engine.thread: is given twice, first on line 2");
   BOOST_TEST(fault("{" + numbered("k#: 1", 150) + "}").ends_with("50 more faults from here on"));
+}
+
+BOOST_AUTO_TEST_CASE(a_policy_may_stand_inside_another_file) {
+  const auto policy_in = [](const std::string& yaml) {
+    const YAML::Node root = YAML::Load(yaml);
+    return read_policy(root["weir"], "surge.yaml", "weir");
+  };
+  BOOST_CHECK(policy_in("other: 1") == Policy{});
+  BOOST_CHECK(policy_in("weir:") == Policy{});
+  BOOST_CHECK((policy_in("weir: {migration: {enabled: false}, service_classes: [{name: a}]}") ==
+               Policy{.migration = {.enabled = false}, .service_classes = {{"a"}}}));
+  BOOST_CHECK_EXCEPTION(
+      policy_in("weir:\n  kafka: {}\n  channel: {window: 2h}"), InputError,
+      [](const InputError& error) {
+        return std::string_view{error.what()} ==
+               "surge.yaml:2: weir.kafka: unknown key; expected one of channel, placement, "
+               "migration, service_classes\n"
+               "surge.yaml:3: weir.channel.window: '2h' is not allowed; expected 0s to 1h";
+      });
 }
 
 BOOST_AUTO_TEST_CASE(a_file_that_cannot_be_read) {
@@ -210,6 +257,8 @@ BOOST_AUTO_TEST_CASE(the_examples_load) {
   for (const Setting& setting : settings()) {
     check_holds(defaults, fmt::format("\n  {}: ", setting.key.substr(setting.key.find('.') + 1)));
   }
+  const std::string uncommented = absl::StrReplaceAll(defaults, {{"#  - ", "  - "}});
+  BOOST_TEST(load(uncommented).policy.service_classes.size() == 3U);
   BOOST_CHECK(load_config(source_path("config/local.yaml")).kafka.format == Format::json);
   BOOST_TEST(
       load_config(source_path("config/tls-sasl.yaml")).kafka.properties.at("sasl.password") ==

@@ -1,4 +1,6 @@
 // Decisions are written exactly as the protocol shows them.
+#include <fmt/core.h>
+
 #include "codec/decision_codec.hpp"
 #include "codec/spelling.hpp"
 #include "tests/codec/support.hpp"
@@ -22,6 +24,16 @@ Place place_of(const std::string& submit) {
           .attempt = {0, 1},
           .cluster = "east",
           .placement = {.node = "n1", .cards = {{.name = "gpu0", .share = {500}}}}};
+}
+
+Migrate migrate_at(Step step) {
+  const Place place = place_of(R"({"submit":{"job":"train","spec":"s","resources":{"gpu":0.5}}})");
+  Move move{{41, 0},
+            {0, 1, 3},
+            place.placement,
+            {"n2", {{.name = "gpu1", .share = {500}}}, {{{"eth0"}, {"rack2", true}}}},
+            {1'000'000'000}};
+  return {place.job, std::make_shared<const Move>(std::move(move)), step, "east", "why"};
 }
 
 /// `to_text` throws past an enumeration's last value.
@@ -54,6 +66,33 @@ BOOST_AUTO_TEST_CASE(a_place_holds_all_that_an_executor_needs) {
              R"({"name":"nic0","queues":4}],"links":["eth0","rack1"],"resources":{)"
              R"("bandwidth":"19500M","cpu":"500m","gpu":"0.5","gpu_memory":"2G","iops":"1000",)"
              R"("memory":"1536Mi","npu":"2","queues":"4"},"spec":"a\nb","message":"why"})");
+}
+
+BOOST_AUTO_TEST_CASE(every_step_holds_both_ends_and_goes_to_the_node_that_has_it) {
+  const std::vector<std::tuple<Step, std::string, std::string>> steps{
+      {Step::precopy, "PRECOPY", "n2"},       {Step::sync, "SYNC", "n2"},
+      {Step::dual_write, "DUAL_WRITE", "n2"}, {Step::cutover, "CUTOVER", "n2"},
+      {Step::release, "RELEASE", "n1"},       {Step::abort, "ABORT", "n2"}};
+  for (const auto& [step, name, node] : steps) {
+    check_json(migrate_at(step),
+               fmt::format(R"("migrate":{{"job":"train","task":0,"attempt":1,"migration":"41-0",)"
+                           R"("step":"{}","cluster":"east","node":"{}",)",
+                           name, node) +
+                   R"("from":{"node":"n1","cards":[{"name":"gpu0","milli":500}]},)"
+                   R"("to":{"node":"n2","cards":[{"name":"gpu1","milli":500}],)"
+                   R"("links":["eth0","rack2"]},"copy_bps":1000000000.0,)"
+                   R"("resources":{"gpu":"0.5"},"spec":"s","message":"why"})");
+    BOOST_TEST(decision_key({.payload = migrate_at(step)}) == node);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(only_commands_want_an_ack) {
+  BOOST_TEST(is_command({.payload = Place{}}));
+  BOOST_TEST(is_command({.payload = Release{}}));
+  BOOST_TEST(is_command({.payload = Migrate{}}));
+  BOOST_TEST(!is_command({.payload = Status{}}));
+  BOOST_TEST(!is_command({.payload = Reject{}}));
+  BOOST_TEST(!is_command({.payload = Pong{}}));
 }
 
 BOOST_AUTO_TEST_CASE(the_other_decisions) {
@@ -117,6 +156,7 @@ BOOST_AUTO_TEST_CASE(what_is_no_decision_throws) {
 
 BOOST_AUTO_TEST_CASE(the_schemas_spell_every_value_as_the_model_does) {
   check_spelling<JobState>(job_states, v1::JobState::Value_Name<v1::JobState::Value>);
+  check_spelling<Step>(migration_steps, v1::Step::Value_Name<v1::Step::Value>);
   check_spelling<Reason>(reasons, v1::Reason::Value_Name<v1::Reason::Value>);
   check_spelling<ReleaseCause>(release_causes,
                                v1::ReleaseCause::Value_Name<v1::ReleaseCause::Value>);

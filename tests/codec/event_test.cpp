@@ -2,6 +2,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "core/model/limits.hpp"
+#include "tests/codec/same.hpp"
 #include "tests/codec/support.hpp"
 #include "weir/v1/events.pb.h"
 
@@ -177,6 +178,31 @@ BOOST_AUTO_TEST_CASE(durations_and_times) {
   for (const auto& [typed, later] : times) {
     BOOST_CHECK(job_with(R"("deadline":")" + typed + '"').deadline == fifth_of_january + later);
   }
+}
+
+BOOST_AUTO_TEST_CASE(drains_and_pauses) {
+  BOOST_CHECK(
+      same(payload_of<Drain>(R"({"drain":{"node":"n1","card":"gpu0"}})"), {"n1", "gpu0", false}));
+  BOOST_CHECK(same(payload_of<Drain>(R"({"undrain":{"node":"n1"}})"), {"n1", "", true}));
+  BOOST_TEST(payload_of<PauseMigration>(R"({"pause_migration":{}})").paused);
+  BOOST_TEST(!payload_of<PauseMigration>(R"({"resume_migration":{}})").paused);
+}
+
+BOOST_AUTO_TEST_CASE(a_links_backlog) {
+  const auto links = payload_of<Sample>(R"({"sample":{"links":[{"name":"a","queue_bytes":0},
+      {"name":"b","queue_bytes":"1Gi"},{"name":"c"}]}})")
+                         .links;
+  BOOST_CHECK(links.at(0).queue == Bytes{0});
+  BOOST_CHECK(links.at(1).queue == Bytes{gibi});
+  BOOST_CHECK(!links.at(2).queue);
+}
+
+BOOST_AUTO_TEST_CASE(even_a_priority_of_zero_overrides_a_service_class) {
+  const JobSpec plain = job_with(R"("service_class":"gold")");
+  BOOST_TEST(plain.service_class == "gold");
+  BOOST_TEST(!plain.priority_given);
+  BOOST_TEST(job_with(R"("service_class":"gold","priority":0)").priority_given);
+  BOOST_CHECK(job_with(R"("priority":0)") == JobSpec{.key = {"j"}});
 }
 
 BOOST_AUTO_TEST_CASE(values_may_be_typed_as_people_do) {

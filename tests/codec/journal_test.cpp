@@ -36,7 +36,8 @@ std::string journal_error(const std::vector<std::string>& records) {
   return "no error";
 }
 
-/// What journal_format_1.hex holds: every event and effect of that format, every field set.
+/// What journal_format_1.hex holds. It knows nothing of migration, prediction or service classes,
+/// so those read as their defaults; every other field is set.
 JournalEntry format_1_entry() {
   const HostResources host{{1500}, {2048}, {{"iops", {3000}}}};
   const auto node = std::make_shared<const NodeSpec>(

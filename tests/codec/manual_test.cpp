@@ -71,6 +71,10 @@ BOOST_AUTO_TEST_CASE(every_setting_has_its_row) {
                                         setting.bounds, setting.help);
     BOOST_CHECK_MESSAGE(text.find(row) != std::string::npos, "missing row: " << row);
   }
+  for (const SettingOf<ServiceClass>& setting : service_class_settings()) {
+    check_holds(text, fmt::format("\n| `{}` |", setting.key));
+    check_holds(text, fmt::format("| {} | {} |", setting.bounds, setting.help));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_limits_are_those_of_the_code) {
@@ -88,6 +92,7 @@ BOOST_AUTO_TEST_CASE(the_limits_are_those_of_the_code) {
       {"card's path", limits::links_per_path},
       {"NIC, or for one task", limits::queues_per_card},
       {"Clusters in a shard", limits::clusters},
+      {"Service classes", limits::service_classes},
       {"Tasks in a job", limits::tasks_per_job},
       {"that are remembered", limits::ended_runs},
       {"record of the journal", journal_chunk_bytes},

@@ -70,11 +70,14 @@ Resources RandomModel::resources() {
 
 std::shared_ptr<const JobSpec> RandomModel::job() {
   const std::int32_t tasks = small() + 1;
+  const std::string service_class = name_or_none();
+  const bool priority_given = !service_class.empty() && flag();
+  const bool has_priority = (service_class.empty() || priority_given) && flag();
   return std::make_shared<const JobSpec>(
       JobSpec{.key = key(),
               .kind = any_to(JobKind::stateful),
               .pool = flag() ? "/ml/vision" : "",
-              .priority = static_cast<std::int32_t>(bits_()),
+              .priority = has_priority ? static_cast<std::int32_t>(bits_()) : 0,
               .tasks = tasks,
               .min_tasks = flag() ? 1 : tasks,
               .demand = {resources(),
@@ -87,7 +90,15 @@ std::shared_ptr<const JobSpec> RandomModel::job() {
               .max_wait = maybe(duration()),
               .duration = maybe(duration()),
               .deadline = maybe(wall()),
-              .spec = name() + std::string{"\n\0\x7f\xc2\x9b", 5}});
+              .spec = name() + std::string{"\n\0\x7f\xc2\x9b", 5},
+              .service_class = service_class,
+              .priority_given = priority_given});
+}
+
+std::shared_ptr<const JobSpec> RandomModel::admitted_job() {
+  JobSpec admitted = *job();
+  admitted.demand.burst_room = {amount()};
+  return std::make_shared<const JobSpec>(admitted);
 }
 
 Sample RandomModel::sample() {
@@ -97,7 +108,7 @@ Sample RandomModel::sample() {
                 .healthy = maybe(flag())};
   for (auto left = up_to(3); left > 0; --left) {
     sample.links.push_back({name(), maybe(BitsPerSecond{amount()}), maybe(fraction()),
-                            maybe(duration()), maybe(flag())});
+                            maybe(duration()), maybe(flag()), maybe(Bytes{amount()})});
     sample.cards.push_back({name(), maybe(fraction()), maybe(flag())});
     sample.tasks.push_back({key(), small(), maybe(BitsPerSecond{amount()})});
   }
@@ -117,7 +128,9 @@ Event RandomModel::event() {
       Ack{id(), pending ? "" : name_or_none(), pending},
       Finish{key(), maybe(small()), maybe(small() + 1), name_or_none()},
       Cancel{key()},
-      Ping{name_or_none()}};
+      Ping{name_or_none()},
+      Drain{name(), name_or_none(), flag()},
+      PauseMigration{flag()}};
   return {maybe(wall()), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
@@ -131,39 +144,68 @@ Placement RandomModel::placement() {
 }
 
 JobStatus RandomModel::status() {
-  return {any_to(JobState::dropped), any_to(Reason::task_failed), name_or_none()};
+  return {any_to(JobState::dropped), any_to(Reason::cordoned), name_or_none()};
+}
+
+/// A command carries its links as one list.
+Placement RandomModel::published_placement() {
+  Placement where = placement();
+  where.paths.assign(static_cast<std::size_t>(up_to(1)), {{name()}, {name()}});
+  return where;
 }
 
 Decision RandomModel::decision() {
-  // A `place` carries only part of the job, and its links as one list.
-  const JobSpec carried{.key = key(), .demand = {resources()}, .spec = job()->spec};
-  Placement where = placement();
-  where.paths.assign(static_cast<std::size_t>(up_to(1)), {{name()}, {name()}});
-  const std::array<decltype(Decision::payload), 5> kinds{
-      Place{std::make_shared<const JobSpec>(carried), attempt(), name(), where, name_or_none()},
-      Release{key(), attempt(), name(), any_to(ReleaseCause::capacity_reduced), name_or_none()},
-      Status{key(), status()}, Reject{name(), key(), name_or_none(), name()}, Pong{name_or_none()}};
-  return {id(), kinds.at(static_cast<std::size_t>(up_to(4)))};
+  // A command carries only part of the job.
+  const auto carried = std::make_shared<const JobSpec>(
+      JobSpec{.key = key(), .demand = {resources()}, .spec = job()->spec});
+  const Move move{
+      id(), published_attempt(), published_placement(), published_placement(), {amount()}};
+  const std::array<decltype(Decision::payload), std::variant_size_v<decltype(Decision::payload)>>
+      kinds{Place{carried, published_attempt(), name(), published_placement(), name_or_none()},
+            Release{key(), published_attempt(), name(), any_to(ReleaseCause::migration_failed),
+                    name_or_none()},
+            Status{key(), status()},
+            Reject{name(), key(), name_or_none(), name()},
+            Pong{name_or_none()},
+            Migrate{carried, std::make_shared<const Move>(move), any_to(Step::abort), name(),
+                    name_or_none()}};
+  return {id(), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
 Policy RandomModel::policy() {
-  return {{duration(), fraction(), duration(), duration(), duration(), fraction(), fraction(),
-           fraction()},
-          {name(), duration(), duration(), duration(), duration(), amount(), amount()}};
+  Policy policy{{duration(), fraction(), duration(), duration(), duration(), fraction(), fraction(),
+                 fraction(), flag(), duration(), fraction()},
+                {name(), duration(), duration(), duration(), duration(), amount(), amount()},
+                {flag(),
+                 duration(),
+                 duration(),
+                 duration(),
+                 fraction(),
+                 {amount()},
+                 amount(),
+                 amount(),
+                 amount(),
+                 amount()}};
+  for (auto left = up_to(3); left > 0; --left) {
+    policy.service_classes.push_back(
+        {name(), maybe(duration()), maybe(fraction()), small() - 500, fraction()});
+  }
+  return policy;
 }
 
 std::vector<Change> RandomModel::one_of_each_change() {
+  const Move move{id(), attempt(), placement(), placement(), {amount()}};
   return {NodeSet{node()},
           NodeRemoved{name()},
           LinkSet{link()},
           LinkRemoved{name()},
           HealthSet{name_or_none(), any_to(Part::card), name_or_none(), flag()},
           SamplesObserved{},
-          JobSet{job()},
+          JobSet{admitted_job()},
           Placed{attempt(), placement(), engine(), name()},
           Confirmed{attempt()},
           Extended{attempt(), engine()},
-          Withdrawn{attempt(), name(), any_to(ReleaseCause::capacity_reduced), name(), engine()},
+          Withdrawn{attempt(), name(), any_to(ReleaseCause::migration_failed), name(), engine()},
           Freed{attempt()},
           BackedOff{small(), engine(), name(), "not UTF-8: \xff"},
           Requeued{small() / 500},
@@ -172,7 +214,13 @@ std::vector<Change> RandomModel::one_of_each_change() {
           StatusSet{status()},
           JobRetired{any_to(JobState::dropped)},
           RunsForgotten{amount()},
-          Pinged{name_or_none()}};
+          Pinged{name_or_none()},
+          Migrated{std::make_shared<const Move>(move), any_to(Step::abort), engine(), engine(),
+                   name_or_none()},
+          Stuck{attempt(), name_or_none()},
+          MarkedBursty{attempt(), {amount()}},
+          CordonSet{name(), name_or_none(), flag()},
+          MigrationPaused{flag()}};
 }
 
 JournalEntry RandomModel::entry() {

@@ -41,7 +41,8 @@ class RandomModel {
   std::string name();
   std::string name_or_none() { return flag() ? name() : ""; }
   JobKey key() { return {name(), name_or_none()}; }
-  AttemptId attempt() { return {small(), small() + 1}; }
+  AttemptId attempt() { return {small(), small() + 1, small()}; }
+  AttemptId published_attempt() { return {small(), small() + 1}; }
   DecisionId id() { return {bits_(), static_cast<std::uint32_t>(bits_())}; }
   Labels labels();
   HostResources host();
@@ -51,7 +52,9 @@ class RandomModel {
   std::shared_ptr<const JobSpec> job();
   Sample sample();
   Placement placement();
+  Placement published_placement();
   JobStatus status();
+  std::shared_ptr<const JobSpec> admitted_job();
   Policy policy();
   std::vector<Change> one_of_each_change();
 

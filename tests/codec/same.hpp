@@ -59,7 +59,7 @@ inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 template <typename Value>
 bool same(const Value& left, const Value& right) {
   if constexpr (is_a<Value, std::shared_ptr>) {
-    return left && right ? *left == *right : left == right;
+    return left && right ? same(*left, *right) : left == right;
   } else if constexpr (is_a<Value, std::vector>) {
     return std::ranges::equal(left, right, same<typename Value::value_type>);
   } else if constexpr (is_a<Value, std::variant>) {
