@@ -257,7 +257,7 @@ BOOST_AUTO_TEST_CASE(bad_protobuf) {
   };
   check_holds(message_for(good.substr(0, good.size() - 1)), "cut short");
   check_holds(message_for(good + "\x5a\x01p"), "one payload");
-  check_holds(message_for("\x62\x00"s), "field 12 is no payload");
+  check_holds(message_for("\xa2\x06\x00"s), "field 100 is no payload");
   check_holds(message_for("\0\0\0\0\x07\0"s + good), "Schema Registry");
   check_holds(message_for(R"({"ping":"a"})"), "JSON, but kafka.format is protobuf");
   check_holds(rejected(good, Format::json).message, "Protobuf, but kafka.format is json");
