@@ -87,6 +87,57 @@ BOOST_AUTO_TEST_CASE(noise_under_the_threshold_is_not_published) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(forecast_leads_a_ramp_by_most_of_the_lookahead) {
+  Gauge gauge;
+  for (int second = 0; second <= 30; ++second) {
+    gauge.observe(at(second * 1s), 100 + 2 * second, 100, {});
+  }
+  // It is at 160 and will be at 180. Smoothing lags, and damping holds the forecast back.
+  BOOST_TEST(gauge.value() < 160);
+  BOOST_TEST(gauge.expected() > 172);
+  BOOST_TEST(gauge.expected() <= 180);
+  for (int second = 31; second <= 60; ++second) {
+    gauge.observe(at(second * 1s), 160, 100, {});
+  }
+  BOOST_TEST(gauge.expected() == 160);
+}
+
+BOOST_AUTO_TEST_CASE(confirmed_step_is_no_trend) {
+  Gauge gauge;
+  for (int second = 0; second < 10; ++second) {
+    gauge.observe(at(second * 1s), second < 5 ? 10 : 50, 100, {});
+    BOOST_TEST(gauge.expected() == (second < 5 ? 10 : 50));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(short_spike_of_any_size_is_neither_confirmed_nor_forecast) {
+  for (const double spike : {110, 140, 149, 151, 1000}) {
+    for (const Duration before : {100ms, 1000ms, 10'000ms}) {
+      Gauge gauge;
+      gauge.observe(at(0s), 100, 1, {});
+      for (const auto& [time, sample] : {std::pair{0ms, spike},
+                                         {50ms, spike},
+                                         {100ms, 100.0},
+                                         {1100ms, 100.0},
+                                         {2100ms, 100.0}}) {
+        gauge.observe(at(before + time), sample, 1, {});
+        BOOST_TEST(gauge.confirmed_soon() == 100);
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(growing_queue_is_traffic_to_come) {
+  LinkEstimator estimator;
+  for (std::int64_t second = 0; second <= 30; ++second) {  // 1G more is offered than is carried.
+    estimator.observe(at(second * 1s),
+                      {.used = gigabits(5), .queue = Bytes{(8 + second) * 125'000'000}},
+                      {gigabits(10), {}}, {});
+  }
+  BOOST_TEST(estimator.reading().rise.count > 700'000'000);
+  BOOST_TEST(estimator.reading().rise.count < 1'500'000'000);
+}
+
 /// Books 100M tasks one by one on a 10G link whose delay is `delay_at(load)`, for as long as they
 /// are admitted, and returns the load reached.
 template <typename Delay>

@@ -6,7 +6,8 @@ test(
     'matrix_test.cpp',
     'node_test.cpp',
     'queue_test.cpp',
+    'saga_test.cpp',
     dependencies: [test_main_dep, core_dep],
-    override_options: test_options + ['unity=on'],
+    override_options: test_options + ['unity=on', 'unity_size=8'],
   ),
 )

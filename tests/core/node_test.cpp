@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(sleeping_card_ends_up_as_one_told_everything) {
     }
     wired.observe(second * 1s, {value});
     always_told.observe(at(second * 1s), value, 1, {});
-    BOOST_REQUIRE_SMALL(wired.published[0] - always_told.value(), 0.02);
+    BOOST_REQUIRE_SMALL(wired.published[0] - std::min(always_told.expected(), 1.0), 0.02);
   }
 }
 

@@ -38,22 +38,39 @@ BOOST_AUTO_TEST_CASE(one_miss_sets_a_class_aside_until_what_it_lacks_grows) {
   for (JobId job = 1; job <= 1000; ++job) {
     waiting.update(job, wanting(demand_for({1}, {})));
   }
-  waiting.put_back(waiting.take(1).first, 0, miss_by(Obstacle::cpu));
+  waiting.put_back(waiting.take(1).first, miss_by(Obstacle::cpu));
   BOOST_TEST(!waiting.has_work());
-  BOOST_TEST(waiting.take_verdicts().size() == 1000);
+  BOOST_TEST(waiting.close().size() == 1000);
 
-  waiting.relieve(only(Relief::cards) | only(Relief::channel));
+  waiting.offer(only(Relief::cards) | only(Relief::channel));
   BOOST_TEST(!waiting.has_work());
-  waiting.relieve(only(Relief::cpu));
+  waiting.offer(only(Relief::cpu));
   BOOST_REQUIRE(waiting.has_work());
-  waiting.put_back(waiting.take(1).first, 0, miss_by(Obstacle::cpu));
-  BOOST_TEST(waiting.take_verdicts().empty());  // The same reason is no news.
-
-  waiting.relieve(only(Relief::fleet));
-  waiting.put_back(waiting.take(1).first, 0, miss_by(Obstacle::small_cpu));
-  BOOST_TEST(waiting.take_verdicts().size() == 1000);
-  waiting.relieve(only(Relief::cpu));
+  waiting.put_back(waiting.take(1).first, miss_by(Obstacle::cpu));
   BOOST_TEST(!waiting.has_work());
+  BOOST_TEST(waiting.close().empty());  // The same reason is no news.
+
+  waiting.offer(only(Relief::fleet));
+  waiting.put_back(waiting.take(1).first, miss_by(Obstacle::small_cpu));
+  BOOST_TEST(waiting.close().size() == 1000);
+  waiting.offer(only(Relief::cpu));
+  BOOST_TEST(!waiting.has_work());
+}
+
+BOOST_AUTO_TEST_CASE(classes_sleep_on_once_the_room_is_taken_but_not_if_it_is_left) {
+  Queue waiting;
+  for (JobId job = 1; job <= 3; ++job) {
+    waiting.update(job, wanting(demand_for({static_cast<std::int64_t>(job)}, {})));
+    waiting.put_back(waiting.take(1).first, miss_by(Obstacle::cpu));
+  }
+  waiting.close();
+  for (const bool taken : {true, false}) {
+    waiting.offer(only(Relief::cpu));
+    waiting.put_back(waiting.take(1).first, 1, "default");
+    waiting.offer(taken ? Reliefs{} : only(Relief::cpu));
+    waiting.close();
+    BOOST_TEST(waiting.has_work() == !taken);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(large_job_is_taken_in_parts_with_its_retries_first) {
@@ -63,7 +80,7 @@ BOOST_AUTO_TEST_CASE(large_job_is_taken_in_parts_with_its_retries_first) {
   wants.changes = {{4, 3}, {2, 2}, {4, 0}};
   waiting.update(1, wants);
   BOOST_TEST((waiting.take(3).second.attempts == std::vector<AttemptId>{{2, 2}, {10, 1}, {11, 1}}));
-  waiting.put_back(1, 2, std::nullopt);
+  waiting.put_back(1, 2, "default");
   BOOST_TEST((waiting.take(1).second.attempts == std::vector<AttemptId>{{11, 1}}));
 }
 

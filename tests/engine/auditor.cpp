@@ -52,6 +52,8 @@ void Auditor::check(const Tick& tick, const Outcome& outcome) {
       take_place(*place, decision.id);
     } else if (const auto* release = std::get_if<Release>(&decision.payload)) {
       take_release(*release, decision.id);
+    } else if (const auto* migrate = std::get_if<Migrate>(&decision.payload)) {
+      take_step(*migrate, decision.id);
     } else if (const auto* status = std::get_if<Status>(&decision.payload)) {
       const JobStatus& now = status->status;
       const auto [last, first] = statuses_.try_emplace(status->job, now);
@@ -69,9 +71,9 @@ void Auditor::take_job_event(const Event& event) {
   if (const auto* finish = std::get_if<Finish>(&event.payload)) {
     std::erase_if(held_, [&](const auto& entry) {
       const auto& [job, attempt] = entry.first;
-      return entry.second.confirmed && !entry.second.released && finish->job == job &&
-             finish->task.value_or(attempt.task) == attempt.task &&
-             (!finish->task || finish->attempt.value_or(attempt.attempt) == attempt.attempt);
+      return entry.second.confirmed && !entry.second.released && !entry.second.in_cutover &&
+             finish->job == job && finish->task.value_or(attempt.task) == attempt.task &&
+             finish->attempt.value_or(attempt.attempt) == attempt.attempt;
     });
   } else if (const auto* ack = std::get_if<Ack>(&event.payload)) {
     const auto entry =
@@ -80,12 +82,85 @@ void Auditor::take_job_event(const Event& event) {
       return;
     }
     Held& held = entry->second;
+    if (held.step && !held.released) {
+      take_step_ack(entry->first, *ack);
+      return;
+    }
     const bool done = ack->error.empty() && !ack->pending;
     held.confirmed |= done;
     if (held.released ? done : !held.confirmed && !ack->error.empty()) {
       held_.erase(entry);
     }
   }
+}
+
+void Auditor::take_step_ack(const Key& key, const Ack& ack) {
+  Held& target = held_.at(key);
+  if (ack.pending || target.step_done || target.step_refused) {
+    return;
+  }
+  (ack.error.empty() ? target.step_done : target.step_refused) = true;
+  const bool arrived = target.step_done && target.step == Step::cutover;
+  target.confirmed = arrived;
+  const auto& [task, attempt, leg] = key.second;
+  if (const auto source = held_.find({key.first, {task, attempt, leg - 1}});
+      source != held_.end()) {
+    source->second.in_cutover = target.step_done && target.step >= Step::dual_write;
+    source->second.released |= arrived;
+  }
+  if (arrived) {
+    target.step.reset();
+  }
+}
+
+void Auditor::take_step(const Migrate& migrate, DecisionId id) {
+  const Move& move = *migrate.move;
+  const JobKey& job = migrate.job->key;
+  const auto source = held_.find({job, move.source});
+  if (migrate.step == Step::precopy) {
+    expect(source != held_.end() && source->second.confirmed && !source->second.released &&
+               source->second.place.placement == move.from,
+           tick_, job, "a migration starts from where the task does not run");
+    expect(migrate.job->migratable && move.id == id && move.from != move.to, tick_, job,
+           "a migration that may not be, or goes nowhere");
+    const Place place{migrate.job, move.target(), migrate.cluster, move.to};
+    const bool added =
+        held_.try_emplace({job, move.target()}, Held{place, id, false, false, Step::precopy})
+            .second;
+    expect(added, tick_, job, "a task is in two migrations");
+    check_suits(place);
+    check_room(place);
+    return;
+  }
+  const auto commanded = held_.find({job, move.leg_for(migrate.step)});
+  if (commanded == held_.end()) {
+    return;  // Its node was removed in the same tick.
+  }
+  Held& held = commanded->second;
+  if (held.step == migrate.step) {
+    expect(held.command == id && migrate.step >= Step::cutover, tick_, job, "a wrong repeat");
+    return;
+  }
+  if (migrate.step == Step::release) {
+    expect(held.released, tick_, job, "the old queue is given up before the CUTOVER is acked");
+  } else if (migrate.step == Step::abort) {
+    expect(held.step != Step::cutover || held.step_refused, tick_, job,
+           "a CUTOVER that was not refused is aborted");
+    if (source != held_.end()) {
+      source->second.in_cutover = false;
+    }
+  } else {
+    expect(
+        held.step_done && static_cast<int>(held.step.value()) + 1 == static_cast<int>(migrate.step),
+        tick_, job, "a step is sent before the one before it is acked");
+  }
+  held = {held.place, id, false, migrate.step >= Step::release, migrate.step};
+}
+
+std::size_t Auditor::running() const {
+  return static_cast<std::size_t>(std::ranges::count_if(held_, [](const auto& entry) {
+    return entry.second.confirmed && !entry.second.released && !entry.second.in_cutover;
+  }));
 }
 
 void Auditor::take_effect(const Effect& effect) {
@@ -110,9 +185,12 @@ void Auditor::take_release(const Release& release, DecisionId id) {
   }
   expect(held->second.place.placement.node == release.node, tick_, release.job,
          "a release goes to another node than its place");
-  expect(!held->second.released || held->second.command == id, tick_, release.job,
-         "a repeated release has a new id");
+  expect(!held->second.released || held->second.step || held->second.in_cutover ||
+             held->second.command == id,
+         tick_, release.job, "a repeated release has a new id");
   held->second.released = true;
+  held->second.step.reset();
+  held->second.in_cutover = false;
   held->second.command = id;
 }
 

@@ -13,6 +13,10 @@ class Auditor {
   /// Reports each breach as a test failure.
   void check(const Tick& tick, const Outcome& outcome);
 
+  /// How many places hold capacity, and how many of those run a task undisturbed.
+  [[nodiscard]] std::size_t held() const { return held_.size(); }
+  [[nodiscard]] std::size_t running() const;
+
  private:
   using Key = std::pair<JobKey, AttemptId>;
   struct Held {
@@ -20,9 +24,15 @@ class Auditor {
     DecisionId command;  // The last one.
     bool confirmed = false;
     bool released = false;
+    std::optional<Step> step;  // Of the migration that it owes an answer to.
+    bool step_done = false;
+    bool step_refused = false;
+    bool in_cutover = false;  // Of a source.
   };
 
   void take_job_event(const Event& event);
+  void take_step_ack(const Key& key, const Ack& ack);
+  void take_step(const Migrate& migrate, DecisionId id);
   void take_effect(const Effect& effect);
   void take_release(const Release& release, DecisionId id);
   void take_place(const Place& place, DecisionId id);

@@ -5,9 +5,10 @@ test(
     'auditor.cpp',
     'property_test.cpp',
     'scenario_test.cpp',
+    'storm_test.cpp',
     'workload.cpp',
     dependencies: [test_main_dep, runtime_dep, actors_dep, codec_dep, dependency('nlohmann_json')],
-    override_options: test_options + ['unity=on'],
+    override_options: test_options + ['unity=on', 'unity_size=3'],
   ),
   timeout: 300,
 )

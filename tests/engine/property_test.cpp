@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include <cstdlib>
+#include <map>
 #include <set>
 
 #include "actors/engine.hpp"
@@ -96,6 +97,45 @@ BOOST_DATA_TEST_CASE(restore_gives_the_same_ledger_at_every_tick_under_any_polic
   }
 }
 
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) {
+    ++count;
+  }
+  return count;
+}
+
+/// Whatever state the sagas are in when the world comes to rest, each task ends up with one place.
+BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(24),
+                     seed) {
+  Engine engine;
+  test::Workload workload(500 + seed, policy_for(seed));
+  test::Auditor auditor;
+  const int unruly = 60 + seed * 7 % 90;
+  std::map<JobKey, JobStatus> statuses;
+  for (int count = 0; count < unruly + 120; ++count) {
+    const auto tick = count < unruly ? workload.next_tick() : workload.calm_tick();
+    const Outcome outcome = engine.step(tick);
+    auditor.check(*tick, outcome);
+    workload.see(outcome);
+    for (const Decision& decision : outcome.decisions) {
+      if (const auto* status = std::get_if<Status>(&decision.payload)) {
+        statuses[status->job] = status->status;
+      }
+    }
+  }
+  const std::string ledger = engine.inspect().ledger;
+  BOOST_TEST(auditor.held() == auditor.running());
+  BOOST_TEST(occurrences(ledger, "\nbooking ") == auditor.held());
+  BOOST_TEST(occurrences(ledger, "\n  attempt ") == auditor.held());
+  BOOST_TEST(occurrences(ledger, "\ncommand ") == 0);
+  BOOST_TEST(occurrences(ledger, " phase=3 ") == auditor.held());  // Running tasks.
+  for (const auto& [job, status] : statuses) {
+    BOOST_TEST((status.state > JobState::running || status.reason == Reason::none),
+               to_text(job) << ": " << status.message);
+  }
+}
+
 /// This covers the estimates, which the ledger does not hold.
 BOOST_DATA_TEST_CASE(restored_engine_goes_on_to_decide_the_same, seeds(9), seed) {
   Engine live;
@@ -168,9 +208,10 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   std::set<Reason> reasons;
   std::set<JobState> states;
   std::set<ReleaseCause> causes;
-  for (int seed = 0; seed < 9; ++seed) {
+  std::set<Step> steps;
+  for (int seed = 0; seed < 24; ++seed) {
     Engine engine;
-    test::Workload workload(seed, policy_for(seed));
+    test::Workload workload(500 + seed, policy_for(seed));
     for (int count = 0; count < 200; ++count) {
       const Outcome outcome = engine.step(workload.next_tick());
       workload.see(outcome);
@@ -181,15 +222,18 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
           states.insert(set->status.state);
         } else if (const auto* withdrawn = std::get_if<Withdrawn>(&effect.change)) {
           causes.insert(withdrawn->cause);
+        } else if (const auto* migrated = std::get_if<Migrated>(&effect.change)) {
+          steps.insert(migrated->step);
         }
       }
     }
   }
   BOOST_TEST(changes.size() == std::variant_size_v<Change>);
   BOOST_TEST(states.size() == static_cast<std::size_t>(JobState::dropped) + 1);
-  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::capacity_reduced) + 1);
+  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::migration_failed) + 1);
   reasons.insert(Reason::no_nodes);  // The fleet is never empty.
-  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::task_failed) + 1);
+  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::cordoned) + 1);
+  BOOST_TEST(steps.size() == static_cast<std::size_t>(Step::abort) + 1);
 }
 
 BOOST_AUTO_TEST_CASE(dying_actor_fails_the_engine_for_good) {

@@ -1,6 +1,7 @@
 #include "tests/engine/workload.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::test {
 namespace {
@@ -30,6 +31,8 @@ Workload::Workload(std::uint64_t seed, const std::string& placement_policy) : ra
   policy_.channel.stale_after = 30s;
   policy_.channel.overhead = chance(30) ? 0.05 : 0;
   policy_.channel.isolation_loss = chance(30) ? 0.1 : 0;
+  policy_.migration = {.interval = 2s, .step_timeout = 6s, .cooldown = 5s, .drain_releases = 2};
+  policy_.service_classes = {{"gold", 3ms, 0.01, 5, 0.25}};
   clusters_ = 1 + below(2);
   now_.wall = WallTime{1'800'000'000s};
 }
@@ -53,6 +56,11 @@ std::shared_ptr<Tick> Workload::next_tick() {
     if (chance(30)) {
       made.time = now_.wall - 1s * below(4);
     }
+    // A jump counts only at its second sample, so collectors often say the same again.
+    if (std::holds_alternative<Sample>(made.payload) && chance(50)) {
+      tick->events.push_back({now_.wall - 5s, made.payload});
+      tick->events.push_back({now_.wall - 300ms, made.payload});
+    }
     tick->events.push_back(past_.emplace_back(std::move(made)));
   }
   while (!commands_.empty() && chance(80)) {
@@ -63,12 +71,39 @@ std::shared_ptr<Tick> Workload::next_tick() {
   return tick;
 }
 
+std::shared_ptr<Tick> Workload::calm_tick() {
+  now_ = {now_.wall + 3s, now_.engine + 3s, now_.metrics + 3s};
+  auto tick = std::make_shared<Tick>(Tick{.number = ++ticks_, .now = now_});
+  for (const Decision& command : std::exchange(commands_, {})) {
+    tick->events.push_back({.payload = Ack{command.id}});
+  }
+  for (std::int64_t cluster = 0; cluster < clusters_; ++cluster) {
+    NodeSpec spec{numbered("giant", cluster),
+                  cluster_of(cluster),
+                  {{"zone", "a"}},
+                  {{giga}, {giga * 100'000}, {{"iops", {giga}}}},
+                  {{"eth0", {giga * 100'000}}},
+                  {{.name = "nic0", .kind = CardKind::nic, .model = "A10", .queues = 10'000}}};
+    for (std::int64_t card = 0; card < 255; ++card) {
+      spec.cards.push_back({numbered("card", card),
+                            card < 215 ? CardKind::gpu : CardKind::fpga,
+                            "A10",
+                            "",
+                            {80 * giga}});
+    }
+    tick->events.push_back({.payload = SetNode{std::make_shared<NodeSpec>(std::move(spec))}});
+  }
+  tick->events.push_back({.payload = PauseMigration{false}});
+  return tick;
+}
+
 void Workload::see(const Outcome& outcome) {
   for (const Decision& decision : outcome.decisions) {
     if (const auto* place = std::get_if<Place>(&decision.payload)) {
       places_.push_back(*place);
       commands_.push_back(decision);
-    } else if (std::holds_alternative<Release>(decision.payload)) {
+    } else if (std::holds_alternative<Release>(decision.payload) ||
+               std::holds_alternative<Migrate>(decision.payload)) {
       commands_.push_back(decision);
     }
   }
@@ -80,22 +115,23 @@ void Workload::see(const Outcome& outcome) {
 Event Workload::event() {
   const std::int64_t roll = below(100);
   const std::int64_t rack = below(rack_count);
-  if (roll < 18) {
+  if (roll < 20) {
     return {.payload = job(job_key(++jobs_))};
   }
-  if (roll < 21) {
-    return {.payload = job(recent_job())};
-  }
-  if (roll < 34 && !places_.empty()) {
+  if (roll < 32 && !places_.empty()) {
     const Place& place = any(places_);
     return {.payload = Finish{place.job->key, place.attempt.task, place.attempt.attempt,
                               chance(20) ? "crashed" : ""}};
   }
-  if (roll < 42) {
-    return {.payload = Finish{recent_job()}};
+  if (roll < 40) {
+    return {.payload = Finish{.job = recent_job(),
+                              .attempt = chance(20) ? std::optional{1} : std::nullopt}};
+  }
+  if (roll < 44) {
+    return {.payload = Cancel{recent_job()}};
   }
   if (roll < 47) {
-    return {.payload = Cancel{recent_job()}};
+    return {.payload = job(recent_job())};
   }
   if (roll < 51) {
     return {.payload = node(below(node_count))};
@@ -110,7 +146,14 @@ Event Workload::event() {
   if (roll < 55 && chance(50)) {
     return {.payload = RemoveLink{numbered("rack", rack)}};
   }
-  if (roll < 62 && !past_.empty()) {
+  if (roll < 58) {
+    return {.payload =
+                Drain{numbered("n", below(node_count)), chance(50) ? "gpu0" : "", chance(60)}};
+  }
+  if (roll < 59) {
+    return {.payload = PauseMigration{chance(25)}};
+  }
+  if (roll < 65 && !past_.empty()) {
     return any(past_);
   }
   return {.payload = sample()};
@@ -186,6 +229,8 @@ Submit Workload::job(JobKey key) {
   if (chance(8)) {
     spec.demand.max_loss = 0.01;
   }
+  spec.migratable = chance(75);
+  spec.service_class = chance(15) ? "gold" : "";
   if (chance(40)) {
     spec.max_wait = any<Duration>({0s, 5s, 20s});
   }
@@ -196,8 +241,8 @@ Sample Workload::sample() {
   if (chance(25)) {
     return {.links = {link_sample(numbered("rack", below(rack_count)), 30)}};
   }
-  Sample made{.node = numbered("n", below(node_count)), .links = {link_sample("eth0", 18)}};
-  if (chance(30) && !places_.empty()) {
+  Sample made{.node = numbered("n", below(node_count)), .links = {link_sample("eth0", 26)}};
+  if (chance(50) && !places_.empty()) {
     const Place& place = any(places_);
     made.node = place.placement.node;
     made.tasks.push_back({place.job->key, place.attempt.task, BitsPerSecond{below(10) * giga}});
@@ -217,7 +262,8 @@ LinkSample Workload::link_sample(std::string name, std::int64_t most_gigabits) {
   LinkSample link{.name = std::move(name), .healthy = chance(97)};
   if (chance(85)) {
     link.used = BitsPerSecond{below(most_gigabits) * giga};
-    link.delay = 100us * below(16);
+    link.delay = 100us * below(chance(25) ? 120 : 16);
+    link.queue = Bytes{chance(10) ? below(20'000'000) : 0};
     link.loss = chance(15) ? 0.02 : 0.0001;
   }
   return link;

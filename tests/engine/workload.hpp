@@ -16,6 +16,9 @@ class Workload {
   Workload(std::uint64_t seed, const std::string& placement_policy);
 
   std::shared_ptr<Tick> next_tick();
+  /// A tick of a world that has come to rest: time passes, every command is confirmed, and each
+  /// cluster has a node that can take anything.
+  std::shared_ptr<Tick> calm_tick();
   /// The agents answer, or fail to answer, these commands in later ticks.
   void see(const Outcome& outcome);
 

@@ -38,6 +38,7 @@ PathCondition assess_path(std::span<const LinkState> links, const Hops& hops, co
     const LinkReading& reading = links[hop].reading;
     path.delay += reading.delay;
     base_delay += reading.base_delay;
+    path.foreseen |= reading.foreseen;
     path.loss += (1.0 - path.loss) * reading.loss;
   }
 
@@ -46,7 +47,8 @@ PathCondition assess_path(std::span<const LinkState> links, const Hops& hops, co
     const LinkState& link = links[hop];
     const BitsPerSecond capacity =
         effective_capacity(link.rate, path.loss, std::min(slack, link.tenant_slack), overhead);
-    const BitsPerSecond headroom = capacity - link.booked - link.reading.foreign;
+    const BitsPerSecond headroom =
+        capacity - link.booked - link.spare - link.reading.foreign - link.reading.rise;
     if (hop == hops.front() || headroom < path.headroom) {
       path.capacity = capacity;
       path.headroom = headroom;

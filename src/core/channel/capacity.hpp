@@ -10,12 +10,15 @@
 
 namespace weir {
 
-/// A link's smoothed samples. All zero for a link never sampled, which leaves its nominal rate.
+/// What admission goes by: a link's smoothed samples, or their forecasts where those are worse.
+/// All zero for a link never sampled, which leaves its nominal rate.
 struct LinkReading {
   BitsPerSecond foreign;  // Measured traffic that is not Weir's.
   double loss = 0;        // Fraction of packets, 0 to 1.
-  Duration delay{};       // As measured.
+  Duration delay{};       // As a task would meet it.
   Duration base_delay{};  // Without the part that Weir's own load explains.
+  BitsPerSecond rise;     // Foreign traffic that is forecast on top.
+  bool foreseen = false;  // The delay or the loss is a forecast.
 
   bool operator==(const LinkReading&) const = default;
 };
@@ -30,6 +33,7 @@ struct LinkState {
   LinkReading reading;
   /// The least delay slack of the tasks already on the link, which a new one must leave them.
   double tenant_slack = 1;
+  BitsPerSecond spare;  // Kept free for bursts and for the copies of migrations.
 
   bool operator==(const LinkState&) const = default;
 
@@ -58,8 +62,9 @@ struct Load {
 /// A path as one task would find it. The `..._link` members are indices, like Hops.
 struct PathCondition {
   LinkStatus status = LinkStatus::up;
-  Duration delay{};  // As measured.
+  Duration delay{};
   double loss = 0;
+  bool foreseen = false;
   BitsPerSecond ceiling;   // What it could carry with no traffic, delay or loss.
   BitsPerSecond capacity;  // Effective, of the tightest link.
   BitsPerSecond headroom;  // Negative on an overloaded link.

@@ -24,54 +24,75 @@ bool Gauge::observe(WallTime at, double sample, double scale, const ChannelPolic
   if (last_sample_ && at < *last_sample_) {
     return false;
   }
+  if (!last_sample_ || sample - level_ <= policy.threshold * std::max(level_, scale)) {
+    rise_.reset();
+  } else if (!rise_) {
+    rise_ = Rise{at, level_};
+  }
   const double move = std::abs(sample - level_);
+  // A second reading of the same moment has no weight in time, so a worse one is held like a jump.
+  const bool outbid = at == last_sample_ && sample > std::max(last_value_, level_);
   if (!last_sample_) {
-    restart(at, sample);
-  } else if (move > jump_fraction * level_ && move > policy.threshold * scale) {
+    restart(at, sample, 0);
+  } else if (outbid || (move > jump_fraction * level_ && move > policy.threshold * scale)) {
     follow_jump(at, sample, policy);
-  } else {
+  } else if (at > *last_sample_) {
     jump_.reset();
     smooth(at, sample, scale, policy);
   }
   last_sample_ = at;
+  last_value_ = sample;
+  const bool lasting = rise_ && at - rise_->since >= policy.spike;
+  confirmed_ = std::min({level_, sample, rise_ && !lasting ? rise_->from : level_});
+  forecast_ =
+      policy.prediction && lasting ? trend_.forecast(std::max(policy.lookahead, policy.cycle)) : 0;
 
-  const double cautious = jump_ ? std::max(level_, jump_->sample) : level_;
-  const double step = policy.threshold * std::max(published_, scale);
-  if (!settled_ && std::abs(cautious - published_) <= step) {
-    return false;
-  }
-  return std::exchange(published_, cautious) != cautious;
+  const auto publish = [&](double& published, double value) {
+    const double step = policy.threshold * std::max(published, scale);
+    return (settled_ || std::abs(value - published) > step) &&
+           std::exchange(published, value) != value;
+  };
+  const bool moved = publish(published_, jump_ ? std::max(level_, jump_->worst) : level_);
+  const bool foreseen = publish(expected_, std::max(published_, forecast_));
+  expected_ = std::max(expected_, published_);
+  return moved || foreseen;
 }
 
-void Gauge::restart(WallTime at, double sample) {
+void Gauge::restart(WallTime at, double sample, double slope) {
   last_smoothed_ = at;
   window_.clear();
   jump_.reset();
+  trend_.restart(sample, slope);
   level_ = sample;
-  settled_ = true;
+  settled_ = slope == 0;
 }
 
 void Gauge::follow_jump(WallTime at, double sample, const ChannelPolicy& policy) {
-  if (!jump_ || (jump_->sample > level_) != (sample > level_)) {
-    jump_ = Jump{at, sample};
+  if (!jump_ || (jump_->first > level_) != (sample > level_)) {
+    jump_ = Jump{at, sample, sample};
   }
-  jump_->sample = std::max(jump_->sample, sample);
+  jump_->worst = std::max(jump_->worst, sample);
   settled_ = false;
+  if (at - jump_->since < policy.spike) {
+    return;
+  }
+  // A step has no slope. A steep ramp has one, which shows both before and within the jump.
+  double slope = 0;
+  if (at > jump_->since && jump_->since > last_smoothed_) {
+    slope = std::min((jump_->first - level_) / seconds(jump_->since - last_smoothed_),
+                     (sample - jump_->first) / seconds(at - jump_->since));
+  }
   // The history describes a level that is gone. Smoothing towards the new one would hand back
   // capacity that the unconfirmed jump had already taken away.
-  if (at - jump_->since >= policy.spike) {
-    restart(at, sample);
-  }
+  restart(at, sample, std::max(slope, 0.0));
 }
 
 void Gauge::smooth(WallTime at, double sample, double scale, const ChannelPolicy& policy) {
   const Duration elapsed = at - std::exchange(last_smoothed_, at);
-  if (elapsed == Duration{}) {
-    return;
-  }
   if (window_.empty()) {
     window_.push_back({elapsed, level_});  // The first sample stands for an interval too.
   }
+  trend_.observe(elapsed, sample);
   const double mean = slide_window({elapsed, sample}, policy.window);
   level_ += (1 - std::pow(1 - policy.smoothing, seconds(elapsed))) * (mean - level_);
 
@@ -79,6 +100,7 @@ void Gauge::smooth(WallTime at, double sample, double scale, const ChannelPolicy
   settled_ = std::abs(mean - sample) <= tolerance && std::abs(level_ - sample) <= tolerance;
   if (settled_) {
     level_ = sample;
+    trend_.restart(sample, 0);
   }
 }
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace weir {
 namespace {
+
+using namespace std::chrono_literals;
 
 // The sizes under which a move no longer counts relative to the value itself.
 constexpr double loss_scale = 1e-4;
@@ -15,26 +18,52 @@ constexpr double quiet_load = 0.05;
 /// A real queue is finite, so its delay stops growing as the load nears the rate.
 constexpr double saturated_load = 0.99;
 
+// A forecast can overshoot without bound. These keep it, and sums of it, within the integers.
+constexpr double longest_delay = 1e16;
+constexpr double highest_rate = 1e16;
+
+BitsPerSecond rate_of(double value) {
+  return {std::llround(std::min(value, highest_rate))};
+}
+
+Duration delay_of(double microseconds) {
+  return Duration{std::llround(std::min(microseconds, longest_delay))};
+}
+
 }  // namespace
 
 LinkEstimator::Changes LinkEstimator::observe(WallTime at, const LinkSample& sample,
                                               LinkBackground background,
                                               const ChannelPolicy& policy) {
   Changes changes;
+  const double rate = background.rate.real();
   if (sample.used) {
     const double foreign = std::max(0.0, (*sample.used - background.own).real());
-    changes.reading |= foreign_.observe(at, foreign, background.rate.real(), policy);
+    used_.observe(at, sample.used->real(), rate, policy);
+    changes.reading |= foreign_.observe(at, foreign, rate, policy);
   }
   if (sample.loss) {
     changes.reading |= loss_.observe(at, *sample.loss, loss_scale, policy);
   }
-  if (sample.delay) {
-    const auto delay = static_cast<double>(sample.delay->count());
+  const double queue = sample.queue.value_or(Bytes{}).real() * 8;
+  if (sample.queue) {
+    queue_.observe(at, queue, rate * delay_scale * 1e-6, policy);
+    const std::chrono::duration<double> ahead = std::max(policy.lookahead, policy.cycle);
+    const double growth = (queue_.confirmed_soon() - queue_.confirmed()) / ahead.count();
+    const double counted = growth > policy.threshold * rate ? growth : 0;
+    changes.reading |= std::exchange(queue_growth_, counted) != counted;
+  }
+  reports_delay_ |= sample.delay.has_value();
+  // A backlog alone stands for the delay, but must not undercut one that is reported apart.
+  if (sample.delay || (sample.queue && !reports_delay_)) {
+    const double delay = std::max(static_cast<double>(sample.delay.value_or(Duration{}).count()),
+                                  std::min(queue / rate * 1e6, longest_delay));
     const BitsPerSecond used = sample.used.value_or(background.own + reading().foreign);
     changes.reading |= delay_.observe(at, delay, delay_scale, policy);
     changes.reading |=
         base_delay_.observe(at, discount(delay, used, background), delay_scale, policy);
   }
+  changes.outlook = update_outlook(at, background.rate, policy);
   if (sample.healthy) {
     changes.health = health_.observe(at, *sample.healthy);
   }
@@ -55,10 +84,38 @@ double LinkEstimator::discount(double delay, BitsPerSecond used, LinkBackground 
 }
 
 LinkReading LinkEstimator::reading() const {
-  return {.foreign = {std::llround(foreign_.value())},
-          .loss = loss_.value(),
-          .delay = Duration{std::llround(delay_.value())},
-          .base_delay = Duration{std::llround(base_delay_.value())}};
+  return {.foreign = rate_of(foreign_.value()),
+          .loss = std::min(loss_.expected(), 1.0),
+          .delay = delay_of(delay_.expected()),
+          .base_delay = delay_of(base_delay_.expected()),
+          .rise = rate_of(foreign_.expected() - foreign_.value() + queue_growth_),
+          .foreseen = delay_.expected() > delay_.value() || loss_.expected() > loss_.value()};
+}
+
+/// Returns whether the outlook moved past the threshold; otherwise it stays as it was.
+bool LinkEstimator::update_outlook(WallTime at, BitsPerSecond rate, const ChannelPolicy& policy) {
+  const LinkOutlook next{
+      .now = {rate_of(used_.confirmed()), rate_of(foreign_.confirmed()),
+              delay_of(delay_.confirmed()), loss_.confirmed()},
+      .soon = {rate_of(used_.confirmed_soon() + queue_growth_),
+               rate_of(foreign_.confirmed_soon() + queue_growth_),
+               delay_of(delay_.confirmed_soon()), std::min(loss_.confirmed_soon(), 1.0)},
+      .floor = delay_of(quiet_delay_.value_or(0)),
+      .measured = std::max(at, outlook_.measured)};
+  const auto moved = [&](double before, double after, double scale) {
+    return std::abs(after - before) > policy.threshold * std::max(before, scale);
+  };
+  const auto differs = [&](const LinkLevel& before, const LinkLevel& after) {
+    return moved(before.used.real(), after.used.real(), rate.real()) ||
+           moved(before.foreign.real(), after.foreign.real(), rate.real()) ||
+           moved(before.delay / 1.0us, after.delay / 1.0us, delay_scale) ||
+           moved(before.loss, after.loss, loss_scale);
+  };
+  if (!differs(outlook_.now, next.now) && !differs(outlook_.soon, next.soon)) {
+    return false;
+  }
+  outlook_ = next;
+  return true;
 }
 
 }  // namespace weir

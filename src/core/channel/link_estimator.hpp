@@ -15,10 +15,26 @@ struct LinkBackground {
   BitsPerSecond own;  // Weir's traffic.
 };
 
+struct LinkLevel {
+  BitsPerSecond used;  // Weir's traffic included.
+  BitsPerSecond foreign;
+  Duration delay{};
+  double loss = 0;
+};
+
+/// What running tasks are judged by. Unlike a LinkReading, it holds no unconfirmed jump.
+struct LinkOutlook {
+  LinkLevel now;
+  LinkLevel soon;    // At the end of the lookahead; no better than now.
+  Duration floor{};  // The delay that no load explains.
+  WallTime measured;
+};
+
 class LinkEstimator {
  public:
   struct Changes {
     bool reading = false;
+    bool outlook = false;
     bool health = false;
   };
 
@@ -26,16 +42,25 @@ class LinkEstimator {
                   const ChannelPolicy& policy);
 
   [[nodiscard]] LinkReading reading() const;
+  [[nodiscard]] const LinkOutlook& outlook() const { return outlook_; }
   [[nodiscard]] bool healthy() const { return health_.healthy(); }
 
  private:
   double discount(double delay, BitsPerSecond used, LinkBackground background);
 
+  bool update_outlook(WallTime at, BitsPerSecond rate, const ChannelPolicy& policy);
+
+  Gauge used_;
   Gauge foreign_;
+  Gauge queue_;  // Bits.
   Gauge loss_;
   Gauge delay_;       // Microseconds.
   Gauge base_delay_;  // Microseconds.
   HealthLatch health_;
+  /// A queue that grows is traffic that is offered and not yet carried.
+  double queue_growth_ = 0;  // Bits a second.
+  bool reports_delay_ = false;
+  LinkOutlook outlook_;
   /// The least delay seen while Weir sent next to nothing: distance, which no load explains.
   std::optional<double> quiet_delay_;
 };

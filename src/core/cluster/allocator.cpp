@@ -28,6 +28,15 @@ Placement make_placement(const Request& request, const NodeProfile& profile, con
   return placement;
 }
 
+bool holds_on_every_link(const NodeProfile& profile, NodeId node, const Offer& offer,
+                         const std::function<bool(const LinkKey&)>& holds) {
+  return std::ranges::all_of(offer.paths, [&](std::size_t path) {
+    return std::ranges::all_of(profile.paths[path], [&](std::uint16_t hop) {
+      return holds(key_of(node, profile.links[hop]));
+    });
+  });
+}
+
 }  // namespace
 
 /// The state of one walk down a column.
@@ -41,7 +50,7 @@ struct Allocator::Search {
 
   const Request& request;
   const Column& column;
-  std::span<const std::string> avoid;
+  const Preference& preference;
   Tally tally;
   std::optional<Pick> best;
   /// The nearest of the offers that a shared link's exact state turned into a refusal.
@@ -89,7 +98,8 @@ LinkState Allocator::link_state(const LinkKey& key) const {
           .rate = link->rate,
           .booked = link->booked,
           .reading = sources_.readings.link(key),
-          .tenant_slack = sources_.readings.tenant_slack(key)};
+          .tenant_slack = sources_.readings.tenant_slack(key),
+          .spare = link->spare};
 }
 
 NodeState Allocator::node_state(const NodeAccount& node) {
@@ -97,6 +107,7 @@ NodeState Allocator::node_state(const NodeAccount& node) {
   const NodeReadings& readings = sources_.readings.node(node.id);
   NodeState state{.profile = profile_of(node),
                   .healthy = node.healthy,
+                  .cordoned = node.cordoned,
                   .free = spec.resources,
                   .foreign_cpu = readings.foreign.cpu,
                   .foreign_memory = readings.foreign.memory};
@@ -116,7 +127,8 @@ NodeState Allocator::node_state(const NodeAccount& node) {
                            .free_queues = spec.cards[index].queues - card.queues,
                            .foreign_use = std::max(used - card.share, Milli{}),
                            .occupied = card.tenants > 0,
-                           .healthy = card.healthy});
+                           .healthy = card.healthy,
+                           .cordoned = card.cordoned});
   }
   for (const LinkSpec& link : spec.links) {
     state.own_links.push_back(link_state({node.id, link.name}));
@@ -124,10 +136,9 @@ NodeState Allocator::node_state(const NodeAccount& node) {
   return state;
 }
 
-std::variant<Found, Miss> Allocator::find(const Demand& demand,
-                                          std::span<const std::string> avoid) {
+std::variant<Found, Miss> Allocator::find(const Demand& demand, const Preference& preference) {
   const CapacityMatrix::Class& cached = matrix_.refresh(demand);
-  Search search{cached.request, cached.column, avoid, cached.column.tally()};
+  Search search{cached.request, cached.column, preference, cached.column.tally()};
   search.column.walk_offers([&](Slot slot) { return !consider(search, slot); });
   if (!search.best) {
     return nearest_miss(search);
@@ -149,8 +160,8 @@ std::variant<Found, Miss> Allocator::find(const Demand& demand,
 
 /// Returns whether the search is over.
 bool Allocator::consider(Search& search, Slot slot) {
-  Evaluation result =
-      matrix_.evaluator().evaluate(search.request, matrix_.exact_view(slot, search.request));
+  const NodeView view = matrix_.exact_view(slot, search.request);
+  Evaluation result = matrix_.evaluator().evaluate(search.request, view);
   if (const auto* refusal = std::get_if<Refusal>(&result)) {
     search.tally.at(static_cast<std::size_t>(refusal->obstacle)) += search.column.at(slot).nodes;
     if (!search.overturned || refusal->nearer_than(search.overturned->second)) {
@@ -158,10 +169,14 @@ bool Allocator::consider(Search& search, Slot slot) {
     }
     return false;
   }
+  const auto& [avoid, permitted] = search.preference;
   for (const NodeId node : matrix_.members(slot)) {
-    const auto avoided = std::ranges::find(search.avoid, sources_.ledger.node(node).spec->name);
-    const auto standing = static_cast<std::int32_t>(
-        avoided == search.avoid.end() ? 0 : search.avoid.begin() - avoided - 1);
+    if (permitted && !holds_on_every_link(view.profile, node, std::get<Offer>(result), permitted)) {
+      continue;
+    }
+    const auto avoided = std::ranges::find(avoid, sources_.ledger.node(node).spec->name);
+    const auto standing =
+        static_cast<std::int32_t>(avoided == avoid.end() ? 0 : avoid.begin() - avoided - 1);
     if (!search.best || standing > search.best->standing) {
       search.best = {slot, node, standing, std::get<Offer>(result)};
     }

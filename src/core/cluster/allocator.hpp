@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -32,6 +33,13 @@ struct Found {
   std::string message;
 };
 
+struct Preference {
+  /// Nodes to take only as a last resort, the worst last.
+  std::span<const std::string> avoid;
+  /// Where set, a place is taken only if this holds for each of its links.
+  std::function<bool(const LinkKey&)> permitted;
+};
+
 /// What the rows of the matrix are made from.
 struct RowSources {
   const ClusterLedger& ledger;
@@ -50,8 +58,8 @@ class Allocator {
   /// Rewrites the dirty rows and clears their marks.
   void refresh(Dirty& dirty);
 
-  /// Books nothing. `avoid` names nodes to take only as a last resort, the worst last.
-  std::variant<Found, Miss> find(const Demand& demand, std::span<const std::string> avoid);
+  /// Books nothing.
+  std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
 
   /// How the matrix differs from one built from scratch under `policy`.
   std::vector<std::string> differences_from_rebuild(const Policy& policy);

@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "core/cluster/messages.hpp"
-#include "core/cluster/own_load.hpp"
+#include "core/cluster/state.hpp"
+#include "core/migration/corrector.hpp"
 
 namespace weir {
 
@@ -24,7 +25,7 @@ struct NodeWork {
 
 class Cluster {
  public:
-  explicit Cluster(std::string name);
+  explicit Cluster(std::string name) : state_(std::move(name)) {}
 
   /// The first half of an update. Returns the work for the nodes, each node once.
   std::vector<NodeWork> begin_update(ClusterUpdate update);
@@ -36,38 +37,31 @@ class Cluster {
   ClusterReply inspect();
 
  private:
-  void enter(Context context);
   NodeWork& work_for(NodeId node);
-
   void apply(const Effect& effect);
-  void set_node(const Effect& effect, const std::shared_ptr<const NodeSpec>& spec);
-  void remove_node(const Effect& effect, const NodeAccount& node);
-  void change_part(const Effect& effect, const LinkKey& part);
-  void forget_readings(const LinkKey& link);
-  void retire(const Booking& booking);
+  void follow_step(const JobKey& job, const Migrated& migrated);
   void note_losses(std::vector<Loss> losses);
+  /// Decides a change, unless this is a restore.
+  void decide(JobKey job, Change change);
 
   void route(const Event& event);
+  void observe_tasks(const NodeAccount& node, const Sample& sample, WallTime at);
   void observe_shared_link(const LinkSample& sample, WallTime at);
-  void set_health(HealthSet health);
 
   OrderResult fill(const Order& order, bool bid_only);
   ClusterReply take_reply();
 
-  std::string name_;
-  Context context_;
-  ClusterLedger ledger_;
-  Readings readings_;
-  Freshness freshness_;
-  OwnLoad own_load_;
+  ClusterState state_;
   std::map<std::string, LinkEstimator> shared_links_;
-  Dirty dirty_;
-  Allocator allocator_;
+  Corrector corrector_{state_};
 
   // Of the request in progress.
   bool restoring_ = false;
+  bool reviewing_ = false;
   std::vector<NodeWork> work_;
   absl::flat_hash_map<NodeId, std::size_t> work_index_;
+  /// Marked only after the samples, all of which a restore must see with the same burst rooms.
+  std::map<BookingId, BitsPerSecond> climbers_;
   ClusterReply reply_;
 };
 

@@ -12,6 +12,9 @@ struct Dirty {
   std::set<NodeId> nodes;
   std::set<std::string> shared_links;
   Reliefs reliefs;
+  // Where a running task may have got into trouble.
+  std::set<LinkKey> suspect_links;
+  std::set<BookingId> suspect_bookings;
 
   void mark(const LinkKey& link) {
     if (link.node == LinkKey::shared) {

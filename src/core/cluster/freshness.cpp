@@ -4,13 +4,18 @@
 
 namespace weir {
 
-void Freshness::hear(const LinkKey& link, WallTime measured, const Context& context, Dirty& dirty) {
+void Freshness::hear(const LinkKey& link, const LinkSample& sample, WallTime measured,
+                     const Context& context, Dirty& dirty) {
+  if (!sample.used && !sample.loss && !sample.delay && !sample.queue) {
+    return;
+  }
   const EngineTime heard = context.now.metrics - (context.now.wall - measured);
   const auto [place, first] = links_.try_emplace(link, Entry{heard});
   Entry& entry = place->second;
+  entry.has_traffic |= sample.used.has_value();
   if (first) {
     fresh_.emplace(heard, link);
-  } else if (heard <= entry.heard) {
+  } else if (heard <= entry.heard || (entry.has_traffic && !sample.used)) {
     return;
   } else if (!entry.stale) {
     auto position = fresh_.extract({entry.heard, link});
@@ -19,6 +24,7 @@ void Freshness::hear(const LinkKey& link, WallTime measured, const Context& cont
   } else if (heard + context.policy->channel.stale_after > context.now.metrics) {
     entry.stale = false;
     fresh_.emplace(heard, link);
+    dirty.suspect_links.insert(link);
     dirty.mark(link);
     dirty.reliefs |= only(Relief::channel);
   }

@@ -15,7 +15,10 @@ namespace weir {
 class Freshness {
  public:
   /// A sample is as old as its own time says, so a late one does not pass for a fresh one.
-  void hear(const LinkKey& link, WallTime measured, const Context& context, Dirty& dirty);
+  /// Once a link's traffic has been reported, only such reports count: a delay probe that outlives
+  /// the traffic's collector must not keep an old reading alive.
+  void hear(const LinkKey& link, const LinkSample& sample, WallTime measured,
+            const Context& context, Dirty& dirty);
   void expire(const Context& context, Dirty& dirty);
   void forget(const LinkKey& link);
 
@@ -27,6 +30,7 @@ class Freshness {
   struct Entry {
     EngineTime heard;  // On the metrics clock.
     bool stale = false;
+    bool has_traffic = false;
   };
 
   absl::flat_hash_map<LinkKey, Entry> links_;

@@ -27,22 +27,60 @@ void add(HostResources& sum, const HostResources& part, std::int32_t sign) {
   }
 }
 
+BitsPerSecond Booking::spare() const {
+  return burst_room +
+         (role == Role::arriving ? std::max(copy - resources().bandwidth, BitsPerSecond{}) : copy);
+}
+
+std::optional<AttemptId> Booking::other_end() const {
+  if (role == Role::settled || releasing) {
+    return std::nullopt;
+  }
+  return AttemptId{attempt.task, attempt.attempt, attempt.leg + (role == Role::leaving ? 1 : -1)};
+}
+
+template <typename Edit>
+void ClusterLedger::edit(Booking* booking, Edit change) {
+  if (booking == nullptr) {
+    return;
+  }
+  const BitsPerSecond before = booking->spare();
+  change(*booking);
+  if (const BitsPerSecond more = booking->spare() - before) {
+    for (const LinkKey& link : booking->links) {
+      links_.at(link).spare += more;
+    }
+  }
+  if (booking->role == Role::settled) {
+    moving_.erase(booking->id);
+  } else {
+    moving_.insert(booking->id);
+  }
+}
+
 void ClusterLedger::apply(const Effect& effect) {
+  const auto change = [&](AttemptId attempt, auto how) {
+    edit(booking_of(effect.job, attempt), how);
+  };
   std::visit(Overloaded{
                  [&](const NodeSet& set) { set_node(set.node); },
                  [&](const NodeRemoved& removed) { remove_node(removed.name); },
                  [&](const LinkSet& set) { links_[{.name = set.link.name}].rate = set.link.rate; },
                  [&](const LinkRemoved& removed) { remove_link({.name = removed.name}); },
                  [&](const HealthSet& health) { set_health(health); },
-                 [&](const Placed& placed) { book(placed); },
+                 [&](const CordonSet& cordon) { set_cordon(cordon); },
+                 [&](const Placed& placed) { book(placed.job, placed.attempt, placed.placement); },
                  [&](const Confirmed& confirmed) {
-                   if (Booking* booking = booking_of(effect.job, confirmed.attempt)) {
-                     booking->confirmed = true;
-                   }
+                   change(confirmed.attempt, [](Booking& booking) {
+                     booking.confirmed = true;
+                     booking.role = Role::settled;
+                   });
                  },
                  [&](const Withdrawn& withdrawn) {
                    if (Booking* booking = booking_of(effect.job, withdrawn.attempt)) {
+                     end_migration(*booking);
                      booking->releasing = true;
+                     booking->stuck = false;
                    }
                  },
                  [&](const Freed& freed) {
@@ -50,9 +88,86 @@ void ClusterLedger::apply(const Effect& effect) {
                      free(booking->id);
                    }
                  },
+                 [&](const Migrated& migrated) { migrate(effect.job, migrated); },
+                 [&](const Stuck& stuck) {
+                   change(stuck.attempt,
+                          [&](Booking& booking) { booking.stuck = !stuck.message.empty(); });
+                 },
+                 [&](const MarkedBursty& marked) {
+                   change(marked.attempt, [&](Booking& booking) {
+                     booking.bursty = true;
+                     booking.burst_room = marked.room;
+                   });
+                 },
                  [](const auto&) {},
              },
              effect.change);
+}
+
+/// Either end may have gone with its node.
+void ClusterLedger::migrate(const JobKey& job, const Migrated& migrated) {
+  const Move& move = *migrated.move;
+  Booking* source = booking_of(job, move.source);
+  Booking* target = booking_of(job, move.target());
+  const Booking* commanded = migrated.step == Step::release ? source : target;
+  if (commanded != nullptr && commanded->releasing) {
+    return;  // A repeat.
+  }
+  if (migrated.step == Step::precopy) {
+    edit(&book(source->job, move.target(), move.to), [&](Booking& booking) {
+      booking.role = Role::arriving;
+      booking.copy = move.copy_rate;
+      booking.bursty = source->bursty;
+      booking.burst_room = source->burst_room;
+    });
+    edit(source, [&](Booking& booking) {
+      booking.role = Role::leaving;
+      booking.copy = move.copy_rate;
+      booking.stuck = false;
+    });
+  } else if (migrated.step == Step::dual_write) {
+    edit(source, [](Booking& booking) { booking.copy = {}; });
+    edit(target, [](Booking& booking) { booking.copy = {}; });
+  } else if (migrated.step == Step::cutover) {
+    edit(source, [](Booking& booking) { booking.in_doubt = true; });
+    edit(target, [](Booking& booking) { booking.confirmed = true; });
+  } else if (migrated.step == Step::release) {
+    edit(source, [](Booking& booking) { booking.releasing = true; });
+    edit(target, [&](Booking& booking) {
+      booking.role = Role::settled;
+      booking.next_move = migrated.next_move;
+    });
+  } else if (migrated.step == Step::abort) {
+    if (target != nullptr) {
+      end_migration(*target);
+      target->releasing = true;
+    }
+    edit(source, [&](Booking& booking) {
+      booking.next_move = migrated.next_move;
+      ++booking.aborts;
+      std::erase(booking.failed_targets, move.to.node);
+      booking.failed_targets.push_back(move.to.node);
+    });
+  }
+}
+
+/// One end drops out. A source is then the task's place again. A target stays `arriving`, since
+/// its step is still unanswered.
+void ClusterLedger::end_migration(Booking& end) {
+  const auto settle = [](Booking& booking) {
+    booking.role = Role::settled;
+    booking.in_doubt = false;
+    booking.copy = {};
+  };
+  if (const auto leg = end.other_end()) {
+    Booking* other = booking_of(end.job->key, *leg);
+    if (end.role == Role::arriving) {
+      edit(other, settle);
+    } else {
+      edit(other, [](Booking& booking) { booking.copy = {}; });
+    }
+  }
+  edit(&end, settle);
 }
 
 void ClusterLedger::set_node(const std::shared_ptr<const NodeSpec>& spec) {
@@ -72,6 +187,9 @@ void ClusterLedger::set_node(const std::shared_ptr<const NodeSpec>& spec) {
     for (std::size_t card = 0; card < cards.size(); ++card) {
       const std::optional<std::size_t> origin = origins[card];
       cards[card].healthy = !origin || node.cards[*origin].healthy;
+      // A cordon goes by name: the card that replaces a drained one waits for its `undrain`.
+      const auto named = index_of(node.spec->cards, spec->cards[card].name, card);
+      cards[card].cordoned = named && node.cards[*named].cordoned;
     }
   }
   node.id = id;
@@ -121,22 +239,36 @@ void ClusterLedger::set_health(const HealthSet& health) {
   }
 }
 
-void ClusterLedger::book(const Placed& placed) {
-  const BookingId id = ++last_booking_;
-  NodeAccount& node = nodes_.at(node_ids_.at(placed.placement.node));
-  Booking& booking = bookings_[id] = {id, placed.job, placed.attempt, node.id, placed.placement};
-  booking_ids_[{placed.job->key, placed.attempt}] = id;
-  node.bookings.insert(node.bookings.end(), id);
-  add(node.booked, booking.resources().host, 1);
-  debit_cards(node, booking, 1);
-  for (const LinkName& name : placed.placement.links()) {
-    LinkAccount& link = links_[booking.links.emplace_back(key_of(node.id, name))];
-    link.booked += booking.resources().bandwidth;
-    link.bookings.insert(link.bookings.end(), id);
+void ClusterLedger::set_cordon(const CordonSet& cordon) {
+  NodeAccount& node = nodes_.at(node_ids_.at(cordon.node));
+  if (cordon.card.empty()) {
+    node.cordoned = cordon.cordoned;
+  } else if (const auto card = index_of(node.spec->cards, cordon.card)) {
+    node.cards[*card].cordoned = cordon.cordoned;
   }
 }
 
+Booking& ClusterLedger::book(std::shared_ptr<const JobSpec> job, AttemptId attempt,
+                             const Placement& placement) {
+  const BookingId id = ++last_booking_;
+  NodeAccount& node = nodes_.at(node_ids_.at(placement.node));
+  Booking& booking = bookings_[id] = {id, std::move(job), attempt, node.id, placement};
+  booking.burst_room = booking.job->demand.burst_room;
+  booking_ids_[{booking.job->key, attempt}] = id;
+  node.bookings.insert(node.bookings.end(), id);
+  add(node.booked, booking.resources().host, 1);
+  debit_cards(node, booking, 1);
+  for (const LinkName& name : placement.links()) {
+    LinkAccount& link = links_[booking.links.emplace_back(key_of(node.id, name))];
+    link.booked += booking.resources().bandwidth;
+    link.spare += booking.spare();
+    link.bookings.insert(link.bookings.end(), id);
+  }
+  return booking;
+}
+
 void ClusterLedger::free(BookingId id) {
+  end_migration(bookings_.at(id));
   const auto entry = bookings_.extract(id);
   const Booking& booking = entry.mapped();
   booking_ids_.erase(std::pair{booking.job->key, booking.attempt});
@@ -147,6 +279,7 @@ void ClusterLedger::free(BookingId id) {
   for (const LinkKey& key : booking.links) {
     LinkAccount& link = links_.at(key);
     link.booked -= booking.resources().bandwidth;
+    link.spare -= booking.spare();
     link.bookings.erase(id);
     if (!link.rate && link.bookings.empty()) {
       links_.erase(key);
@@ -171,6 +304,10 @@ Booking* ClusterLedger::booking_of(const JobKey& job, AttemptId attempt) {
 const Booking* ClusterLedger::find_booking(const JobKey& job, AttemptId attempt) const {
   const BookingId* id = lookup(booking_ids_, std::pair{job, attempt});
   return id != nullptr ? &bookings_.at(*id) : nullptr;
+}
+
+const Booking* ClusterLedger::find_booking(BookingId id) const {
+  return lookup(bookings_, id);
 }
 
 const NodeAccount* ClusterLedger::find_node(const std::string& name) const {
@@ -198,25 +335,33 @@ std::string ClusterLedger::describe() const {
   std::string text;
   for (const NodeId id : all_nodes()) {
     const NodeAccount& node = nodes_.at(id);
-    text += fmt::format("node {} {} healthy={} booked={}\n", id, dump(*node.spec), node.healthy,
-                        dump(node.booked));
+    text += fmt::format("node {} {} healthy={} cordoned={} booked={}\n", id, dump(*node.spec),
+                        node.healthy, node.cordoned, dump(node.booked));
     for (std::size_t index = 0; index < node.cards.size(); ++index) {
       const CardAccount& card = node.cards[index];
-      text += fmt::format("  card {} healthy={} share={} memory={} queues={} tenants={}\n",
-                          node.spec->cards[index].name, card.healthy, card.share.count,
-                          card.memory.count, card.queues, card.tenants);
+      text +=
+          fmt::format("  card {} healthy={} cordoned={} share={} memory={} queues={} tenants={}\n",
+                      node.spec->cards[index].name, card.healthy, card.cordoned, card.share.count,
+                      card.memory.count, card.queues, card.tenants);
     }
   }
   for (const LinkKey& key : all_links()) {
     const LinkAccount& link = links_.at(key);
-    text += fmt::format("link {}/{} rate={} healthy={} booked={} bookings={}\n", key.node, key.name,
-                        link.rate.count, link.healthy, link.booked.count, link.bookings.size());
+    text += fmt::format("link {}/{} rate={} healthy={} booked={} spare={} bookings={}\n", key.node,
+                        key.name, link.rate.count, link.healthy, link.booked.count,
+                        link.spare.count, link.bookings.size());
   }
   for (const BookingId id : sorted_keys(bookings_)) {
     const Booking& booking = bookings_.at(id);
     text += fmt::format("booking {} {} {} confirmed={} releasing={}\n", dump(*booking.job),
                         dump(booking.attempt), dump(booking.placement), booking.confirmed,
                         booking.releasing);
+    text += fmt::format(
+        "  burst_room={} bursty={} stuck={} role={} in_doubt={} copy={} next_move={} aborts={} "
+        "failed_targets={}\n",
+        booking.burst_room.count, booking.bursty, booking.stuck, static_cast<int>(booking.role),
+        booking.in_doubt, booking.copy.count, dump(booking.next_move), booking.aborts,
+        fmt::join(booking.failed_targets, ","));
   }
   return text;
 }

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ inline LinkKey key_of(NodeId node, const LinkName& link) {
   return {link.shared ? LinkKey::shared : node, link.name};
 }
 
+/// A booking's part in a migration. A source is `leaving` until it is freed.
+enum class Role : std::uint8_t { settled, leaving, arriving };
+
 struct Booking {
   BookingId id = 0;
   std::shared_ptr<const JobSpec> job;  // As it was at the placement.
@@ -45,7 +49,20 @@ struct Booking {
   std::vector<LinkKey> links;
   bool confirmed = false;
   bool releasing = false;
+  BitsPerSecond burst_room;
+  bool bursty = false;
+  bool stuck = false;
 
+  Role role = Role::settled;
+  bool in_doubt = false;  // A source whose CUTOVER is unanswered.
+  BitsPerSecond copy;     // While its migration copies state.
+  EngineTime next_move;
+  std::int32_t aborts = 0;
+  std::vector<std::string> failed_targets;  // Nodes, the latest last.
+
+  /// What is kept free on its links beside its bandwidth. At a target, that covers the copy.
+  [[nodiscard]] BitsPerSecond spare() const;
+  [[nodiscard]] std::optional<AttemptId> other_end() const;
   [[nodiscard]] const Resources& resources() const { return job->demand.resources; }
 };
 
@@ -54,6 +71,7 @@ struct LinkAccount {
   BitsPerSecond rate;  // Zero while it is not registered.
   bool healthy = true;
   BitsPerSecond booked;
+  BitsPerSecond spare;
   std::set<BookingId> bookings;
 };
 
@@ -63,6 +81,7 @@ struct CardAccount {
   std::int64_t queues = 0;
   std::int32_t tenants = 0;
   bool healthy = true;
+  bool cordoned = false;
 
   void add(const CardGrant& grant, std::int32_t sign);
 };
@@ -71,6 +90,7 @@ struct NodeAccount {
   NodeId id = 0;
   std::shared_ptr<const NodeSpec> spec;
   bool healthy = true;
+  bool cordoned = false;
   HostResources booked;
   std::vector<CardAccount> cards;  // As `spec->cards`.
   std::set<BookingId> bookings;
@@ -88,9 +108,13 @@ class ClusterLedger {
   [[nodiscard]] const NodeAccount* find_node(NodeId id) const;
   [[nodiscard]] const LinkAccount* find_link(const LinkKey& key) const;
   [[nodiscard]] const Booking* find_booking(const JobKey& job, AttemptId attempt) const;
+  [[nodiscard]] const Booking* find_booking(BookingId id) const;
 
   [[nodiscard]] const NodeAccount& node(NodeId id) const { return nodes_.at(id); }
   [[nodiscard]] const Booking& booking(BookingId id) const { return bookings_.at(id); }
+
+  /// The bookings that are not settled.
+  [[nodiscard]] const std::set<BookingId>& moving() const { return moving_; }
 
   // These cost the size of the cluster, and are in a canonical order.
   [[nodiscard]] std::vector<NodeId> all_nodes() const;
@@ -102,7 +126,13 @@ class ClusterLedger {
   void remove_node(const std::string& name);
   void remove_link(const LinkKey& key);
   void set_health(const HealthSet& health);
-  void book(const Placed& placed);
+  void set_cordon(const CordonSet& cordon);
+  Booking& book(std::shared_ptr<const JobSpec> job, AttemptId attempt, const Placement& placement);
+  void migrate(const JobKey& job, const Migrated& migrated);
+  void end_migration(Booking& end);
+  /// Changes a booking, if there is one, and keeps its links' spare room and `moving_` right.
+  template <typename Edit>
+  void edit(Booking* booking, Edit change);
   void free(BookingId id);
   Booking* booking_of(const JobKey& job, AttemptId attempt);
   static void debit_cards(NodeAccount& node, const Booking& booking, std::int32_t sign);
@@ -112,6 +142,7 @@ class ClusterLedger {
   absl::node_hash_map<LinkKey, LinkAccount> links_;
   absl::flat_hash_map<std::pair<JobKey, AttemptId>, BookingId> booking_ids_;
   absl::node_hash_map<BookingId, Booking> bookings_;
+  std::set<BookingId> moving_;
   NodeId last_node_ = 0;
   BookingId last_booking_ = 0;
 };

@@ -18,7 +18,7 @@ struct Fault {
 std::vector<const Booking*> by_claim(const ClusterLedger& ledger, const std::set<BookingId>& ids) {
   std::vector<const Booking*> bookings;
   for (const BookingId id : ids) {
-    if (const Booking& booking = ledger.booking(id); !booking.releasing) {
+    if (const Booking& booking = ledger.booking(id); !booking.releasing && !booking.in_doubt) {
       bookings.push_back(&booking);
     }
   }

@@ -17,7 +17,8 @@ struct Loss {
   std::string message;
 };
 
-// Where capacity has shrunk, higher priorities stay, and among equals the older bookings.
+// Where capacity has shrunk, higher priorities stay, and among equals the older bookings. The
+// source of an unanswered CUTOVER is left until the answer shows whether the task is still there.
 
 /// Covers the node, its cards and its own links.
 std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node);

@@ -18,8 +18,10 @@ struct ClusterUpdate {
   Context context;
   std::vector<Effect> effects;
   std::vector<const Event*> samples;  // Owned by the tick.
-  /// A restore finds health and losses in the journal, and must not work them out again.
+  /// A restore finds what was decided in the journal, and must not work them out again.
   bool restoring = false;
+  /// Then look for tasks to move. Set in one update a tick.
+  bool review = false;
 };
 
 /// Waiting tasks of one job.
@@ -28,6 +30,7 @@ struct Order {
   std::vector<AttemptId> attempts;
   std::int32_t together = 1;  // Place none unless at least this many fit.
   std::vector<std::string> avoid;
+  std::string cluster;  // Where set, any other has no place for it.
 };
 
 /// Place these orders, first to last.
@@ -49,10 +52,11 @@ struct Inspect {};
 using ClusterRequest = std::variant<ClusterUpdate, Grant, Inspect>;
 
 struct ClusterReply {
-  std::vector<Effect> effects;  // Changes of health.
+  std::vector<Effect> effects;  // Health, marks on tasks, and migrations that begin.
   std::vector<Loss> losses;
+  /// What has grown in this tick, and has not been taken again.
   Reliefs reliefs;
-  std::optional<EngineTime> next_stale;
+  Wakeup wakeup;
   std::vector<OrderResult> results;  // One an order.
   Inspection inspection;
 };

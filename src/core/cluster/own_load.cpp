@@ -8,30 +8,56 @@
 #include "core/model/lookup.hpp"
 
 namespace weir {
+namespace {
 
-void OwnLoad::confirm(const Booking& booking, const Context& context) {
-  count_host(booking, 1, context);
-  if (booking.resources().bandwidth && !flows_[booking.id].reported) {
-    count(booking, booking.resources().bandwidth, context.now.wall, context);
+constexpr double low_use = 0.5;
+constexpr double high_use = 0.9;
+
+}  // namespace
+
+void OwnLoad::follow(const Booking& booking, const Context& context) {
+  Flow& flow = flows_[booking.id];
+  if (booking.confirmed && !std::exchange(flow.confirmed, true)) {
+    count_host(booking, 1, context);
+    if (!flow.reported) {
+      count(booking, booking.resources().bandwidth, context.now.wall, context);
+    }
+  }
+  if (const BitsPerSecond more = booking.copy - std::exchange(flow.copy, booking.copy)) {
+    for (const LinkKey& link : booking.links) {
+      links_[link].add(context.now.wall, more, context.policy->channel.stale_after);
+    }
   }
 }
 
 void OwnLoad::free(const Booking& booking, const Context& context) {
-  if (booking.confirmed) {
+  Flow* flow = lookup(flows_, booking.id);
+  if (flow == nullptr) {
+    return;
+  }
+  if (flow->confirmed) {
     count_host(booking, -1, context);
   }
-  if (const Flow* flow = lookup(flows_, booking.id)) {
-    hosts_[booking.node].reported_flows -= flow->reported ? 1 : 0;
-    count(booking, {}, context.now.wall, context);
-    flows_.erase(booking.id);
-  }
+  hosts_[booking.node].reported_flows -= flow->reported ? 1 : 0;
+  flow->counted += flow->copy;
+  count(booking, {}, context.now.wall, context);
+  flows_.erase(booking.id);
 }
 
-void OwnLoad::report(const ClusterLedger& ledger, const NodeAccount& node, const Sample& sample,
-                     WallTime at, const Context& context) {
+bool OwnLoad::climbs(Flow& flow, double use, WallTime at, Duration cycle) {
+  flow.has_sent |= use > 0;  // Starting up is no burst.
+  if (use <= low_use && flow.has_sent) {
+    flow.last_low = at;
+  }
+  return use >= high_use && flow.last_low && at - *flow.last_low <= 2 * cycle;
+}
+
+std::vector<BookingId> OwnLoad::report(const ClusterLedger& ledger, const NodeAccount& node,
+                                       const Sample& sample, WallTime at, const Context& context) {
+  std::vector<BookingId> climbing;
   Host& host = hosts_[node.id];
   if (sample.tasks.empty() && host.reported_flows == 0) {
-    return;
+    return climbing;
   }
   using TaskName = std::tuple<std::string_view, std::string_view, std::int32_t>;
   std::map<TaskName, BitsPerSecond> rates;
@@ -57,13 +83,17 @@ void OwnLoad::report(const ClusterLedger& ledger, const NodeAccount& node, const
     if (rate && at >= flow.reported.value_or(at)) {
       host.reported_flows += flow.reported ? 0 : 1;
       flow.reported = at;
-      count(booking, std::min(rate.mapped(), booked), at, context);
+      if (climbs(flow, rate.mapped().real() / booked.real(), at, context.policy->channel.cycle)) {
+        climbing.push_back(id);
+      }
+      count(booking, std::min(rate.mapped(), booked + booking.burst_room), at, context);
     } else if (flow.reported && at - *flow.reported > context.policy->channel.window) {
       --host.reported_flows;
       flow.reported.reset();
       count(booking, booking.confirmed ? booked : BitsPerSecond{}, at, context);
     }
   }
+  return climbing;
 }
 
 void OwnLoad::count_host(const Booking& booking, std::int32_t sign, const Context& context) {
@@ -86,6 +116,11 @@ void OwnLoad::count(const Booking& booking, BitsPerSecond rate, WallTime at,
 BitsPerSecond OwnLoad::traffic(const LinkKey& link, WallTime at) const {
   const auto* use = lookup(links_, link);
   return use != nullptr ? use->at(at) : BitsPerSecond{};
+}
+
+BitsPerSecond OwnLoad::traffic(const Booking& booking) const {
+  const Flow* flow = lookup(flows_, booking.id);
+  return flow != nullptr ? flow->counted : BitsPerSecond{};
 }
 
 HostUse OwnLoad::host(NodeId node, WallTime at) const {

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <optional>
+#include <vector>
 
 #include "core/channel/own_use.hpp"
 #include "core/cluster/ledger.hpp"
@@ -13,18 +14,21 @@
 namespace weir {
 
 /// A task's traffic is the rate last reported for it or, without one, its confirmed booking. What
-/// it sends beyond its booking counts as foreign, since the booking does not cover it.
+/// it sends beyond its booking and its burst room counts as foreign, since nothing covers it.
 class OwnLoad {
  public:
-  void confirm(const Booking& booking, const Context& context);
+  /// Takes in that a booking is confirmed, or that its copy has begun or ended.
+  void follow(const Booking& booking, const Context& context);
   void free(const Booking& booking, const Context& context);
   /// Takes the task rates in a node's sample. A rate that is not repeated lapses after a window.
-  void report(const ClusterLedger& ledger, const NodeAccount& node, const Sample& sample,
-              WallTime at, const Context& context);
+  /// Returns the tasks whose use has just climbed from half to nine tenths within two cycles.
+  std::vector<BookingId> report(const ClusterLedger& ledger, const NodeAccount& node,
+                                const Sample& sample, WallTime at, const Context& context);
   void forget(const LinkKey& link) { links_.erase(link); }
   void forget(NodeId node) { hosts_.erase(node); }
 
   [[nodiscard]] BitsPerSecond traffic(const LinkKey& link, WallTime at) const;
+  [[nodiscard]] BitsPerSecond traffic(const Booking& booking) const;
   [[nodiscard]] HostUse host(NodeId node, WallTime at) const;
 
  private:
@@ -32,6 +36,10 @@ class OwnLoad {
     BitsPerSecond counted;
     WallTime since = WallTime::min();
     std::optional<WallTime> reported;
+    BitsPerSecond copy;
+    bool confirmed = false;
+    bool has_sent = false;
+    std::optional<WallTime> last_low;  // When it last used half its bandwidth or less.
   };
   struct Host {
     OwnUse<Milli> cpu;
@@ -39,6 +47,7 @@ class OwnLoad {
     std::int32_t reported_flows = 0;
   };
 
+  static bool climbs(Flow& flow, double use, WallTime at, Duration cycle);
   void count_host(const Booking& booking, std::int32_t sign, const Context& context);
   void count(const Booking& booking, BitsPerSecond rate, WallTime at, const Context& context);
 

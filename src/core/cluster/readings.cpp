@@ -21,6 +21,9 @@ void Readings::publish(const ClusterLedger& ledger, const NodeAccount& node,
   for (const auto& [link, reading] : report.links) {
     publish(ledger, {node.id, node.spec->links[link].name}, reading, dirty);
   }
+  for (const auto& [link, outlook] : report.outlooks) {
+    publish({node.id, node.spec->links[link].name}, outlook, dirty);
+  }
   if (report.card_utilization.empty() && !report.foreign) {
     return;
   }
@@ -53,6 +56,16 @@ void Readings::publish(const ClusterLedger& ledger, const LinkKey& link, const L
       dirty.mark(booking);
     }
   }
+}
+
+void Readings::publish(const LinkKey& link, const LinkOutlook& outlook, Dirty& dirty) {
+  outlooks_[link] = outlook;
+  dirty.suspect_links.insert(link);
+}
+
+void Readings::forget(const ClusterLedger& ledger, const LinkKey& link, Dirty& dirty) {
+  publish(ledger, link, {}, dirty);
+  outlooks_.erase(link);
 }
 
 void Readings::add_tenant(const Booking& booking) {
@@ -91,6 +104,15 @@ void Readings::remove_tenant(const Booking& booking) {
 LinkReading Readings::link(const LinkKey& link) const {
   const LinkReading* reading = lookup(links_, link);
   return reading != nullptr ? *reading : LinkReading{};
+}
+
+const LinkOutlook* Readings::outlook(const LinkKey& link) const {
+  return lookup(outlooks_, link);
+}
+
+bool Readings::has_outlook(const Booking& booking) const {
+  return std::ranges::any_of(booking.links,
+                             [&](const LinkKey& link) { return outlooks_.contains(link); });
 }
 
 double Readings::tenant_slack(const LinkKey& link) const {

@@ -23,9 +23,10 @@ class Readings {
   void forget(NodeId node) { nodes_.erase(node); }
   void publish(const ClusterLedger& ledger, const NodeAccount& node, const NodeReport& report,
                Dirty& dirty);
-  /// An empty reading forgets the link.
   void publish(const ClusterLedger& ledger, const LinkKey& link, const LinkReading& reading,
                Dirty& dirty);
+  void publish(const LinkKey& link, const LinkOutlook& outlook, Dirty& dirty);
+  void forget(const ClusterLedger& ledger, const LinkKey& link, Dirty& dirty);
 
   /// A task with a delay limit holds later ones on its links to its own slack.
   void add_tenant(const Booking& booking);
@@ -33,11 +34,15 @@ class Readings {
 
   [[nodiscard]] const NodeReadings& node(NodeId node) const { return nodes_.at(node); }
   [[nodiscard]] LinkReading link(const LinkKey& link) const;
+  /// Null for a link never sampled.
+  [[nodiscard]] const LinkOutlook* outlook(const LinkKey& link) const;
+  [[nodiscard]] bool has_outlook(const Booking& booking) const;
   [[nodiscard]] double tenant_slack(const LinkKey& link) const;
 
  private:
   absl::flat_hash_map<NodeId, NodeReadings> nodes_;
   absl::flat_hash_map<LinkKey, LinkReading> links_;
+  absl::flat_hash_map<LinkKey, LinkOutlook> outlooks_;
   absl::flat_hash_map<BookingId, double> slack_of_;
   absl::flat_hash_map<LinkKey, std::multiset<double>> slacks_on_;
 };

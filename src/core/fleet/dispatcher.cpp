@@ -11,11 +11,28 @@ constexpr std::size_t largest_batch = 512;
 
 }  // namespace
 
+void Dispatcher::note_reliefs(const std::string& cluster, Reliefs reliefs) {
+  if (reliefs.any()) {
+    reliefs_[cluster] = reliefs;
+  } else {
+    reliefs_.erase(cluster);
+  }
+}
+
+void Dispatcher::renew_offer() {
+  Reliefs all;
+  for (const auto& [cluster, reliefs] : reliefs_) {
+    all |= reliefs;
+  }
+  queue_.offer(all);
+}
+
 void Dispatcher::begin(const Context& context) {
   grant_ = {.context = context};
   budget_ = context.policy->placement.tasks_per_tick;
   batch_ = first_batch;
   clusters_.clear();
+  renew_offer();
   if (!queue_.has_work()) {
     return;
   }
@@ -25,7 +42,7 @@ void Dispatcher::begin(const Context& context) {
     }
   }
   while (clusters_.empty() && queue_.has_work()) {
-    queue_.put_back(queue_.take(1).first, 0, Miss{});
+    queue_.put_back(queue_.take(1).first, Miss{});
   }
 }
 
@@ -35,12 +52,12 @@ ClusterRequests Dispatcher::next(std::vector<ClusterReply> replies) {
       return grant;
     }
   } else if (!replies.empty()) {
-    settle(std::move(replies.front().results));
+    settle(std::move(replies.front()));
   }
-  return offer();
+  return next_grant();
 }
 
-ClusterRequests Dispatcher::offer() {
+ClusterRequests Dispatcher::next_grant() {
   grant_.orders.clear();
   jobs_.clear();
   grant_.bid_only = clusters_.size() > 1;
@@ -55,10 +72,13 @@ ClusterRequests Dispatcher::offer() {
   }
 
   ClusterRequests requests;
-  if (!jobs_.empty()) {
-    for (const std::string& cluster : clusters_) {
-      requests.emplace_back(cluster, grant_);
-    }
+  if (jobs_.empty()) {
+    reliefs_.clear();
+    return requests;
+  }
+  granted_ = clusters_.front();
+  for (const std::string& cluster : clusters_) {
+    requests.emplace_back(cluster, grant_);
   }
   return requests;
 }
@@ -69,21 +89,30 @@ ClusterRequests Dispatcher::award(const std::vector<ClusterReply>& bids) {
       bids, {}, [](const ClusterReply& bid) { return bid.results.front().merit; });
   if (best->results.front().merit) {
     grant_.bid_only = false;
-    return {{clusters_[static_cast<std::size_t>(best - bids.begin())], grant_}};
+    granted_ = clusters_[static_cast<std::size_t>(best - bids.begin())];
+    return {{granted_, grant_}};
   }
   Miss nearest;
   for (const ClusterReply& bid : bids) {
     nearest.merge(bid.results.front().miss.value_or(Miss{}));
   }
-  queue_.put_back(jobs_.front(), 0, nearest);
+  queue_.put_back(jobs_.front(), nearest);
+  --budget_;
   return {};
 }
 
-void Dispatcher::settle(std::vector<OrderResult> results) {
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    OrderResult& result = results[index];
-    budget_ -= std::ssize(result.placed);
-    queue_.put_back(jobs_[index], result.placed.size(), result.miss);
+/// A miss counts against the budget like a placement.
+void Dispatcher::settle(ClusterReply reply) {
+  note_reliefs(granted_, reply.reliefs);
+  renew_offer();
+  for (std::size_t index = 0; index < reply.results.size(); ++index) {
+    OrderResult& result = reply.results[index];
+    budget_ -= std::max<std::int64_t>(std::ssize(result.placed), 1);
+    if (result.placed.empty()) {
+      queue_.put_back(jobs_[index], result.miss.value());
+    } else {
+      queue_.put_back(jobs_[index], result.placed.size(), granted_);
+    }
     for (Effect& effect : result.placed) {
       recorder_.record(std::move(effect), Recorder::Author::cluster);
     }

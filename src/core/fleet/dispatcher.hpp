@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,18 +21,23 @@ class Dispatcher {
  public:
   Dispatcher(Queue& queue, Recorder& recorder) : queue_(queue), recorder_(recorder) {}
 
+  /// What a cluster has gained in this tick and still has. Under the empty name, what all have.
+  void note_reliefs(const std::string& cluster, Reliefs reliefs);
   void begin(const Context& context);
   /// Takes the replies to the last requests, if any. Returns none when the tick's work is done.
   ClusterRequests next(std::vector<ClusterReply> replies);
 
  private:
-  ClusterRequests offer();
+  ClusterRequests next_grant();
   ClusterRequests award(const std::vector<ClusterReply>& bids);
-  void settle(std::vector<OrderResult> results);
+  void settle(ClusterReply reply);
+  void renew_offer();
 
   Queue& queue_;
   Recorder& recorder_;
   std::vector<std::string> clusters_;  // Those with nodes.
+  std::map<std::string, Reliefs> reliefs_;
+  std::string granted_;  // The cluster that has the last grant.
   std::int64_t budget_ = 0;
   std::size_t batch_ = 0;
   Grant grant_;              // The last one.

@@ -7,40 +7,41 @@ namespace weir {
 
 void Fleet::enter(std::shared_ptr<const Tick> tick) {
   tick_ = std::move(tick);
+  context_.tick = tick_->number;
   context_.now = tick_->now;
   recorder_.open(tick_->number, tick_->now.engine);
   if (tick_->policy && *tick_->policy != *context_.policy) {
     context_.policy = std::make_shared<const Policy>(*tick_->policy);
-    queue_.relieve(only(Relief::fleet));
+    dispatcher_.note_reliefs({}, only(Relief::fleet));
     for (const auto& [cluster, nodes] : recorder_.ledger().clusters()) {
       recorder_.mail().clusters.try_emplace(cluster);
     }
   }
   // A restore leaves every class open. Replaying across it must try the same classes.
   if (std::exchange(epoch_, tick_->epoch) != tick_->epoch) {
-    queue_.relieve(only(Relief::fleet));
+    dispatcher_.note_reliefs({}, only(Relief::fleet));
   }
 }
 
 void Fleet::begin_tick(std::shared_ptr<const Tick> tick) {
   enter(std::move(tick));
-  step_ = Step::wake_jobs;
+  phase_ = Phase::wake_jobs;
 }
 
 void Fleet::begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects) {
   enter(std::move(tick));
   restoring_ = std::move(effects);
-  step_ = Step::restore_until_samples;
+  phase_ = Phase::restore_until_samples;
 }
 
 void Fleet::begin_inspection() {
-  step_ = Step::inspect;
+  phase_ = Phase::inspect;
 }
 
 Round Fleet::next(Replies replies) {
   Round round;
-  while (round.empty() && step_ != Step::done) {
-    round = step(std::exchange(replies, {}));
+  while (round.empty() && phase_ != Phase::done) {
+    round = run_phase(std::exchange(replies, {}));
     asked_jobs_.clear();
     asked_clusters_.clear();
     for (const auto& [job, request] : round.jobs) {
@@ -53,49 +54,49 @@ Round Fleet::next(Replies replies) {
   return round;
 }
 
-Round Fleet::step(Replies replies) {
-  if (step_ == Step::place) {
+Round Fleet::run_phase(Replies replies) {
+  if (phase_ == Phase::place) {
     return place(std::move(replies.clusters));
   }
   absorb(std::move(replies));
-  const auto then = [&](Step following, Round round) {
-    step_ = following;
+  const auto then = [&](Phase following, Round round) {
+    phase_ = following;
     return round;
   };
-  switch (step_) {
-    case Step::wake_jobs:
-      return then(Step::update_clusters, wake_jobs());
-    case Step::update_clusters:
-      return then(Step::tell_losses, update_clusters());
-    case Step::tell_losses:
-      return then(Step::return_bookings, post_to_jobs(JobRequest::Mode::live));
-    case Step::return_bookings:
-      return then(Step::begin_placing, {.clusters = post_to_clusters(false)});
-    case Step::begin_placing:
+  switch (phase_) {
+    case Phase::wake_jobs:
+      return then(Phase::update_clusters, wake_jobs());
+    case Phase::update_clusters:
+      return then(Phase::tell_losses, update_clusters());
+    case Phase::tell_losses:
+      return then(Phase::return_bookings, post_to_jobs(JobRequest::Mode::live));
+    case Phase::return_bookings:
+      return then(Phase::begin_placing, {.clusters = post_to_clusters(false)});
+    case Phase::begin_placing:
       dispatcher_.begin(context_);
-      return then(Step::place, {});
-    case Step::close:
+      return then(Phase::place, {});
+    case Phase::close:
       router_.answer_pings(*tick_);
       break;
-    case Step::restore_until_samples:
-      return then(Step::restore_rest, restore_until_samples());
-    case Step::restore_rest: {
+    case Phase::restore_until_samples:
+      return then(Phase::restore_rest, restore_until_samples());
+    case Phase::restore_rest: {
       for (Effect& effect : std::exchange(restoring_, {})) {
         recorder_.restore(std::move(effect));
       }
       Round round = post_to_jobs(JobRequest::Mode::restore);
       round.clusters = post_to_clusters(true);
-      return then(Step::end_restore, std::move(round));
+      return then(Phase::end_restore, std::move(round));
     }
-    case Step::inspect:
-      return then(Step::end_inspection, inspect());
-    case Step::place:
-    case Step::end_restore:
-    case Step::end_inspection:
-    case Step::done:
+    case Phase::inspect:
+      return then(Phase::end_inspection, inspect());
+    case Phase::place:
+    case Phase::end_restore:
+    case Phase::end_inspection:
+    case Phase::done:
       break;
   }
-  return then(Step::done, {});
+  return then(Phase::done, {});
 }
 
 Round Fleet::wake_jobs() {
@@ -104,8 +105,7 @@ Round Fleet::wake_jobs() {
   if (const auto runs = recorder_.ledger().runs_to_forget(now - policy.remember_ended); runs > 0) {
     recorder_.record({.change = RunsForgotten{runs}}, Recorder::Author::fleet);
   }
-  router_.route_job_events(
-      *tick_, policy.max_waiting_jobs - static_cast<std::int64_t>(queue_.waiting_jobs()));
+  router_.route_job_events(*tick_, *context_.policy, queue_.waiting_jobs());
   for (auto timer = timers_.begin(); timer != timers_.end() && timer->first <= now; ++timer) {
     recorder_.mail().jobs.try_emplace(timer->second);
   }
@@ -114,11 +114,12 @@ Round Fleet::wake_jobs() {
 
 Round Fleet::update_clusters() {
   router_.route_topology(*tick_);
-  if (router_.route_samples(*tick_)) {
+  router_.route_samples(*tick_);
+  wake_due_clusters();
+  if (!recorder_.mail().clusters.empty()) {
     recorder_.record({.change = SamplesObserved{}}, Recorder::Author::fleet);
   }
-  wake_stale_clusters();
-  return {.clusters = post_to_clusters(false)};
+  return {.clusters = post_to_clusters(false, true)};
 }
 
 /// Repeats for as long as there is work to grant; then the jobs hear of their places and verdicts.
@@ -126,10 +127,10 @@ Round Fleet::place(std::vector<ClusterReply> replies) {
   if (ClusterRequests requests = dispatcher_.next(std::move(replies)); !requests.empty()) {
     return {.clusters = std::move(requests)};
   }
-  for (auto& [job, verdict] : queue_.take_verdicts()) {
+  for (auto& [job, verdict] : queue_.close()) {
     recorder_.mail().jobs[job].verdict = std::move(verdict);
   }
-  step_ = Step::close;
+  phase_ = Phase::close;
   return post_to_jobs(JobRequest::Mode::live);
 }
 
@@ -138,14 +139,15 @@ Round Fleet::restore_until_samples() {
   const auto samples = std::ranges::find_if(restoring_, [](const Effect& effect) {
     return std::holds_alternative<SamplesObserved>(effect.change);
   });
+  if (samples == restoring_.end()) {
+    return {};
+  }
   std::for_each(restoring_.begin(), samples,
                 [&](Effect& effect) { recorder_.restore(std::move(effect)); });
   restoring_.erase(restoring_.begin(), samples);
-  if (!restoring_.empty()) {
-    router_.route_samples(*tick_);
-  }
-  wake_stale_clusters();
-  return {.clusters = post_to_clusters(true)};
+  router_.route_samples(*tick_);
+  wake_due_clusters();
+  return {.clusters = post_to_clusters(true, true)};
 }
 
 Round Fleet::inspect() {
@@ -171,19 +173,22 @@ Round Fleet::post_to_jobs(JobRequest::Mode mode) {
   return round;
 }
 
-ClusterRequests Fleet::post_to_clusters(bool restoring) {
+ClusterRequests Fleet::post_to_clusters(bool restoring, bool review) {
+  context_.migration_paused = recorder_.ledger().migration_paused();
   ClusterRequests requests;
   for (auto& [cluster, update] : std::exchange(recorder_.mail().clusters, {})) {
     update.context = context_;
     update.restoring = restoring;
+    update.review = review;
     requests.emplace_back(cluster, std::move(update));
   }
   return requests;
 }
 
-void Fleet::wake_stale_clusters() {
-  for (const auto& [cluster, time] : next_stale_) {
-    if (time <= context_.now.metrics) {
+void Fleet::wake_due_clusters() {
+  for (const auto& [cluster, wakeup] : cluster_wakeups_) {
+    if (wakeup.engine.value_or(EngineTime::max()) <= context_.now.engine ||
+        wakeup.metrics.value_or(EngineTime::max()) <= context_.now.metrics) {
       recorder_.mail().clusters.try_emplace(cluster);
     }
   }
@@ -192,7 +197,7 @@ void Fleet::wake_stale_clusters() {
 void Fleet::absorb(Replies replies) {
   for (std::size_t index = 0; index < replies.clusters.size(); ++index) {
     ClusterReply& reply = replies.clusters[index];
-    if (step_ == Step::end_inspection) {
+    if (phase_ == Phase::end_inspection) {
       inspection_.ledger += reply.inspection.ledger;
       std::ranges::move(reply.inspection.faults, std::back_inserter(inspection_.faults));
     } else {
@@ -200,7 +205,7 @@ void Fleet::absorb(Replies replies) {
     }
   }
   for (std::size_t index = 0; index < replies.jobs.size(); ++index) {
-    if (step_ == Step::end_inspection) {
+    if (phase_ == Phase::end_inspection) {
       inspection_.ledger += replies.jobs[index].ledger;
     } else {
       absorb_job(asked_jobs_[index], std::move(replies.jobs[index]));
@@ -223,7 +228,7 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
     timer_of_[job] = *reply.wake;
   }
   // At the close a job only takes in what the queue already knows, unless it is dropped.
-  if (step_ != Step::close || !reply.wants) {
+  if (phase_ != Phase::close || !reply.wants) {
     queue_.update(job, std::move(reply.wants));
   }
 }
@@ -235,12 +240,8 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
   for (Loss& loss : reply.losses) {
     recorder_.mail().jobs[recorder_.ledger().id_of(loss.job)].inputs.emplace_back(std::move(loss));
   }
-  queue_.relieve(reply.reliefs);
-  if (reply.next_stale) {
-    next_stale_[cluster] = *reply.next_stale;
-  } else {
-    next_stale_.erase(cluster);
-  }
+  dispatcher_.note_reliefs(cluster, reply.reliefs);
+  cluster_wakeups_[cluster] = reply.wakeup;
 }
 
 Outcome Fleet::take_outcome() {
@@ -251,8 +252,12 @@ Outcome Fleet::take_outcome() {
   if (!timers_.empty()) {
     wakeup.engine = timers_.begin()->first;
   }
-  for (const auto& [cluster, time] : next_stale_) {
-    wakeup.metrics = std::min(time, wakeup.metrics.value_or(time));
+  const auto earlier = [](std::optional<EngineTime> one, std::optional<EngineTime> other) {
+    return one && other ? std::min(one, other) : std::max(one, other);
+  };
+  for (const auto& [cluster, due] : cluster_wakeups_) {
+    wakeup.engine = earlier(wakeup.engine, due.engine);
+    wakeup.metrics = earlier(wakeup.metrics, due.metrics);
   }
   return outcome;
 }

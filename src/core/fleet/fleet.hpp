@@ -1,4 +1,4 @@
-// The state of the fleet actor. It leads each tick through its steps, a round of messages at a
+// The state of the fleet actor. It leads each tick through its phases, a round of messages at a
 // time.
 #pragma once
 
@@ -49,8 +49,8 @@ class Fleet {
   Inspection take_inspection() { return std::exchange(inspection_, {}); }
 
  private:
-  /// Each takes the replies to the step before it, and returns its own round.
-  enum class Step : std::uint8_t {
+  /// Each takes the replies to the phase before it, and returns its own round.
+  enum class Phase : std::uint8_t {
     wake_jobs,
     update_clusters,
     tell_losses,
@@ -67,7 +67,7 @@ class Fleet {
   };
 
   void enter(std::shared_ptr<const Tick> tick);
-  Round step(Replies replies);
+  Round run_phase(Replies replies);
   Round wake_jobs();
   Round update_clusters();
   Round place(std::vector<ClusterReply> replies);
@@ -75,8 +75,8 @@ class Fleet {
   Round inspect();
 
   Round post_to_jobs(JobRequest::Mode mode);
-  ClusterRequests post_to_clusters(bool restoring);
-  void wake_stale_clusters();
+  ClusterRequests post_to_clusters(bool restoring, bool review = false);
+  void wake_due_clusters();
   void absorb(Replies replies);
   void absorb_job(JobId job, JobReply reply);
   void absorb_cluster(const std::string& cluster, ClusterReply reply);
@@ -89,11 +89,11 @@ class Fleet {
   Dispatcher dispatcher_{queue_, recorder_};
   std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
   absl::flat_hash_map<JobId, EngineTime> timer_of_;
-  std::map<std::string, EngineTime> next_stale_;  // By cluster.
+  std::map<std::string, Wakeup> cluster_wakeups_;
 
   // Of the tick in progress.
   std::shared_ptr<const Tick> tick_;
-  Step step_ = Step::done;
+  Phase phase_ = Phase::done;
   std::vector<Effect> restoring_;
   std::vector<JobId> asked_jobs_;
   std::vector<std::string> asked_clusters_;

@@ -12,48 +12,60 @@
 namespace weir {
 
 void FleetLedger::apply(const Effect& effect, EngineTime now) {
-  std::visit(Overloaded{
-                 [&](const NodeSet& set) {
-                   const bool added = nodes_.insert_or_assign(set.node->name, set.node).second;
-                   clusters_[effect.cluster] += added ? 1 : 0;
-                 },
-                 [&](const NodeRemoved& removed) {
-                   clusters_.at(effect.cluster) -= nodes_.erase(removed.name);
-                 },
-                 [&](const LinkSet& set) {
-                   links_[set.link.name] = set.link;
-                   clusters_.try_emplace(effect.cluster);
-                 },
-                 [&](const LinkRemoved& removed) { links_.erase(removed.name); },
-                 [&](const JobSet& set) {
-                   JobId& id = job_ids_[effect.job];
-                   if (id == 0) {
-                     id = ++last_job_;
-                   }
-                   jobs_[id] = set.job;
-                 },
-                 [&](const Placed& placed) { set_command(effect, placed.attempt, false); },
-                 [&](const Withdrawn& withdrawn) { set_command(effect, withdrawn.attempt, true); },
-                 [&](const Confirmed& confirmed) { clear_command(effect.job, confirmed.attempt); },
-                 [&](const Freed& freed) { clear_command(effect.job, freed.attempt); },
-                 [&](const JobRetired& retired) { retire(effect.job, retired.outcome, now); },
-                 [&](const RunsForgotten& forgotten) {
-                   for (auto left = forgotten.count; left > 0 && !ended_order_.empty(); --left) {
-                     ended_.erase(ended_order_.front().second);
-                     ended_order_.pop_front();
-                   }
-                 },
-                 [](const auto&) {},
-             },
-             effect.change);
+  std::visit(
+      Overloaded{
+          [&](const NodeSet& set) {
+            const bool added = nodes_.insert_or_assign(set.node->name, set.node).second;
+            clusters_[effect.cluster] += added ? 1 : 0;
+          },
+          [&](const NodeRemoved& removed) {
+            clusters_.at(effect.cluster) -= nodes_.erase(removed.name);
+          },
+          [&](const LinkSet& set) {
+            links_[set.link.name] = set.link;
+            clusters_.try_emplace(effect.cluster);
+          },
+          [&](const LinkRemoved& removed) { links_.erase(removed.name); },
+          [&](const JobSet& set) {
+            JobId& id = job_ids_[effect.job];
+            if (id == 0) {
+              id = ++last_job_;
+            }
+            jobs_[id] = set.job;
+          },
+          [&](const Placed& placed) { set_command(effect, {.attempt = placed.attempt}); },
+          [&](const Withdrawn& withdrawn) {
+            set_command(effect, {.attempt = withdrawn.attempt, .release = true});
+          },
+          [&](const Migrated& migrated) {
+            const Command command{id_of(effect.job), migrated.move->leg_for(migrated.step), false,
+                                  migrated.step};
+            if (!id_of(command)) {  // It answers the target's last step, whichever end it goes to.
+              clear_command(effect.job, migrated.move->target());
+              set_command(effect, command);
+            }
+          },
+          [&](const MigrationPaused& pause) { migration_paused_ = pause.paused; },
+          [&](const Confirmed& confirmed) { clear_command(effect.job, confirmed.attempt); },
+          [&](const Freed& freed) { clear_command(effect.job, freed.attempt); },
+          [&](const JobRetired& retired) { retire(effect.job, retired.outcome, now); },
+          [&](const RunsForgotten& forgotten) {
+            for (auto left = forgotten.count; left > 0 && !ended_order_.empty(); --left) {
+              ended_.erase(ended_order_.front().second);
+              ended_order_.pop_front();
+            }
+          },
+          [](const auto&) {},
+      },
+      effect.change);
 }
 
-void FleetLedger::set_command(const Effect& effect, AttemptId attempt, bool release) {
-  clear_command(effect.job, attempt);
-  const JobId job = job_ids_.at(effect.job);
+void FleetLedger::set_command(const Effect& effect, Command command) {
+  clear_command(effect.job, command.attempt);
+  command.job = job_ids_.at(effect.job);
   const DecisionId id = effect.decision.value_or(DecisionId{});
-  command_ids_[{job, attempt}] = id;
-  commands_[id] = {job, attempt, release};
+  command_ids_[{command.job, command.attempt}] = id;
+  commands_[id] = command;
 }
 
 void FleetLedger::clear_command(const JobKey& job, AttemptId attempt) {
@@ -91,9 +103,9 @@ const Command* FleetLedger::find_command(DecisionId id) const {
   return lookup(commands_, id);
 }
 
-std::optional<DecisionId> FleetLedger::release_of(JobId job, AttemptId attempt) const {
-  const DecisionId* id = lookup(command_ids_, std::pair{job, attempt});
-  return id != nullptr && commands_.at(*id).release ? std::optional{*id} : std::nullopt;
+std::optional<DecisionId> FleetLedger::id_of(const Command& command) const {
+  const DecisionId* id = lookup(command_ids_, std::pair{command.job, command.attempt});
+  return id != nullptr && commands_.at(*id) == command ? std::optional{*id} : std::nullopt;
 }
 
 std::int64_t FleetLedger::runs_to_forget(EngineTime time) const {
@@ -108,7 +120,7 @@ std::vector<JobId> FleetLedger::all_jobs() const {
 }
 
 std::string FleetLedger::describe() const {
-  std::string text;
+  std::string text = fmt::format("migration paused={}\n", migration_paused_);
   for (const auto& [name, nodes] : clusters_) {
     text += fmt::format("directory {} nodes={}\n", dump(name), nodes);
   }
@@ -118,7 +130,10 @@ std::string FleetLedger::describe() const {
   for (const DecisionId id : sorted_keys(commands_)) {
     const Command& command = commands_.at(id);
     text += fmt::format("command {} {} job={} {}\n", to_text(id),
-                        command.release ? "release" : "place", command.job, dump(command.attempt));
+                        command.step      ? to_text(*command.step)
+                        : command.release ? "release"
+                                          : "place",
+                        command.job, dump(command.attempt));
   }
   for (const auto& [time, key] : ended_order_) {
     text += fmt::format("ended {} {} at={}\n", dump(key), to_text(ended_.at(key)), dump(time));

@@ -23,6 +23,9 @@ struct Command {
   JobId job = 0;
   AttemptId attempt;
   bool release = false;
+  std::optional<Step> step;  // Of a migration. With neither, it is a `place`.
+
+  bool operator==(const Command&) const = default;
 };
 
 class FleetLedger {
@@ -38,8 +41,9 @@ class FleetLedger {
 
   [[nodiscard]] JobId id_of(const JobKey& key) const { return job_ids_.at(key); }
   [[nodiscard]] const std::shared_ptr<const JobSpec>& job(JobId id) const { return jobs_.at(id); }
-  /// The id of the attempt's unanswered `release`, if it has one.
-  [[nodiscard]] std::optional<DecisionId> release_of(JobId job, AttemptId attempt) const;
+  /// The id under which this very command is still unanswered, if it is.
+  [[nodiscard]] std::optional<DecisionId> id_of(const Command& command) const;
+  [[nodiscard]] bool migration_paused() const { return migration_paused_; }
   /// Every cluster that has been named, with its number of nodes.
   [[nodiscard]] const std::map<std::string, std::size_t>& clusters() const { return clusters_; }
   /// How many runs ended at or before `time`, or are more than can be remembered.
@@ -50,7 +54,8 @@ class FleetLedger {
   [[nodiscard]] std::string describe() const;
 
  private:
-  void set_command(const Effect& effect, AttemptId attempt, bool release);
+  /// Fills in the command's job.
+  void set_command(const Effect& effect, Command command);
   void clear_command(const JobKey& job, AttemptId attempt);
   void retire(const JobKey& key, JobState outcome, EngineTime now);
 
@@ -60,6 +65,7 @@ class FleetLedger {
   absl::flat_hash_map<JobKey, JobId> job_ids_;
   absl::flat_hash_map<JobId, std::shared_ptr<const JobSpec>> jobs_;
   JobId last_job_ = 0;
+  bool migration_paused_ = false;
   absl::flat_hash_map<DecisionId, Command> commands_;
   absl::flat_hash_map<std::pair<JobId, AttemptId>, DecisionId> command_ids_;
   absl::flat_hash_map<JobKey, JobState> ended_;

@@ -11,17 +11,30 @@ std::size_t Queue::Entry::waiting() const {
 
 template <typename Edit>
 void Queue::edit(Class& kind, Edit change) {
-  if (kind.blocked) {
-    blocked_.at(kind.blocked->to_ulong()).erase(&kind);
-  } else if (!kind.jobs.empty()) {
-    heads_.erase(*kind.jobs.begin());
+  const auto heads = [&]() -> Heads* {
+    if (kind.jobs.empty() || kind.judged) {
+      return nullptr;
+    }
+    return kind.blocked ? &blocked_[kind.blocked->to_ulong()] : &open_;
+  };
+  if (Heads* before = heads()) {
+    before->erase(*kind.jobs.begin());
   }
   change();
-  if (kind.blocked) {
-    blocked_.at(kind.blocked->to_ulong()).insert(&kind);
-  } else if (!kind.jobs.empty()) {
-    heads_.emplace(*kind.jobs.begin(), &kind);
+  if (Heads* after = heads()) {
+    after->emplace(*kind.jobs.begin(), &kind);
   }
+}
+
+Queue::Class* Queue::first_open() const {
+  const Heads* first = open_.empty() ? nullptr : &open_;
+  for (const auto& [needs, heads] : blocked_) {
+    if ((offered_ & Reliefs{needs}).any() && !heads.empty() &&
+        (first == nullptr || heads.begin()->first < first->begin()->first)) {
+      first = &heads;
+    }
+  }
+  return first != nullptr ? first->begin()->second : nullptr;
 }
 
 void Queue::update(JobId job, std::optional<Wants> wants) {
@@ -47,7 +60,9 @@ void Queue::join(JobId job, Entry& entry) {
   if (entry.waiting() < static_cast<std::size_t>(entry.wants.together)) {
     return;
   }
-  const auto place = classes_.try_emplace({entry.wants.job->demand, entry.wants.together}).first;
+  const auto place =
+      classes_.try_emplace({entry.wants.job->demand, entry.wants.together, entry.wants.cluster})
+          .first;
   entry.kind = place;
   Class& kind = place->second;
   ++kind.members;
@@ -56,6 +71,7 @@ void Queue::join(JobId job, Entry& entry) {
   edit(kind, [&] {
     kind.jobs.insert(entry.rank(job));
     kind.blocked.reset();  // The job's verdict must have today's numbers.
+    kind.judged = false;
   });
 }
 
@@ -68,37 +84,24 @@ void Queue::leave(JobId job, Entry& entry) {
   --kind.members;
   --waiting_jobs_;
   kind.untold.erase(job);
-  edit(kind, [&] {
-    kind.jobs.erase(entry.rank(job));
-    if (kind.members == 0) {
-      kind.blocked.reset();
-    }
-  });
+  edit(kind, [&] { kind.jobs.erase(entry.rank(job)); });
   if (kind.members == 0) {
     judged_.erase(&kind);
     classes_.erase(*place);
   }
 }
 
-void Queue::relieve(Reliefs reliefs) {
-  for (std::size_t needs = 0; reliefs.any() && needs < blocked_.size(); ++needs) {
-    const std::set<Class*>& kinds = blocked_.at(needs);
-    while ((reliefs & Reliefs{needs}).any() && !kinds.empty()) {
-      Class& kind = **kinds.begin();
-      edit(kind, [&] { kind.blocked.reset(); });
-    }
-  }
-}
-
 std::pair<JobId, Order> Queue::take(std::size_t most_tasks) {
-  const auto [rank, kind] = *heads_.begin();
-  edit(*kind, [first = kind] { first->jobs.erase(first->jobs.begin()); });
+  Class& kind = *first_open();
+  const Rank rank = *kind.jobs.begin();
+  edit(kind, [&] { kind.jobs.erase(rank); });
 
   const Entry& entry = entries_.at(rank.job);
   const Wants& wants = entry.wants;
   const std::size_t size =
       std::min(entry.waiting(), std::max(most_tasks, static_cast<std::size_t>(wants.together)));
-  Order order{.job = wants.job, .together = wants.together, .avoid = wants.avoid};
+  Order order{
+      .job = wants.job, .together = wants.together, .avoid = wants.avoid, .cluster = wants.cluster};
   auto touched = entry.next_attempts.begin();
   for (std::int32_t untouched = wants.first_untouched; order.attempts.size() < size;) {
     if (touched != entry.next_attempts.end()) {
@@ -111,41 +114,53 @@ std::pair<JobId, Order> Queue::take(std::size_t most_tasks) {
   return {rank.job, std::move(order)};
 }
 
-void Queue::put_back(JobId job, std::size_t placed, const std::optional<Miss>& miss) {
+void Queue::put_back(JobId job, std::size_t placed, const std::string& cluster) {
   Entry& entry = entries_.at(job);
-  if (placed > 0) {
-    leave(job, entry);
-    for (; placed > 0 && !entry.next_attempts.empty(); --placed) {
-      entry.next_attempts.erase(entry.next_attempts.begin());
-    }
-    entry.wants.first_untouched += static_cast<std::int32_t>(placed);
-    entry.wants.together = 1;
-    join(job, entry);
-    if (entry.waiting() == 0) {
-      entries_.erase(job);
-    }
-    return;
+  leave(job, entry);
+  for (; placed > 0 && !entry.next_attempts.empty(); --placed) {
+    entry.next_attempts.erase(entry.next_attempts.begin());
   }
-  if (!entry.kind) {
-    return;
+  entry.wants.first_untouched += static_cast<std::int32_t>(placed);
+  entry.wants.together = 1;
+  entry.wants.cluster = entry.wants.job->min_tasks > 1 ? cluster : "";
+  join(job, entry);
+  if (entry.waiting() == 0) {
+    entries_.erase(job);
   }
-  Class& kind = (*entry.kind)->second;
-  edit(kind, [&] {
-    kind.jobs.insert(entry.rank(job));
-    if (miss && !kind.blocked) {
-      kind.blocked = miss->reliefs();
-      kind.verdict = miss->status();
-      judged_.insert(&kind);
-    }
-  });
 }
 
-std::map<JobId, JobStatus> Queue::take_verdicts() {
+void Queue::put_back(JobId job, const Miss& miss) {
+  const Entry& entry = entries_.at(job);
+  Class& kind = entry.kind.value()->second;
+  if (!kind.judged) {
+    kind.verdict = miss.status();
+    if (!entry.wants.cluster.empty()) {
+      kind.verdict.message += "; only cluster " + entry.wants.cluster + " has the rest of its gang";
+    }
+  }
+  edit(kind, [&] {
+    kind.jobs.insert(entry.rank(job));
+    kind.blocked = miss.reliefs();
+    kind.judged = true;
+  });
+  judged_.insert(&kind);
+}
+
+std::map<JobId, JobStatus> Queue::close() {
+  for (const auto& [needs, heads] : blocked_) {
+    while ((offered_ & Reliefs{needs}).any() && !heads.empty()) {
+      Class& kind = *heads.begin()->second;
+      edit(kind, [&] { kind.blocked.reset(); });
+    }
+  }
+  offered_.reset();
+
   std::map<JobId, JobStatus> verdicts;
   for (Class* kind : std::exchange(judged_, {})) {
-    if (!kind->blocked) {
+    if (!kind->judged) {
       continue;
     }
+    edit(*kind, [&] { kind->judged = false; });
     if (std::exchange(kind->told, kind->verdict.reason) != kind->verdict.reason) {
       for (const Rank& rank : kind->jobs) {
         verdicts.emplace(rank.job, kind->verdict);

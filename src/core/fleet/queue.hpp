@@ -3,12 +3,13 @@
 
 #include <absl/container/node_hash_map.h>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -24,21 +25,25 @@ class Queue {
  public:
   /// None takes the job out. Otherwise its class is reopened, and it is owed a verdict.
   void update(JobId job, std::optional<Wants> wants);
-  /// Reopens the classes that these reliefs could help.
-  void relieve(Reliefs reliefs);
+  /// While these are on offer, the classes that they could help are open too. This takes no time,
+  /// so the offer can be narrowed as soon as the room is taken.
+  void offer(Reliefs reliefs) { offered_ = reliefs; }
 
   /// Whether any class is open.
-  [[nodiscard]] bool has_work() const { return !heads_.empty(); }
+  [[nodiscard]] bool has_work() const { return first_open() != nullptr; }
   [[nodiscard]] std::size_t waiting_jobs() const { return waiting_jobs_; }
 
   /// Takes out the first job of the open classes, by priority and then by age. The order holds at
   /// most `most_tasks`, or as many as must go together. Every job taken has to be put back.
   std::pair<JobId, Order> take(std::size_t most_tasks);
-  /// With a miss, the job's class is set aside.
-  void put_back(JobId job, std::size_t placed, const std::optional<Miss>& miss);
+  /// For a job whose first `placed` attempts found places in `cluster`.
+  void put_back(JobId job, std::size_t placed, const std::string& cluster);
+  /// For a job that found no place. Its class is set aside.
+  void put_back(JobId job, const Miss& miss);
 
-  /// The jobs that have yet to hear why they wait, in the order of their ids.
-  std::map<JobId, JobStatus> take_verdicts();
+  /// Ends the tick's offer; a class that it opened and that was not tried stays open. Returns the
+  /// jobs that have yet to hear why they wait.
+  std::map<JobId, JobStatus> close();
 
  private:
   struct Rank {
@@ -52,10 +57,12 @@ class Queue {
     std::size_t members = 0;  // Also those that are taken out.
     std::set<JobId> untold;
     std::optional<Reliefs> blocked;
+    bool judged = false;  // Blocked in this tick, so that no offer opens it.
     JobStatus verdict;
     Reason told = Reason::none;  // What the jobs not in `untold` have heard.
   };
-  using Classes = std::map<std::pair<Demand, std::int32_t>, Class>;
+  using Classes = std::map<std::tuple<Demand, std::int32_t, std::string>, Class>;
+  using Heads = std::map<Rank, Class*>;  // The first job of each class.
   struct Entry {
     Wants wants;
     std::map<std::int32_t, std::int32_t> next_attempts;  // Of the touched tasks that wait.
@@ -65,6 +72,7 @@ class Queue {
     [[nodiscard]] Rank rank(JobId job) const { return {-std::int64_t{wants.job->priority}, job}; }
   };
 
+  [[nodiscard]] Class* first_open() const;
   void join(JobId job, Entry& entry);
   void leave(JobId job, Entry& entry);
   /// Every change to a class's first job, or to its being blocked, goes through here.
@@ -74,10 +82,10 @@ class Queue {
   absl::node_hash_map<JobId, Entry> entries_;
   Classes classes_;
   std::size_t waiting_jobs_ = 0;
-  std::map<Rank, Class*> heads_;  // The first job of each open class.
-  // The order within these two reaches no decision: `heads_` and the verdicts are sorted anew.
-  std::array<std::set<Class*>, std::size_t{1} << Reliefs{}.size()> blocked_;
-  std::set<Class*> judged_;  // Blocked since the last verdicts were taken.
+  Heads open_;
+  std::map<unsigned long, Heads> blocked_;  // By the reliefs that could help.
+  Reliefs offered_;
+  std::set<Class*> judged_;  // Its order reaches no decision: the verdicts are sorted anew.
 };
 
 }  // namespace weir

@@ -20,6 +20,11 @@ bool Recency::admit(Key key, std::optional<WallTime> time, const Moment& now) {
   return true;
 }
 
+bool Recency::outdates(const Key& key, std::optional<WallTime> time) const {
+  const auto entry = entries_.find(key);
+  return time && entry != entries_.end() && *time < entry->second.latest;
+}
+
 void Recency::forget_old(EngineTime now) {
   while (!reviews_.empty() && reviews_.front().first + memory <= now) {
     Key key = std::move(reviews_.front().second);

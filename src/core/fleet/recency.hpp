@@ -18,12 +18,14 @@ class Recency {
   /// A name is forgotten between one and two of these after its last event.
   static constexpr Duration memory = std::chrono::hours{1};
 
-  enum class Subject : std::uint8_t { node, link, job, removed_node };
+  enum class Subject : std::uint8_t { node, link, job, removed_node, removed_link, drain, pause };
   using Key = std::pair<Subject, JobKey>;
 
   /// Notes an event. Returns false if a later one has been seen; one without a time always counts.
   bool admit(Key key, std::optional<WallTime> time, const Moment& now);
   [[nodiscard]] bool knows(const Key& key) const { return entries_.contains(key); }
+  /// Whether an event with a later time has been seen.
+  [[nodiscard]] bool outdates(const Key& key, std::optional<WallTime> time) const;
   void forget_old(EngineTime now);
 
  private:

@@ -39,7 +39,19 @@ void Recorder::publish(Effect& effect) {
                  [&](const Withdrawn& withdrawn) {
                    send(Release{effect.job, withdrawn.attempt, withdrawn.node, withdrawn.cause,
                                 withdrawn.message},
-                        ledger_.release_of(ledger_.id_of(effect.job), withdrawn.attempt));
+                        ledger_.id_of(Command{ledger_.id_of(effect.job), withdrawn.attempt, true}));
+                 },
+                 [&](Migrated& migrated) {
+                   if (migrated.step == Step::precopy) {
+                     Move named = *migrated.move;
+                     named.id = {tick_, outcome_.next_index};
+                     migrated.move = std::make_shared<const Move>(std::move(named));
+                   }
+                   send(Migrate{migrated.job, migrated.move, migrated.step, effect.cluster,
+                                migrated.message},
+                        ledger_.id_of(Command{ledger_.id_of(effect.job),
+                                              migrated.move->leg_for(migrated.step), false,
+                                              migrated.step}));
                  },
                  [&](const StatusSet& set) { send(Status{effect.job, set.status}); },
                  [&](const Pinged& pinged) { send(Pong{pinged.text}); },

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/fleet/service_class.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/overloaded.hpp"
 
@@ -9,18 +10,20 @@ namespace weir {
 
 using Subject = Recency::Subject;
 
-void Router::route_job_events(const Tick& tick, std::int64_t waiting_room) {
+void Router::route_job_events(const Tick& tick, const Policy& policy, std::size_t waiting_jobs) {
+  std::int64_t waiting_room =
+      policy.placement.max_waiting_jobs - static_cast<std::int64_t>(waiting_jobs);
   recency_.forget_old(tick.now.engine);
   for (std::size_t index = 0; index < tick.events.size(); ++index) {
     std::visit(Overloaded{
-                   [&](const Submit&) { submit(tick, index, waiting_room); },
+                   [&](const Submit&) { submit(tick, index, policy, waiting_room); },
                    [&](const Finish& finish) { to_job(tick, index, finish.job); },
                    [&](const Cancel& cancel) { to_job(tick, index, cancel.job); },
                    [&](const Ack& ack) {
                      // With no such command, the ack is a repeat or has come too late.
                      if (const Command* command = recorder_.ledger().find_command(ack.decision)) {
                        recorder_.mail().jobs[command->job].inputs.emplace_back(
-                           Answer{&ack, command->attempt, command->release});
+                           Answer{&ack, command->attempt, command->release, command->step});
                      }
                    },
                    [](const auto&) {},
@@ -29,9 +32,16 @@ void Router::route_job_events(const Tick& tick, std::int64_t waiting_room) {
   }
 }
 
-void Router::submit(const Tick& tick, std::size_t index, std::int64_t& waiting_room) {
+void Router::submit(const Tick& tick, std::size_t index, const Policy& policy,
+                    std::int64_t& waiting_room) {
   const Event& event = tick.events[index];
-  const auto& job = std::get<Submit>(event.payload).job;
+  const auto& given = std::get<Submit>(event.payload).job;
+  const std::shared_ptr<const JobSpec> job = with_service_class(given, policy);
+  if (!job) {
+    recorder_.refuse(
+        {index, given->key, "submit.service_class", unknown_service_class(*given, policy)});
+    return;
+  }
   const JobId* live = recorder_.ledger().find_job(job->key);
   if (const JobState* outcome = recorder_.ledger().find_ended(job->key)) {
     recorder_.refuse(refuse_ended_run(index, job->key, *outcome));
@@ -41,7 +51,7 @@ void Router::submit(const Tick& tick, std::size_t index, std::int64_t& waiting_r
   } else if (!in_time(event, tick.now)) {
     return;
   } else if (live != nullptr) {
-    recorder_.mail().jobs[*live].inputs.emplace_back(JobEvent{&event, index});
+    recorder_.mail().jobs[*live].inputs.emplace_back(JobEvent{&event, index, job});
   } else {
     --waiting_room;
     record({.job = job->key, .change = JobSet{job}});
@@ -100,6 +110,12 @@ void Router::route_topology(const Tick& tick) {
             [&](const RemoveLink& given) {
               remove(ledger.find_link(given.name), LinkRemoved{given.name});
             },
+            [&](const Drain&) { drain(tick, index); },
+            [&](const PauseMigration& given) {
+              if (in_time(event, tick.now) && given.paused != ledger.migration_paused()) {
+                record({.change = MigrationPaused{given.paused}});
+              }
+            },
             [](const auto&) {},
         },
         event.payload);
@@ -124,17 +140,30 @@ bool Router::may_join(std::size_t index, const std::string& kind, const std::str
   return false;
 }
 
-bool Router::route_samples(const Tick& tick) {
-  bool any = false;
-  for (std::size_t index = 0; index < tick.events.size(); ++index) {
-    if (std::holds_alternative<Sample>(tick.events[index].payload)) {
-      any |= route_sample(tick.events[index], index);
-    }
+void Router::drain(const Tick& tick, std::size_t index) {
+  const auto& [name, card, undo] = std::get<Drain>(tick.events[index].payload);
+  const std::string field = undo ? "undrain" : "drain";
+  const NodeSpec* node = recorder_.ledger().find_node(name);
+  if (node == nullptr) {
+    recorder_.refuse(
+        {index, {}, field + ".node", fmt::format("node '{}' is not registered", name)});
+  } else if (!card.empty() && !index_of(node->cards, card)) {
+    recorder_.refuse(
+        {index, {}, field + ".card", fmt::format("node '{}' has no card '{}'", name, card)});
+  } else if (in_time(tick.events[index], tick.now)) {
+    record({.cluster = node->cluster, .change = CordonSet{name, card, !undo}});
   }
-  return any;
 }
 
-bool Router::route_sample(const Event& event, std::size_t index) {
+void Router::route_samples(const Tick& tick) {
+  for (std::size_t index = 0; index < tick.events.size(); ++index) {
+    if (std::holds_alternative<Sample>(tick.events[index].payload)) {
+      route_sample(tick.events[index], index);
+    }
+  }
+}
+
+void Router::route_sample(const Event& event, std::size_t index) {
   const auto& sample = std::get<Sample>(event.payload);
   bool routed = false;
   const auto send = [&](const auto* owner) {
@@ -146,17 +175,25 @@ bool Router::route_sample(const Event& event, std::size_t index) {
       routed = true;
     }
   };
+  // What was measured before a removal says nothing of what took the name afterwards.
   if (!sample.node.empty()) {
+    if (recency_.outdates({Subject::removed_node, {sample.node}}, event.time)) {
+      return;
+    }
     send(recorder_.ledger().find_node(sample.node));
     // Samples still under way when a node is removed are no mistake.
     if (!routed && !recency_.knows({Subject::removed_node, {sample.node}})) {
       recorder_.refuse(
           {index, {}, "sample.node", fmt::format("node '{}' is not registered", sample.node)});
     }
-    return routed;
+    return;
   }
   for (const LinkSample& link : sample.links) {
-    send(recorder_.ledger().find_link(link.name));
+    if (recency_.outdates({Subject::removed_link, {link.name}}, event.time)) {
+      routed = true;
+    } else {
+      send(recorder_.ledger().find_link(link.name));
+    }
   }
   if (!routed && !sample.links.empty()) {
     recorder_.refuse({index,
@@ -166,7 +203,6 @@ bool Router::route_sample(const Event& event, std::size_t index) {
                                   "the sample a `node`",
                                   sample.links.front().name)});
   }
-  return routed;
 }
 
 void Router::answer_pings(const Tick& tick) {
@@ -189,16 +225,26 @@ bool Router::in_time(const Event& event, const Moment& now) {
   const auto admit = [&](Subject subject, JobKey name) {
     return recency_.admit({subject, std::move(name)}, event.time, now);
   };
+  const auto removal = [&](Subject subject, Subject removed, const std::string& name) {
+    const bool latest = admit(subject, {name});
+    if (latest) {
+      recency_.admit({removed, {name}}, event.time.value_or(now.wall), now);
+    }
+    return latest;
+  };
   return std::visit(
       Overloaded{
           [&](const Submit& given) { return admit(Subject::job, given.job->key); },
           [&](const SetNode& given) { return admit(Subject::node, {given.node->name}); },
           [&](const SetLink& given) { return admit(Subject::link, {given.link.name}); },
-          [&](const RemoveLink& given) { return admit(Subject::link, {given.name}); },
-          [&](const RemoveNode& given) {
-            recency_.admit({Subject::removed_node, {given.name}}, now.wall, now);
-            return admit(Subject::node, {given.name});
+          [&](const RemoveLink& given) {
+            return removal(Subject::link, Subject::removed_link, given.name);
           },
+          [&](const RemoveNode& given) {
+            return removal(Subject::node, Subject::removed_node, given.name);
+          },
+          [&](const Drain& given) { return admit(Subject::drain, {given.node, given.card}); },
+          [&](const PauseMigration&) { return admit(Subject::pause, {}); },
           [](const auto&) { return true; },
       },
       event.payload);

@@ -17,22 +17,22 @@ class Router {
  public:
   explicit Router(Recorder& recorder) : recorder_(recorder) {}
 
-  /// `waiting_room`: how many more jobs may be admitted.
-  void route_job_events(const Tick& tick, std::int64_t waiting_room);
+  void route_job_events(const Tick& tick, const Policy& policy, std::size_t waiting_jobs);
   void route_topology(const Tick& tick);
-  /// Returns whether any sample found an owner.
-  bool route_samples(const Tick& tick);
+  void route_samples(const Tick& tick);
   void answer_pings(const Tick& tick);
 
   /// On a restore, in place of the first two steps: notes what they would have noted.
   void observe(const Tick& tick);
 
  private:
-  void submit(const Tick& tick, std::size_t index, std::int64_t& waiting_room);
+  void submit(const Tick& tick, std::size_t index, const Policy& policy,
+              std::int64_t& waiting_room);
+  void drain(const Tick& tick, std::size_t index);
   void to_job(const Tick& tick, std::size_t index, const JobKey& key);
   bool may_join(std::size_t index, const std::string& kind, const std::string& name,
                 const std::string& cluster, const std::string* present);
-  bool route_sample(const Event& event, std::size_t index);
+  void route_sample(const Event& event, std::size_t index);
   bool in_time(const Event& event, const Moment& now);
   void record(Effect effect) { recorder_.record(std::move(effect), Recorder::Author::fleet); }
 

@@ -5,24 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/job/pauses.hpp"
 #include "core/job/status.hpp"
 #include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace weir {
-namespace {
-
-/// A release is never given up, so the pauses between its repeats grow to this.
-constexpr Duration longest_release_pause = std::chrono::hours{1};
-
-Duration doubled(Duration first, std::int32_t times, Duration most) {
-  for (; times > 0 && first < most && first > Duration{}; --times) {
-    first *= 2;
-  }
-  return std::min(first, most);
-}
-
-}  // namespace
 
 RefusedEvent refuse_ended_run(std::size_t index, const JobKey& job, JobState outcome) {
   return {index, job, "submit.run",
@@ -55,8 +43,8 @@ void Job::take(const JobInput& input) {
                  [&](const Loss& loss) { lose(loss); },
                  [&](const JobEvent& routed) {
                    const auto& payload = routed.event->payload;
-                   if (const auto* submit = std::get_if<Submit>(&payload)) {
-                     update(*submit, routed.index);
+                   if (routed.job) {
+                     update(routed.job, routed.index);
                    } else if (const auto* finished = std::get_if<Finish>(&payload)) {
                      finish(*finished, routed.index);
                    } else {
@@ -68,22 +56,25 @@ void Job::take(const JobInput& input) {
 }
 
 /// Running attempts keep what they booked; a new demand applies from the next placement.
-void Job::update(const Submit& submit, std::size_t index) {
+void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
   if (const auto outcome = ledger_.outcome()) {
-    reply_.refused.push_back(refuse_ended_run(index, submit.job->key, *outcome));
+    reply_.refused.push_back(refuse_ended_run(index, job->key, *outcome));
     return;
   }
-  if (*submit.job == *ledger_.spec()) {
+  if (*job == *ledger_.spec()) {
     return;
   }
-  for (std::int32_t task = submit.job->tasks; task < ledger_.rows(); ++task) {
+  for (std::int32_t task = job->tasks; task < ledger_.rows(); ++task) {
     if (const auto live = live_attempt(task)) {
-      withdraw(*live, ReleaseCause::resized,
-               fmt::format("the job now has {} tasks", submit.job->tasks));
+      stop_attempt(*live,
+                   {ReleaseCause::resized, fmt::format("the job now has {} tasks", job->tasks)});
+    }
+    if (const TaskPhase phase = ledger_.task(task).phase;
+        phase != TaskPhase::waiting && phase != TaskPhase::ended) {
       emit(Requeued{task});
     }
   }
-  emit(JobSet{submit.job});
+  emit(JobSet{job});
 }
 
 void Job::finish(const Finish& finish, std::size_t index) {
@@ -91,7 +82,11 @@ void Job::finish(const Finish& finish, std::size_t index) {
     return;
   }
   const JobSpec& job = *ledger_.spec();
-  if (!finish.task) {
+  if (!finish.task && finish.attempt) {
+    for (std::int32_t task = 0; task < std::min(ledger_.rows(), job.tasks); ++task) {
+      finish_task(task, finish);
+    }
+  } else if (!finish.task) {
     for (std::int32_t task = 0; task < ledger_.rows(); ++task) {
       if (const auto live = live_attempt(task)) {
         end_attempt(*live);
@@ -127,7 +122,7 @@ void Job::cancel() {
   }
   for (std::int32_t task = 0; task < ledger_.rows(); ++task) {
     if (const auto live = live_attempt(task)) {
-      withdraw(*live, ReleaseCause::cancelled, "the job was cancelled");
+      stop_attempt(*live, {ReleaseCause::cancelled, "the job was cancelled"});
     }
   }
   emit(JobClosed{JobState::cancelled});
@@ -136,7 +131,12 @@ void Job::cancel() {
 void Job::answer(const Answer& answer) {
   // An earlier event of this tick may have answered or replaced the command.
   const Attempt* found = lookup(ledger_.attempts(), answer.attempt);
-  if (found == nullptr || !found->deadline || answer.to_release != (found->releases > 0)) {
+  if (found == nullptr || !found->deadline || answer.to_release != (found->releases > 0) ||
+      answer.step != (found->move ? std::optional{found->step} : std::nullopt)) {
+    return;
+  }
+  if (found->move) {
+    answer_step(*found, *answer.ack);
     return;
   }
   const Attempt attempt = *found;
@@ -161,11 +161,15 @@ void Job::lose(const Loss& loss) {
   if (attempt == nullptr) {
     return;
   }
+  if (const Attempt* commanded = attempt->move ? attempt : migration_from(loss.attempt)) {
+    lose_end(*commanded, loss);
+    return;
+  }
   const bool live = attempt->releases == 0;
   if (!loss.cause) {
     emit(Freed{loss.attempt}, attempt->cluster);
   } else if (live) {
-    withdraw(loss.attempt, *loss.cause, loss.message);
+    withdraw(loss.attempt, {*loss.cause, loss.message});
   }
   if (live) {
     emit(Requeued{loss.attempt.task});
@@ -181,13 +185,17 @@ void Job::fire_timers() {
       continue;
     }
     const Attempt attempt = ledger_.attempts().at(id);
+    if (attempt.move) {
+      time_out_step(attempt);
+      continue;
+    }
     if (attempt.releases > 0) {
-      withdraw(id, attempt.cause, attempt.message);
+      withdraw(id, {attempt.cause, attempt.message});
       continue;
     }
     // Silence is not refusal: the node may yet start the task, so the booking stays.
     const std::string timeout = to_text(context_->policy->placement.ack_timeout);
-    withdraw(id, ReleaseCause::timed_out, "the place was not acked within " + timeout);
+    withdraw(id, {ReleaseCause::timed_out, "the place was not acked within " + timeout});
     back_off(id.task, attempt.node, "did not answer within " + timeout);
   }
 }
@@ -221,6 +229,9 @@ void Job::settle(const std::optional<JobStatus>& verdict) {
 
 void Job::summarise() {
   reply_.retired = ledger_.retired();
+  if (reply_.retired) {
+    return;  // Its actor ends, so nothing may wake it.
+  }
   if (const auto timer = ledger_.first_timer()) {
     reply_.wake = timer->first;
   }
@@ -237,6 +248,12 @@ void Job::summarise() {
                                             .first_untouched = ledger_.rows(),
                                             .together = needed_together(ledger_),
                                             .avoid = ledger_.avoid()});
+  if (wants.job->min_tasks > 1) {
+    const auto& attempts = ledger_.attempts();
+    const auto live =
+        std::ranges::find_if(attempts, [](const auto& entry) { return !entry.second.given_up(); });
+    wants.cluster = live != attempts.end() ? live->second.cluster : "";
+  }
   for (const std::int32_t index : changed) {
     const Task task = ledger_.task(index);
     const bool waits = task.phase == TaskPhase::waiting && index < wants.job->tasks;
@@ -249,7 +266,7 @@ std::optional<AttemptId> Job::live_attempt(std::int32_t task) const {
   if (row.phase != TaskPhase::placing && row.phase != TaskPhase::running) {
     return std::nullopt;
   }
-  return AttemptId{task, row.attempts};
+  return AttemptId{task, row.attempts, row.leg};
 }
 
 std::optional<EngineTime> Job::drop_time() const {
@@ -263,19 +280,28 @@ std::optional<EngineTime> Job::drop_time() const {
 
 /// For work that is reported to have ended.
 void Job::end_attempt(AttemptId id) {
-  if (ledger_.task(id.task).phase == TaskPhase::running) {
+  if (const Attempt* target = migration_from(id)) {
+    advance(*target, SagaInput::finished, {ReleaseCause::finished, "the task has finished"});
+  } else if (ledger_.task(id.task).phase == TaskPhase::running) {
     emit(Freed{id}, ledger_.attempts().at(id).cluster);
   } else {
-    withdraw(id, ReleaseCause::finished, "the task finished before its place was acked");
+    withdraw(id, {ReleaseCause::finished, "the task finished before its place was acked"});
   }
 }
 
-void Job::withdraw(AttemptId id, ReleaseCause cause, std::string message) {
+/// For work that is no longer wanted.
+void Job::stop_attempt(AttemptId id, const Why& why) {
+  if (const Attempt* target = migration_from(id)) {
+    advance(*target, SagaInput::cancelled, why);
+  } else {
+    withdraw(id, why);
+  }
+}
+
+void Job::withdraw(AttemptId id, Why why) {
   const Attempt& attempt = ledger_.attempts().at(id);
-  const Duration timeout = context_->policy->placement.ack_timeout;
-  const Duration pause =
-      doubled(timeout, attempt.releases, std::max(timeout, longest_release_pause));
-  emit(Withdrawn{id, attempt.node, cause, std::move(message), context_->now.engine + pause},
+  const Duration pause = repeat_pause(context_->policy->placement.ack_timeout, attempt.releases);
+  emit(Withdrawn{id, attempt.node, why.cause, std::move(why.message), context_->now.engine + pause},
        attempt.cluster);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/job/ledger.hpp"
 #include "core/job/messages.hpp"
+#include "core/migration/saga.hpp"
 
 namespace weir {
 
@@ -15,8 +16,14 @@ class Job {
   JobReply handle(const JobRequest& request);
 
  private:
+  /// For a `release`, and its message also for an ABORT.
+  struct Why {
+    ReleaseCause cause = ReleaseCause::migration_failed;
+    std::string message;
+  };
+
   void take(const JobInput& input);
-  void update(const Submit& submit, std::size_t index);
+  void update(const std::shared_ptr<const JobSpec>& job, std::size_t index);
   void finish(const Finish& finish, std::size_t index);
   void finish_task(std::int32_t index, const Finish& finish);
   void cancel();
@@ -30,9 +37,19 @@ class Job {
   [[nodiscard]] std::optional<AttemptId> live_attempt(std::int32_t task) const;
   [[nodiscard]] std::optional<EngineTime> drop_time() const;
   void end_attempt(AttemptId id);
-  void withdraw(AttemptId id, ReleaseCause cause, std::string message);
+  void stop_attempt(AttemptId id, const Why& why);
+  void withdraw(AttemptId id, Why why);
   void back_off(std::int32_t task, const std::string& node, const std::string& why);
   void emit(Change change, std::string cluster = {});
+
+  // In job_migration.cpp. `commanded` is the leg that owes the answer to a step.
+  /// The target of the migration that is under way from `source`, or null.
+  [[nodiscard]] const Attempt* migration_from(AttemptId source) const;
+  void answer_step(const Attempt& commanded, const Ack& ack);
+  void time_out_step(const Attempt& commanded);
+  void lose_end(const Attempt& commanded, const Loss& loss);
+  void advance(Attempt commanded, SagaInput input, const Why& why);
+  void send_step(const Attempt& commanded, Step step, const std::string& message);
 
   JobLedger ledger_;
 

@@ -19,19 +19,27 @@ void JobLedger::apply(const Effect& effect, EngineTime now) {
       Overloaded{
           [&](const JobSet& set) { set_spec(set.job, now); },
           [&](const Placed& placed) {
-            move_task(placed.attempt.task, TaskPhase::placing, now).attempts =
-                placed.attempt.attempt;
-            attempts_[placed.attempt] = {effect.cluster, placed.placement.node};
+            Task& row = move_task(placed.attempt.task, TaskPhase::placing, now);
+            row.attempts = placed.attempt.attempt;
+            row.leg = 0;
+            attempts_[placed.attempt] = {effect.cluster, placed.placement.node, placed.job};
             set_deadline(placed.attempt, placed.deadline);
           },
-          [&](const Confirmed& confirmed) {
-            move_task(confirmed.attempt.task, TaskPhase::running, now).setbacks = 0;
-            set_deadline(confirmed.attempt, std::nullopt);
+          [&](const Confirmed& confirmed) { confirm(confirmed.attempt, now); },
+          [&](const Migrated& migrated) { migrate(migrated, effect.cluster, now); },
+          [&](const Stuck& stuck) {
+            if (stuck.message.empty()) {
+              stuck_.erase(stuck.attempt);
+            } else {
+              stuck_[stuck.attempt] = stuck.message;
+            }
           },
           [&](const Extended& extended) { set_deadline(extended.attempt, extended.deadline); },
           [&](const Withdrawn& withdrawn) {
             Attempt& attempt = attempts_.at(withdrawn.attempt);
             ++attempt.releases;
+            attempt.move.reset();
+            stuck_.erase(withdrawn.attempt);
             attempt.cause = withdrawn.cause;
             attempt.message = withdrawn.message;
             set_deadline(withdrawn.attempt, withdrawn.deadline);
@@ -39,6 +47,7 @@ void JobLedger::apply(const Effect& effect, EngineTime now) {
           [&](const Freed& freed) {
             set_deadline(freed.attempt, std::nullopt);
             attempts_.erase(freed.attempt);
+            stuck_.erase(freed.attempt);
           },
           [&](const BackedOff& backed_off) { back_off(backed_off, now); },
           [&](const Requeued& requeued) { move_task(requeued.task, TaskPhase::waiting, now); },
@@ -99,6 +108,35 @@ void JobLedger::set_deadline(AttemptId id, std::optional<EngineTime> deadline) {
   }
   if (deadline) {
     timers_.emplace(*deadline, id);
+  }
+}
+
+/// The task runs at this leg from now on.
+void JobLedger::confirm(AttemptId leg, EngineTime now) {
+  Task& row = move_task(leg.task, TaskPhase::running, now);
+  row.setbacks = 0;
+  row.leg = leg.leg;
+  attempts_.at(leg).move.reset();
+  set_deadline(leg, std::nullopt);
+}
+
+void JobLedger::migrate(const Migrated& migrated, const std::string& cluster, EngineTime now) {
+  const Move& move = *migrated.move;
+  if (migrated.step == Step::precopy) {
+    attempts_[move.target()] = {cluster, move.to.node, attempts_.at(move.source).job};
+    stuck_.erase(move.source);
+  }
+  Attempt& commanded = attempts_.at(move.leg_for(migrated.step));
+  const bool repeat = commanded.move && commanded.step == migrated.step;
+  commanded.move = migrated.move;
+  commanded.step = migrated.step;
+  commanded.sends = repeat ? commanded.sends + 1 : 1;
+  commanded.message = migrated.message;
+  set_deadline(move.leg_for(migrated.step), migrated.deadline);
+  if (!repeat && migrated.step == Step::release) {
+    confirm(move.target(), now);
+  } else if (!repeat && migrated.step == Step::abort && attempts_.contains(move.source)) {
+    ++attempts_.at(move.source).aborts;
   }
 }
 
@@ -168,15 +206,22 @@ std::string JobLedger::describe() const {
   }
   for (std::int32_t index = 0; index < rows(); ++index) {
     const Task row = task(index);
-    text += fmt::format("  task {} phase={} failed={} attempts={} setbacks={} resume={}\n", index,
-                        static_cast<int>(row.phase), row.failed, row.attempts, row.setbacks,
-                        dump(row.resume));
+    text += fmt::format("  task {} phase={} failed={} attempts={} setbacks={} leg={} resume={}\n",
+                        index, static_cast<int>(row.phase), row.failed, row.attempts, row.setbacks,
+                        row.leg, dump(row.resume));
   }
   for (const auto& [id, attempt] : attempts_) {
     text += fmt::format("  attempt {} cluster={} node={} deadline={} releases={} {} {}\n", dump(id),
                         dump(attempt.cluster), dump(attempt.node),
                         attempt.deadline ? dump(*attempt.deadline) : "none", attempt.releases,
                         attempt.releases > 0 ? to_text(attempt.cause) : "", dump(attempt.message));
+    if (const Move* move = attempt.move.get()) {
+      text += fmt::format("    migration {} {} sends={} from {} to {} copy={}\n", to_text(move->id),
+                          to_text(attempt.step), attempt.sends, dump(move->from), dump(move->to),
+                          move->copy_rate.count);
+    }
+    text += fmt::format("    aborts={} stuck={}\n", attempt.aborts,
+                        stuck_.contains(id) ? dump(stuck_.at(id)) : "no");
   }
   return text;
 }

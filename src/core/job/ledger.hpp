@@ -22,17 +22,27 @@ struct Task {
   bool failed = false;
   std::int32_t attempts = 0;  // So far. While it is placing or running, the last one is live.
   std::int32_t setbacks = 0;  // Refusals and time-outs since it last ran.
+  std::int32_t leg = 0;       // Of the live attempt: where it runs.
   EngineTime resume;          // While it is backing off.
 };
 
-/// An attempt lasts as long as its booking, which can be longer than its task needs it.
+/// One leg of an attempt. It lasts as long as its booking, which can be longer than its task needs.
 struct Attempt {
   std::string cluster;
   std::string node;
+  std::shared_ptr<const JobSpec> job;  // As it was placed.
   std::optional<EngineTime> deadline;  // While a command for it is unanswered.
   std::int32_t releases = 0;           // How often its `release` has been sent.
   ReleaseCause cause = ReleaseCause::cancelled;
-  std::string message;  // Of the `release`.
+  std::string message;  // Of the `release` or the step.
+  /// Set on the leg that owes an answer to a migration's `step`, which was sent `sends` times.
+  std::shared_ptr<const Move> move;
+  Step step = Step::precopy;
+  std::int32_t sends = 0;
+  std::int32_t aborts = 0;  // Of migrations from this leg.
+
+  /// Whether it is only waiting for the ack that frees it.
+  [[nodiscard]] bool given_up() const { return releases > 0 || (move && step >= Step::release); }
 };
 
 class JobLedger {
@@ -59,6 +69,9 @@ class JobLedger {
   [[nodiscard]] const std::string& last_setback() const { return last_setback_; }
   [[nodiscard]] const std::string& first_error() const { return first_error_; }
 
+  /// Why each task that is outside its limits stays where it is.
+  [[nodiscard]] const std::map<AttemptId, std::string>& stuck() const { return stuck_; }
+
   /// The earliest deadline of a command, or end of a back-off (attempt 0).
   using Timer = std::pair<EngineTime, AttemptId>;
   [[nodiscard]] std::optional<Timer> first_timer() const;
@@ -72,6 +85,8 @@ class JobLedger {
   void set_spec(const std::shared_ptr<const JobSpec>& spec, EngineTime now);
   Task& move_task(std::int32_t index, TaskPhase phase, EngineTime now);
   void set_deadline(AttemptId id, std::optional<EngineTime> deadline);
+  void confirm(AttemptId leg, EngineTime now);
+  void migrate(const Migrated& migrated, const std::string& cluster, EngineTime now);
   void back_off(const BackedOff& backed_off, EngineTime now);
   void end_tasks(const TasksEnded& ended, EngineTime now);
   std::int32_t& counter(TaskPhase phase) { return counts_.at(static_cast<std::size_t>(phase)); }
@@ -82,6 +97,7 @@ class JobLedger {
   std::array<std::int32_t, static_cast<std::size_t>(TaskPhase::ended) + 1> counts_{};
   std::int32_t failed_ = 0;
   std::map<AttemptId, Attempt> attempts_;
+  std::map<AttemptId, std::string> stuck_;
   std::set<Timer> timers_;
   std::optional<JobState> closed_;
   std::optional<JobStatus> status_;

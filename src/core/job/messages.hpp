@@ -18,6 +18,7 @@ namespace weir {
 struct JobEvent {
   const Event* event = nullptr;  // Owned by the tick.
   std::size_t index = 0;
+  std::shared_ptr<const JobSpec> job;  // Of a submit, with its service class filled in.
 };
 
 /// An ack, with the command that it answers.
@@ -25,6 +26,7 @@ struct Answer {
   const Ack* ack = nullptr;  // Owned by the tick.
   AttemptId attempt;
   bool to_release = false;
+  std::optional<Step> step;
 };
 
 /// An Effect is one that another has decided: a placement, the admission, or any on a restore.
@@ -49,6 +51,7 @@ struct Wants {
   std::int32_t first_untouched = 0;
   std::int32_t together = 1;  // How many must be placed at once to make up `min_tasks`.
   std::vector<std::string> avoid;
+  std::string cluster;  // Where set, the only one that will do: the rest of its gang is there.
 };
 
 struct JobReply {

@@ -54,6 +54,13 @@ std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<Job
   if (job.count(TaskPhase::backing_off) > 0) {
     return waiting(Reason::backoff, TaskPhase::backing_off, job.last_setback());
   }
+  if (const auto& stuck = job.stuck(); !stuck.empty()) {
+    const std::string& first = stuck.begin()->second;
+    return JobStatus{state, Reason::congested,
+                     stuck.size() == 1 ? first
+                                       : fmt::format("{} tasks are outside their limits; {}",
+                                                     stuck.size(), first)};
+  }
   if (state == JobState::running) {
     return JobStatus{state};
   }

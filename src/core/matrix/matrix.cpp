@@ -14,6 +14,7 @@ constexpr std::size_t most_columns = 4096;
 
 LinkState coarsen(LinkState link) {
   const std::int64_t grade = std::max<std::int64_t>(link.rate.count / shared_link_grades, 1);
+  link.booked += std::exchange(link.spare, {});
   link.booked.count -= link.booked.count % grade;
   link.tenant_slack = 1;
   return link;

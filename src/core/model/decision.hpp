@@ -49,7 +49,7 @@ struct Move {
   Placement to;
   BitsPerSecond copy_rate;  // Booked for the copy until DUAL_WRITE; zero for a task on no link.
 
-  [[nodiscard]] AttemptId target() const { return {source.task, source.attempt, source.leg + 1}; }
+  [[nodiscard]] AttemptId target() const { return source.next_leg(); }
   /// The leg, and so the node, that has the step's duty.
   [[nodiscard]] AttemptId leg_for(Step step) const {
     return step == Step::release ? source : target();

@@ -68,7 +68,7 @@ std::string dump(const JobSpec& job) {
   return fmt::format(
       "{} kind={} pool={} priority={} tasks={} min_tasks={} host={} accelerators={} gpu_memory={} "
       "queues={} bandwidth={} models={} selector={} max_delay={} max_loss={} preemptible={} "
-      "migratable={} max_wait={} duration={} deadline={} spec={}",
+      "migratable={} max_wait={} duration={} deadline={} spec={} class={} burst_room={}",
       dump(job.key), static_cast<int>(job.kind), dump(job.pool), job.priority, job.tasks,
       job.min_tasks, dump(resources.host),
       list(resources.accelerators, [](Milli amount) { return fmt::format("{}m", amount.count); }),
@@ -76,11 +76,12 @@ std::string dump(const JobSpec& job) {
       labels(demand.selector), maybe(demand.max_delay),
       demand.max_loss ? fmt::to_string(*demand.max_loss) : "none", job.preemptible, job.migratable,
       maybe(job.max_wait), maybe(job.duration),
-      job.deadline ? maybe(job.deadline->time_since_epoch()) : "none", dump(job.spec));
+      job.deadline ? maybe(job.deadline->time_since_epoch()) : "none", dump(job.spec),
+      dump(job.service_class), demand.burst_room.count);
 }
 
 std::string dump(AttemptId attempt) {
-  return fmt::format("task={} attempt={}", attempt.task, attempt.attempt);
+  return fmt::format("task={} attempt={} leg={}", attempt.task, attempt.attempt, attempt.leg);
 }
 
 std::string dump(const Placement& placement) {

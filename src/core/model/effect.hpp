@@ -38,7 +38,8 @@ struct HealthSet {
   bool healthy = true;
 };
 
-/// Marks where among its effects a tick took in its samples, so that a restore can do the same.
+/// Marks where among its effects a tick's clusters took in its samples and looked for trouble, so
+/// that a restore can do the same.
 struct SamplesObserved {};
 
 /// A job is admitted or updated.
@@ -131,6 +132,8 @@ struct Migrated {
   EngineTime deadline;
   EngineTime next_move;  // Of RELEASE and ABORT: when the task may move again.
   std::string message;
+  /// The job as it was placed, for the decision. The journal leaves it out.
+  std::shared_ptr<const JobSpec> job;
 };
 
 /// A running task is outside its limits and cannot move; or, with no message, no longer so.

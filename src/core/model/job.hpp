@@ -58,6 +58,7 @@ struct AttemptId {
   std::int32_t leg = 0;
 
   auto operator<=>(const AttemptId&) const = default;
+  [[nodiscard]] AttemptId next_leg() const { return {task, attempt, leg + 1}; }
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, AttemptId id) {

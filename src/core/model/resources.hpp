@@ -57,6 +57,9 @@ struct Demand {
 
   auto operator<=>(const Demand&) const = default;
 
+  /// The headroom that it takes to admit the task.
+  [[nodiscard]] BitsPerSecond headroom() const { return resources.bandwidth + burst_room; }
+
   /// Whether the task is booked on a path of links at all.
   [[nodiscard]] bool uses_channel() const {
     return resources.bandwidth.count > 0 || max_delay || max_loss;

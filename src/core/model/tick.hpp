@@ -62,8 +62,10 @@ struct Outcome {
 
 /// What each owner of state is told of the tick in progress.
 struct Context {
+  std::uint64_t tick = 0;
   Moment now;
   std::shared_ptr<const Policy> policy;
+  bool migration_paused = false;
 };
 
 /// The engine's state laid open, for tests and debugging. It costs the size of the state.

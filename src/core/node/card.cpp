@@ -1,5 +1,7 @@
 #include "core/node/card.hpp"
 
+#include <algorithm>
+
 namespace weir {
 
 CardReport Card::observe(std::span<const CardObservation> observations,
@@ -9,7 +11,7 @@ CardReport Card::observe(std::span<const CardObservation> observations,
     if (seen.utilization) {
       sampled_ = true;
       if (utilization_.observe(seen.at, *seen.utilization, 1, policy)) {
-        report.utilization = utilization_.value();
+        report.utilization = std::min(utilization_.expected(), 1.0);
       }
     }
     if (seen.healthy && health_.observe(seen.at, *seen.healthy)) {

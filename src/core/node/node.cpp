@@ -21,7 +21,12 @@ std::vector<std::optional<std::size_t>> Node::describe(std::shared_ptr<const Nod
   std::vector<CardMemo> cards;
   cards.reserve(origins.size());
   for (const auto& origin : origins) {
-    cards.push_back(origin ? cards_[*origin] : CardMemo{});
+    CardMemo& memo = cards.emplace_back(origin ? cards_[*origin] : CardMemo{});
+    // A repeat of the report that the old card had failed must not take its replacement down.
+    const auto namesake = index_of(before.cards, spec_->cards[cards.size() - 1].name);
+    if (namesake && !origin) {
+      memo.healthy.at = cards_[*namesake].healthy.at + Duration{1};
+    }
   }
   cards_ = std::move(cards);
   return origins;
@@ -55,6 +60,9 @@ void Node::observe_links(const NodeObservation& seen, const ChannelPolicy& polic
     const auto changes = link.observe(seen.at, sample, background, policy);
     if (changes.reading) {
       report_.links.emplace_back(*index, link.reading());
+    }
+    if (changes.outlook) {
+      report_.outlooks.emplace_back(*index, link.outlook());
     }
     if (changes.health) {
       report_.health.push_back({spec_->name, Part::link, sample.name, link.healthy()});

@@ -33,6 +33,7 @@ struct NodeObservation {
 /// What became dirty. Links and cards go by their index in the node's description.
 struct NodeReport {
   std::vector<std::pair<std::size_t, LinkReading>> links;
+  std::vector<std::pair<std::size_t, LinkOutlook>> outlooks;
   std::vector<std::pair<std::size_t, double>> card_utilization;
   std::optional<HostUse> foreign;
   std::vector<HealthSet> health;

@@ -214,8 +214,8 @@ Evaluation Evaluator::evaluate(const Request& request, const NodeView& node) con
 PathCondition Evaluator::assess(const Request& request, const NodeView& node,
                                 std::size_t path) const {
   const Demand& demand = request.demand;
-  return assess_path(node.links, node.profile.paths[path],
-                     {demand.resources.bandwidth, demand.max_delay}, overhead_);
+  return assess_path(node.links, node.profile.paths[path], {demand.headroom(), demand.max_delay},
+                     overhead_);
 }
 
 }  // namespace weir

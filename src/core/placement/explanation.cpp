@@ -128,19 +128,33 @@ std::string headroom_text(const Encounter& encounter, const PathCondition& path,
   if (to_text(path.capacity) != capacity) {
     capacity = fmt::format("{} usable of {}", to_text(path.capacity), capacity);
   }
+  std::string more;
+  if (link.reading.rise) {
+    more += fmt::format(", which is forecast to grow by {}", to_text(link.reading.rise));
+  }
+  if (link.spare) {
+    more += fmt::format(", less {} kept for bursts and copies", to_text(link.spare));
+  }
+  if (headroom < path.headroom.real()) {
+    more += ", less the isolation loss";
+  }
   return fmt::format("{} of headroom on {} ({}, less {} booked and {} of other traffic{})",
                      amount<BitsPerSecond>(std::max(headroom, 0.0)),
                      link_name(encounter, path.tightest_link), capacity, to_text(link.booked),
-                     to_text(link.reading.foreign),
-                     headroom < path.headroom.real() ? ", less the isolation loss" : "");
+                     to_text(link.reading.foreign), more);
 }
 
 Phrases path_phrases(const Encounter& encounter, const Refusal& refusal) {
   const PathCondition path =
       encounter.evaluator.assess(encounter.request, encounter.node, refusal.path);
-  const BitsPerSecond bandwidth = encounter.request.demand.resources.bandwidth;
-  const std::string need = bandwidth ? fmt::format("needs {} of bandwidth", to_text(bandwidth))
-                                     : "needs a path within its limits";
+  const Demand& demand = encounter.request.demand;
+  std::string need = demand.resources.bandwidth
+                         ? fmt::format("needs {} of bandwidth", to_text(demand.resources.bandwidth))
+                         : "needs a path within its limits";
+  if (demand.burst_room) {
+    need += fmt::format(" and {} to spare", to_text(demand.burst_room));
+  }
+  const std::string_view foreseen = path.foreseen ? " by its forecast" : "";
   const std::string faulty = link_name(encounter, path.status_link);
   switch (refusal.obstacle) {
     case Obstacle::small_link:
@@ -155,11 +169,11 @@ Phrases path_phrases(const Encounter& encounter, const Refusal& refusal) {
       return {need, fmt::format("depends on {}, whose readings are stale", faulty)};
     case Obstacle::delay:
       return {fmt::format("tolerates a delay of {}", amount<Duration>(refusal.wanted)),
-              fmt::format("has a delay of {}, the largest part on {}", to_text(path.delay),
-                          link_name(encounter, path.slowest_link))};
+              fmt::format("has a delay of {}{}, the largest part on {}", to_text(path.delay),
+                          foreseen, link_name(encounter, path.slowest_link))};
     case Obstacle::loss:
       return {fmt::format("tolerates a loss of {}", percent_text(refusal.wanted)),
-              fmt::format("loses {}, the largest part on {}", percent_text(path.loss),
+              fmt::format("loses {}{}, the largest part on {}", percent_text(path.loss), foreseen,
                           link_name(encounter, path.lossiest_link))};
     default:
       return {need, "has " + headroom_text(encounter, path, refusal.offered)};
@@ -177,6 +191,10 @@ Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
     case Obstacle::node_unhealthy:
       return {"needs a healthy node",
               fmt::format("is {}, reported unhealthy", encounter.spec.name)};
+    case Obstacle::cordoned:
+      return {"needs a place that is not being drained",
+              fmt::format("is {}, where {} being drained", encounter.spec.name,
+                          encounter.node.state.cordoned ? "everything is" : "a card is")};
     case Obstacle::small_cpu:
     case Obstacle::small_memory:
     case Obstacle::small_named:
@@ -223,6 +241,8 @@ std::string_view tally_label(Obstacle obstacle) {
     case Obstacle::node_unhealthy:
     case Obstacle::card_unhealthy:
       return "unhealthy";
+    case Obstacle::cordoned:
+      return "being drained";
     case Obstacle::cpu:
       return "short of cpu";
     case Obstacle::memory:
@@ -268,6 +288,9 @@ std::string others_text(const Tally& tally, Obstacle nearest) {
 void Miss::merge(const Miss& other) {
   Tally sum;
   std::ranges::transform(tally, other.tally, sum.begin(), std::plus{});
+  if (other.need.empty()) {
+    return;
+  }
   if (need.empty() || std::tie(other.gang_fitted, other.obstacle, other.closeness) >
                           std::tie(gang_fitted, obstacle, closeness)) {
     *this = other;

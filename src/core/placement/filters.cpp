@@ -63,6 +63,9 @@ class HostFilter final : public Filter {
     if (!node.state.healthy) {
       return Refusal{Obstacle::node_unhealthy};
     }
+    if (node.state.cordoned) {
+      return Refusal{Obstacle::cordoned};
+    }
     return check(wanted, node.state.free, Obstacle::cpu, Obstacle::memory, Obstacle::named);
   }
 
@@ -106,6 +109,9 @@ class CardFilter final : public Filter {
     if (!row.healthy) {
       return Refusal{Obstacle::card_unhealthy};
     }
+    if (row.cordoned) {
+      return Refusal{Obstacle::cordoned};
+    }
     // A whole card is the task's alone, and memory is of no use on a card with no share left.
     if (ask.share == whole_card && row.occupied) {
       return Refusal{Obstacle::card_share, whole_card.real(), 0};
@@ -136,7 +142,7 @@ class ChannelFilter final : public Filter {
   [[nodiscard]] Verdict check_path(const Request& request, const PathCondition& path,
                                    bool card_shared) const override {
     const Demand& demand = request.demand;
-    const std::int64_t bandwidth = demand.resources.bandwidth.count;
+    const std::int64_t bandwidth = demand.headroom().count;
     if (path.status == LinkStatus::unregistered) {
       return Refusal{Obstacle::link_unregistered};
     }

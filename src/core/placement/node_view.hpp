@@ -49,6 +49,7 @@ struct CardRow {
   Milli foreign_use;  // Measured utilisation beyond what is booked.
   bool occupied = false;
   bool healthy = true;
+  bool cordoned = false;
 
   bool operator==(const CardRow&) const = default;
 
@@ -63,6 +64,7 @@ struct CardRow {
 struct NodeState {
   std::shared_ptr<const NodeProfile> profile;  // Equal profiles are one object.
   bool healthy = true;
+  bool cordoned = false;
   HostResources free;  // Less what is booked, and less the foreign use below.
   Milli foreign_cpu;
   Bytes foreign_memory;

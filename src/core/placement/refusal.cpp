@@ -48,6 +48,9 @@ Reason reason_of(Obstacle obstacle) {
   if (obstacle <= Obstacle::link_down) {
     return Reason::unhealthy;
   }
+  if (obstacle == Obstacle::cordoned) {
+    return Reason::cordoned;
+  }
   if (obstacle <= Obstacle::named) {
     return Reason::no_fit;
   }

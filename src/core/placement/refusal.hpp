@@ -30,6 +30,7 @@ enum class Obstacle : std::uint8_t {
   card_unhealthy,
   link_unregistered,
   link_down,
+  cordoned,
   card_share,
   card_memory,
   queues,

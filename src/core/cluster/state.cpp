@@ -1,0 +1,177 @@
+#include "core/cluster/state.hpp"
+
+#include <utility>
+
+#include "core/model/overloaded.hpp"
+
+namespace weir {
+
+ClusterState::ClusterState(std::string cluster_name)
+    : name(std::move(cluster_name)),
+      context{.policy = std::make_shared<const Policy>()},
+      allocator_({ledger_, readings, freshness}, *context.policy) {}
+
+void ClusterState::enter(Context next) {
+  if (next.policy != context.policy) {
+    allocator_.set_policy(*next.policy);
+  }
+  if (next.tick != context.tick) {
+    gains.clear();
+  }
+  context = std::move(next);
+}
+
+std::variant<Found, Miss> ClusterState::find(const Demand& demand, const Preference& preference) {
+  allocator_.refresh(dirty);
+  return allocator_.find(demand, preference);
+}
+
+std::vector<std::string> ClusterState::differences_from_rebuild() {
+  allocator_.refresh(dirty);
+  return allocator_.differences_from_rebuild(*context.policy);
+}
+
+void ClusterState::apply(const Effect& effect) {
+  std::visit(
+      Overloaded{
+          [&](const NodeSet& set) { set_node(effect, *set.node); },
+          [&](const NodeRemoved& gone) { remove_node(effect, *ledger_.find_node(gone.name)); },
+          [&](const LinkSet& set) { change_part(effect, {}, set.link.name); },
+          [&](const LinkRemoved& gone) {
+            forget_readings({.name = gone.name});
+            change_part(effect, {}, gone.name);
+          },
+          [&](const HealthSet& health) { change_part(effect, health.node, health.name); },
+          [&](const CordonSet& cordon) { change_part(effect, cordon.node, cordon.card); },
+          [&](const Placed& placed) {
+            ledger_.apply(effect);
+            const Booking& booking = *ledger_.find_booking(effect.job, placed.attempt);
+            readings.add_tenant(booking);
+            dirty.mark(booking);
+          },
+          [&](const Confirmed& confirmed) { change_booking(effect, confirmed.attempt); },
+          [&](const Withdrawn& withdrawn) { change_booking(effect, withdrawn.attempt); },
+          [&](const Freed& freed) { change_booking(effect, freed.attempt); },
+          [&](const MarkedBursty& marked) {
+            ledger_.apply(effect);
+            follow(effect.job, marked.attempt);
+          },
+          [&](const Migrated& migrated) {
+            ledger_.apply(effect);
+            if (migrated.step == Step::precopy) {
+              readings.add_tenant(*ledger_.find_booking(effect.job, migrated.move->target()));
+            }
+            follow(effect.job, migrated.move->source);
+            follow(effect.job, migrated.move->target());
+          },
+          [&](const auto&) { ledger_.apply(effect); },
+      },
+      effect.change);
+}
+
+void ClusterState::set_node(const Effect& effect, const NodeSpec& spec) {
+  const NodeAccount* known = ledger_.find_node(spec.name);
+  const std::shared_ptr<const NodeSpec> before = known != nullptr ? known->spec : nullptr;
+  if (known != nullptr) {
+    for (const LinkSpec& link : before->links) {
+      if (!index_of(spec.links, link.name)) {
+        forget_readings({known->id, link.name});
+      }
+    }
+  }
+  change_part(effect, spec.name, {});
+  readings.describe(ledger_.find_node(spec.name)->id, before.get(), spec);
+}
+
+void ClusterState::remove_node(const Effect& effect, const NodeAccount& node) {
+  for (const LinkSpec& link : node.spec->links) {
+    forget_readings({node.id, link.name});
+  }
+  std::vector<std::pair<JobKey, AttemptId>> other_ends;
+  for (const BookingId id : node.bookings) {
+    const Booking& booking = ledger_.booking(id);
+    retire(booking);
+    if (const auto other = booking.other_end()) {
+      other_ends.emplace_back(booking.job->key, *other);
+    }
+  }
+  for (const LinkSpec& link : node.spec->links) {
+    own_load.forget(LinkKey{node.id, link.name});
+  }
+  own_load.forget(node.id);
+  readings.forget(node.id);
+  dirty.nodes.insert(node.id);
+  dirty.reliefs |= only(Relief::fleet);
+  ledger_.apply(effect);
+  for (const auto& [job, leg] : other_ends) {
+    follow(job, leg);
+  }
+}
+
+/// With no node, `part` is a shared link.
+void ClusterState::change_part(const Effect& effect, const std::string& node,
+                               const std::string& part) {
+  ledger_.apply(effect);
+  dirty.mark({node.empty() ? LinkKey::shared : ledger_.find_node(node)->id, part});
+  dirty.reliefs |= only(Relief::fleet);
+}
+
+/// For an effect that confirms, withdraws or frees a booking, which may have gone with its node.
+void ClusterState::change_booking(const Effect& effect, AttemptId leg) {
+  const Booking* booking = ledger_.find_booking(effect.job, leg);
+  if (booking == nullptr) {
+    return;
+  }
+  const std::optional<AttemptId> other_end = booking->other_end();
+  const bool freed = std::holds_alternative<Freed>(effect.change);
+  if (freed) {
+    retire(*booking);
+  }
+  ledger_.apply(effect);
+  if (other_end) {
+    follow(effect.job, leg);
+    follow(effect.job, *other_end);
+  } else if (!freed) {
+    own_load.follow(*booking, context);
+    if (readings.has_outlook(*booking)) {
+      dirty.suspect_bookings.insert(booking->id);
+    }
+  }
+}
+
+/// After a change to a booking's part in a migration, or to its spare room.
+void ClusterState::follow(const JobKey& job, AttemptId leg) {
+  if (const Booking* booking = ledger_.find_booking(job, leg)) {
+    own_load.follow(*booking, context);
+    dirty.mark(*booking);
+    dirty.reliefs |= only(Relief::channel);
+    dirty.suspect_links.insert(booking->links.begin(), booking->links.end());
+  }
+}
+
+/// For a link that is about to lose its registration.
+void ClusterState::forget_readings(const LinkKey& link) {
+  readings.forget(ledger_, link, dirty);
+  freshness.forget(link);
+  if (ledger_.find_link(link)->bookings.empty()) {
+    own_load.forget(link);
+  }
+}
+
+/// For a booking that is about to end.
+void ClusterState::retire(const Booking& booking) {
+  readings.remove_tenant(booking);
+  own_load.free(booking, context);
+  for (const LinkKey& link : booking.links) {
+    if (const LinkAccount* account = ledger_.find_link(link);
+        !account->rate && account->bookings.size() == 1) {
+      own_load.forget(link);
+    }
+  }
+  dirty.mark(booking);
+  if (!booking.links.empty()) {
+    dirty.reliefs |= only(Relief::channel);
+  }
+}
+
+}  // namespace weir

@@ -1,0 +1,49 @@
+// A cluster's ledger together with all that is derived from it, kept in step.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "core/cluster/allocator.hpp"
+#include "core/cluster/gains.hpp"
+#include "core/cluster/own_load.hpp"
+
+namespace weir {
+
+class ClusterState {
+ public:
+  explicit ClusterState(std::string cluster_name);
+
+  void enter(Context next);
+  /// The only way to change the ledger.
+  void apply(const Effect& effect);
+  /// The best place for one task now. Books nothing.
+  std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
+  /// How the matrix differs from one built from scratch.
+  std::vector<std::string> differences_from_rebuild();
+
+  [[nodiscard]] const ClusterLedger& ledger() const { return ledger_; }
+
+  const std::string name;
+  Context context;
+  // The estimates, which samples change.
+  Readings readings;
+  Freshness freshness;
+  OwnLoad own_load;
+  Dirty dirty;
+  Gains gains;
+
+ private:
+  void set_node(const Effect& effect, const NodeSpec& spec);
+  void remove_node(const Effect& effect, const NodeAccount& node);
+  void change_part(const Effect& effect, const std::string& node, const std::string& part);
+  void change_booking(const Effect& effect, AttemptId leg);
+  void forget_readings(const LinkKey& link);
+  void retire(const Booking& booking);
+  void follow(const JobKey& job, AttemptId leg);
+
+  ClusterLedger ledger_;
+  Allocator allocator_;
+};
+
+}  // namespace weir

@@ -1,0 +1,280 @@
+#include "core/migration/corrector.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace weir {
+namespace {
+
+/// A drain stops trying to move a task after this many aborts, and releases it.
+constexpr std::int32_t drain_aborts = 2;
+
+/// "node n1" or "card gpu0 of n1", if the booking is on something that is being drained.
+std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking) {
+  if (booking.releasing) {
+    return std::nullopt;
+  }
+  if (node.cordoned) {
+    return "node " + node.spec->name;
+  }
+  for (const CardGrant& grant : booking.placement.cards) {
+    if (const auto card = index_of(node.spec->cards, grant.name);
+        card && node.cards[*card].cordoned) {
+      return fmt::format("card {} of {}", grant.name, node.spec->name);
+    }
+  }
+  return std::nullopt;
+}
+
+/// What has to be copied to move a task.
+Bytes state_size(const Booking& booking) {
+  Bytes size = booking.resources().host.memory;
+  for (const CardGrant& card : booking.placement.cards) {
+    size += card.memory;
+  }
+  return size;
+}
+
+struct Sufferer {
+  const Booking* booking = nullptr;
+  Trouble trouble;
+};
+
+/// Of `candidates`, the one whose leaving cures the most. Among those that cure all, the cheapest;
+/// otherwise the largest, which brings the cure nearest.
+const Booking& best_to_move(Examiner& examiner, const std::vector<Sufferer>& sufferers,
+                            const std::vector<const Booking*>& candidates) {
+  const LinkKey& link = sufferers.front().trouble.link;
+  const auto rank = [&](const Booking& booking) {
+    const Shed load = examiner.load_of(booking);
+    const Service after = examiner.service(link, load);
+    const auto left = std::ranges::count_if(sufferers, [&](const Sufferer& other) {
+      return other.booking != &booking && !other.trouble.cured_by(after);
+    });
+    const std::int64_t size = (load.traffic + load.booked).count;
+    return std::tuple{
+        left, left > 0 ? -size : 0, state_size(booking), booking.job->priority, size, booking.id};
+  };
+  std::vector<decltype(rank(*candidates.front()))> ranks;
+  for (const Booking* candidate : candidates) {
+    ranks.push_back(rank(*candidate));
+  }
+  return *candidates[static_cast<std::size_t>(std::ranges::min_element(ranks) - ranks.begin())];
+}
+
+}  // namespace
+
+class Corrector::Pass {
+ public:
+  Pass(ClusterState& state, std::vector<Effect>& effects, std::vector<Loss>& losses)
+      : state_(state), effects_(effects), losses_(losses), mover_(state, effects) {
+    for (const Loss& loss : losses) {
+      lost_.emplace(loss.job, loss.attempt.task);
+    }
+  }
+
+  /// Links whose tasks have the highest priority get the first pick of the better places.
+  void cure(const std::set<BookingId>& troubled) {
+    std::map<LinkKey, std::vector<const Booking*>> by_link;
+    std::map<LinkKey, std::int32_t> priorities;
+    Examiner examiner(state_, Horizon::soon);
+    for (const BookingId id : troubled) {
+      const Booking& booking = state_.ledger().booking(id);
+      if (const auto trouble = examiner.examine(booking); trouble && !lost(booking)) {
+        by_link[trouble->link].push_back(&booking);
+        std::int32_t& priority =
+            priorities.try_emplace(trouble->link, booking.job->priority).first->second;
+        priority = std::max(priority, booking.job->priority);
+      }
+    }
+    std::vector<std::pair<LinkKey, std::int32_t>> order(priorities.begin(), priorities.end());
+    std::ranges::stable_sort(order, std::greater{}, [](const auto& link) { return link.second; });
+    for (const auto& [link, priority] : order) {
+      while (move_one(link, by_link.at(link))) {
+      }
+    }
+  }
+
+  /// Marks the tasks that are outside their limits and stay, and clears the marks that are past.
+  void report(const std::set<BookingId>& troubled) {
+    Examiner now(state_, Horizon::now);
+    Examiner soon(state_, Horizon::soon);
+    for (const BookingId id : troubled) {
+      const Booking& booking = state_.ledger().booking(id);
+      const auto hindrance = hindrances_.find(id);
+      if (booking.stuck) {
+        if (!lost(booking) && !soon.examine(booking)) {
+          mark(booking, {});
+        }
+      } else if (const auto trouble = now.examine(booking);
+                 trouble && hindrance != hindrances_.end()) {
+        mark(booking, fmt::format("task {}: {}; it stays, since {}", booking.attempt.task,
+                                  now.describe(booking, *trouble), hindrance->second.text));
+      }
+    }
+  }
+
+  void drain(const NodeAccount& node) {
+    const ClusterLedger& ledger = state_.ledger();
+    std::vector<std::tuple<const Booking*, std::string, Hindrance>> left;
+    // A copy: a task that moves to another card of this node adds a booking.
+    for (const BookingId id : std::set(node.bookings)) {
+      const Booking& booking = ledger.booking(id);
+      const std::optional<std::string> part = cordon_on(node, booking);
+      if (!part || booking.role != Role::settled || lost(booking)) {
+        continue;
+      }
+      std::string why = *part + " is being drained";
+      if (auto hindrance = move_for_drain(booking, why)) {
+        left.emplace_back(&booking, std::move(why), std::move(*hindrance));
+      }
+    }
+    for (const auto& [booking, why, hindrance] : left) {
+      if (hindrance.kind != Hindrance::Kind::later &&
+          releases_ < state_.context.policy->migration.drain_releases) {
+        ++releases_;
+        lost_.emplace(booking->job->key, booking->attempt.task);
+        losses_.push_back({booking->job->key, booking->attempt, ReleaseCause::drained,
+                           fmt::format("{}, and {}", why, hindrance.text)});
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool lost(const Booking& booking) const {
+    return lost_.contains({booking.job->key, booking.attempt.task});
+  }
+
+  /// Returns whether a task was moved, so that the link is worth another look.
+  bool move_one(const LinkKey& link, const std::vector<const Booking*>& bookings) {
+    Examiner examiner(state_, Horizon::soon);
+    std::vector<Sufferer> sufferers;
+    std::vector<const Booking*> candidates;
+    for (const Booking* booking : bookings) {
+      if (auto trouble = examiner.examine(*booking); trouble && trouble->link == link) {
+        sufferers.push_back({booking, std::move(*trouble)});
+        if (hindrances_.contains(booking->id)) {
+          continue;
+        }
+        if (auto hindrance = mover_.hindrance(*booking, false)) {
+          hindrances_.emplace(booking->id, std::move(*hindrance));
+        } else {
+          candidates.push_back(booking);
+        }
+      }
+    }
+    while (!candidates.empty()) {
+      const Booking& booking = best_to_move(examiner, sufferers, candidates);
+      const auto hindrance = mover_.move_off(booking, link, reason_to_move(booking));
+      if (!hindrance) {
+        return true;
+      }
+      // Tasks of the same class would find no place either.
+      std::erase_if(candidates, [&](const Booking* other) {
+        return other->job->demand == booking.job->demand &&
+               other->burst_room >= booking.burst_room &&
+               hindrances_.emplace(other->id, *hindrance).second;
+      });
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::string reason_to_move(const Booking& booking) const {
+    for (const Horizon horizon : {Horizon::now, Horizon::soon}) {
+      Examiner examiner(state_, horizon);
+      if (const auto trouble = examiner.examine(booking)) {
+        return examiner.describe(booking, *trouble);
+      }
+    }
+    return {};
+  }
+
+  std::optional<Hindrance> move_for_drain(const Booking& booking, const std::string& why) {
+    if (!booking.confirmed) {
+      return Hindrance{Hindrance::Kind::never, "it has not started yet"};
+    }
+    if (booking.aborts >= drain_aborts) {
+      return Hindrance{Hindrance::Kind::never,
+                       fmt::format("its last {} migrations were aborted", booking.aborts)};
+    }
+    auto hindrance = mover_.hindrance(booking, true);
+    return hindrance ? hindrance : mover_.move_anywhere(booking, why);
+  }
+
+  void mark(const Booking& booking, std::string message) {
+    effects_.push_back({booking.job->key, state_.name, Stuck{booking.attempt, std::move(message)}});
+    state_.apply(effects_.back());
+  }
+
+  ClusterState& state_;
+  std::vector<Effect>& effects_;
+  std::vector<Loss>& losses_;
+  Mover mover_;
+  std::set<std::pair<JobKey, std::int32_t>> lost_;
+  std::map<BookingId, Hindrance> hindrances_;
+  std::int64_t releases_ = 0;
+};
+
+bool Corrector::review() {
+  const ClusterLedger& ledger = state_.ledger();
+  Examiner examiner(state_, Horizon::soon);
+  for (const LinkKey& key : std::exchange(state_.dirty.suspect_links, {})) {
+    if (const LinkAccount* link = ledger.find_link(key)) {
+      for (const BookingId id : link->bookings) {
+        examine(examiner, id);
+      }
+    }
+  }
+  for (const BookingId id : std::exchange(state_.dirty.suspect_bookings, {})) {
+    examine(examiner, id);
+  }
+  if (next_review().value_or(EngineTime::max()) > state_.context.now.engine) {
+    return false;
+  }
+
+  for (const BookingId id : std::exchange(troubled_, {})) {
+    examine(examiner, id);
+  }
+  std::erase_if(draining_, [&](NodeId id) {
+    const NodeAccount* node = ledger.find_node(id);
+    return node == nullptr || std::ranges::none_of(node->bookings, [&](BookingId booking) {
+             return cordon_on(*node, ledger.booking(booking)).has_value();
+           });
+  });
+  if (troubled_.empty() && draining_.empty()) {
+    return false;
+  }
+  last_pass_ = state_.context.now.engine;
+  return true;
+}
+
+void Corrector::examine(Examiner& examiner, BookingId id) {
+  const Booking* booking = state_.ledger().find_booking(id);
+  if (booking != nullptr && (booking->stuck || examiner.examine(*booking))) {
+    troubled_.insert(id);
+  }
+}
+
+void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses) {
+  Pass pass(state_, effects, losses);
+  pass.cure(troubled_);
+  for (const NodeId node : draining_) {
+    pass.drain(state_.ledger().node(node));
+  }
+  pass.report(troubled_);
+}
+
+std::optional<EngineTime> Corrector::next_review() const {
+  const Dirty& dirty = state_.dirty;
+  if (troubled_.empty() && draining_.empty() && dirty.suspect_links.empty() &&
+      dirty.suspect_bookings.empty()) {
+    return std::nullopt;
+  }
+  const EngineTime now = state_.context.now.engine;
+  return last_pass_ ? std::max(now, *last_pass_ + state_.context.policy->migration.interval) : now;
+}
+
+}  // namespace weir

@@ -1,0 +1,44 @@
+// The correction pass: moves tasks off links that fail them, and off what is being drained.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "core/cluster/losses.hpp"
+#include "core/migration/mover.hpp"
+#include "core/migration/trouble.hpp"
+
+namespace weir {
+
+/// A pass runs as soon as there is work for one, but at most once an interval. It costs the tasks
+/// that are in trouble or being drained, not the size of the cluster.
+class Corrector {
+ public:
+  explicit Corrector(ClusterState& state) : state_(state) {}
+
+  /// For a node that may have work on a cordoned part.
+  void watch(NodeId node) { draining_.insert(node); }
+
+  /// Looks at what has changed, and returns whether a pass is due. A restore calls this too, and
+  /// takes the pass's results from the journal.
+  bool review();
+  /// Applies and adds its own effects, and adds the releases of a drain to `losses`. It leaves the
+  /// tasks alone that are in `losses` already.
+  void pass(std::vector<Effect>& effects, std::vector<Loss>& losses);
+
+  [[nodiscard]] std::optional<EngineTime> next_review() const;
+
+ private:
+  class Pass;
+
+  void examine(Examiner& examiner, BookingId id);
+
+  ClusterState& state_;
+  std::set<BookingId> troubled_;  // Also those that were, and are still marked as stuck.
+  std::set<NodeId> draining_;
+  std::optional<EngineTime> last_pass_;
+};
+
+}  // namespace weir

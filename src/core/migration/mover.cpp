@@ -1,0 +1,157 @@
+#include "core/migration/mover.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace weir {
+namespace {
+
+/// A copy takes at most this part of the narrowest link that the task is on.
+constexpr std::int64_t copy_divisor = 10;
+
+/// What the new place must offer. The copy ends before the task's traffic starts there, so the
+/// larger of the two counts, not their sum.
+Demand demand_at_target(const Booking& booking, double margin, BitsPerSecond copy) {
+  Demand demand = booking.job->demand;
+  const BitsPerSecond bandwidth = demand.resources.bandwidth;
+  demand.burst_room =
+      booking.burst_room +
+      std::max(BitsPerSecond{std::llround(bandwidth.real() * margin)}, copy - bandwidth);
+  if (demand.max_delay) {
+    demand.max_delay = std::chrono::ceil<Duration>(*demand.max_delay * (1 - margin));
+  }
+  if (demand.max_loss) {
+    *demand.max_loss *= 1 - margin;
+  }
+  return demand;
+}
+
+}  // namespace
+
+template <typename Counts>
+std::int64_t Mover::under_way(Counts counts) const {
+  const ClusterLedger& ledger = state_.ledger();
+  return std::ranges::count_if(ledger.moving(), [&](BookingId id) {
+    const Booking& target = ledger.booking(id);
+    if (target.role != Role::arriving) {
+      return false;
+    }
+    const Booking* source = ledger.find_booking(target.job->key, target.other_end().value());
+    return counts(target) || (source != nullptr && counts(*source));
+  });
+}
+
+bool Mover::at_budget(const LinkKey& link) const {
+  return under_way([&](const Booking& end) { return std::ranges::count(end.links, link) > 0; }) >=
+         state_.context.policy->migration.per_link;
+}
+
+std::optional<Hindrance> Mover::hindrance(const Booking& booking, bool drain) const {
+  using Kind = Hindrance::Kind;
+  const MigrationPolicy& policy = state_.context.policy->migration;
+  const JobKey& job = booking.job->key;
+  if (!booking.job->migratable) {
+    return Hindrance{Kind::never, "it is not migratable"};
+  }
+  if (!policy.enabled) {
+    return Hindrance{Kind::never, "migration is turned off"};
+  }
+  if (state_.context.migration_paused) {
+    return Hindrance{Kind::later, "migration is paused"};
+  }
+  if (const Duration left = booking.next_move - state_.context.now.engine;
+      left > Duration{} && (!drain || booking.aborts > 0)) {
+    return Hindrance{Kind::later, fmt::format("{}, and it may move again in {}",
+                                              booking.aborts > 0 ? "its last migration was aborted"
+                                                                 : "it has just moved",
+                                              to_text(left))};
+  }
+  if (state_.ledger().find_booking(job, booking.attempt.next_leg()) != nullptr) {
+    return Hindrance{Kind::later, "the ABORT of its last migration is not acked yet"};
+  }
+  const auto spent = [](std::string_view whose, std::int64_t budget) {
+    return Hindrance{Kind::later, fmt::format("{} already has {} migration{} under way", whose,
+                                              budget, budget == 1 ? "" : "s")};
+  };
+  if (under_way([](const Booking&) { return true; }) >= policy.per_cluster) {
+    return spent("the cluster", policy.per_cluster);
+  }
+  if (under_way([&](const Booking& end) { return end.job->key == job; }) >= policy.per_job) {
+    return spent("its job", policy.per_job);
+  }
+  for (const LinkKey& link : booking.links) {
+    if (state_.freshness.stale(link)) {
+      return Hindrance{Kind::no_place, fmt::format("the readings of link {} are stale", link.name)};
+    }
+    if (at_budget(link)) {
+      return spent("link " + link.name, policy.per_link);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Hindrance> Mover::move_off(const Booking& booking, const LinkKey& link,
+                                         std::string why) {
+  return move(booking, state_.context.policy->migration.margin, &link, std::move(why));
+}
+
+std::optional<Hindrance> Mover::move_anywhere(const Booking& booking, std::string why) {
+  return move(booking, 0, nullptr, std::move(why));
+}
+
+std::optional<Hindrance> Mover::move(const Booking& booking, double margin, const LinkKey* shunned,
+                                     std::string why) {
+  bool same_link = false;
+  bool over_budget = false;
+  const auto permitted = [&](const LinkKey& link) {
+    const bool same = shunned != nullptr && link == *shunned;
+    const bool spent = !same && at_budget(link);
+    same_link |= same;
+    over_budget |= spent;
+    return !same && !spent;
+  };
+  const BitsPerSecond copy = copy_rate(booking);
+  auto outcome = state_.find(demand_at_target(booking, margin, copy),
+                             {.avoid = booking.failed_targets, .permitted = permitted});
+  auto* found = std::get_if<Found>(&outcome);
+  if (found == nullptr && over_budget) {
+    return Hindrance{Hindrance::Kind::later,
+                     "the links of the better places have their fill of migrations under way"};
+  }
+  if (found == nullptr) {
+    return Hindrance{
+        Hindrance::Kind::no_place,
+        same_link ? "every other place with room is on the same link"
+                  : "there is no better place: a move " + std::get<Miss>(outcome).status().message};
+  }
+
+  const Move planned{.source = booking.attempt,
+                     .from = booking.placement,
+                     .to = std::move(found->placement),
+                     .copy_rate = copy};
+  const Context& context = state_.context;
+  effects_.push_back(
+      {booking.job->key, state_.name,
+       Migrated{.move = std::make_shared<const Move>(planned),
+                .deadline = context.now.engine + context.policy->migration.step_timeout,
+                .message = found->message.empty() ? std::move(why) : why + "; " + found->message,
+                .job = booking.job}});
+  state_.apply(effects_.back());
+  return std::nullopt;
+}
+
+BitsPerSecond Mover::copy_rate(const Booking& booking) const {
+  if (booking.links.empty()) {
+    return {};
+  }
+  BitsPerSecond rate = state_.context.policy->migration.copy_bandwidth;
+  for (const LinkKey& link : booking.links) {
+    rate = std::min(rate, {state_.ledger().find_link(link)->rate.count / copy_divisor});
+  }
+  return rate;
+}
+
+}  // namespace weir

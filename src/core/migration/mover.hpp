@@ -1,0 +1,52 @@
+// Starts the migration of one task, if the rules against storms allow it and there is a place.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/cluster/state.hpp"
+
+namespace weir {
+
+/// Why a task was not moved.
+struct Hindrance {
+  enum class Kind : std::uint8_t {
+    never,     // It is not migratable, or migration is turned off.
+    later,     // A pause, a cooldown or a budget.
+    no_place,  // Nowhere is good enough.
+  };
+
+  Kind kind = Kind::never;
+  std::string text;
+};
+
+class Mover {
+ public:
+  /// Each migration's first effect is applied to `state` and added to `effects`.
+  Mover(ClusterState& state, std::vector<Effect>& effects) : state_(state), effects_(effects) {}
+
+  /// What stands in the way before any place is looked for. A drain skips the cooldown, but not
+  /// the back-off after an abort.
+  [[nodiscard]] std::optional<Hindrance> hindrance(const Booking& booking, bool drain) const;
+
+  /// To a place that is off `link`, and better than the task needs by the policy's margin.
+  std::optional<Hindrance> move_off(const Booking& booking, const LinkKey& link, std::string why);
+  /// To any place that fits.
+  std::optional<Hindrance> move_anywhere(const Booking& booking, std::string why);
+
+ private:
+  std::optional<Hindrance> move(const Booking& booking, double margin, const LinkKey* shunned,
+                                std::string why);
+  [[nodiscard]] BitsPerSecond copy_rate(const Booking& booking) const;
+  /// Migrations under way that have an end for which `counts` holds.
+  template <typename Counts>
+  [[nodiscard]] std::int64_t under_way(Counts counts) const;
+  [[nodiscard]] bool at_budget(const LinkKey& link) const;
+
+  ClusterState& state_;
+  std::vector<Effect>& effects_;
+};
+
+}  // namespace weir

@@ -1,0 +1,1 @@
+migration: {per_link: 1}

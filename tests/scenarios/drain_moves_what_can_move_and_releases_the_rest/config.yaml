@@ -1,0 +1,1 @@
+migration: {drain_releases: 1}

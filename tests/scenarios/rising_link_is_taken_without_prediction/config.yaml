@@ -1,0 +1,1 @@
+channel: {prediction: false}
