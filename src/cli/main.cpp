@@ -86,11 +86,31 @@ void add_replay(CommandLine& line) {
       "A bad line yields a reject and the replay goes on, to exit with 1.");
 }
 
+void add_scenario_options(CLI::App& command, SimulateOptions& options) {
+  const std::string group = "With a scenario";
+  CLI::Option* scenario =
+      command.add_option("--scenario", options.scenario, "A fleet, its work and its traffic")
+          ->option_text("YAML")
+          ->group(group)
+          ->excludes("--nodes", "--jobs", "--policy", "--fill", "--config");
+  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
+    return command.add_option(name, value, help)->needs(scenario)->group(group);
+  };
+  add("--seeds", options.seeds, "How many seeds to run, from --seed on (default 1)")
+      ->check(CLI::Range(1, 100))
+      ->option_text("N");
+  add("--duration", options.duration, "In place of the scenario's own")->option_text("TIME");
+  add("--variants", options.variants, "Some of weir,no-prediction,static (default all)")
+      ->delimiter(',')
+      ->option_text("LIST");
+  add("--html", options.html, "Also write a report with plots")->option_text("FILE");
+}
+
 void add_simulate(CommandLine& line) {
-  auto [command, options] =
-      line.add("simulate", "Run Alibaba's 2023 GPU trace through the engine", &simulate);
-  command.add_option("--nodes", options.nodes, "The node list")->required()->option_text("CSV");
-  command.add_option("--jobs", options.jobs, "The pod list")->required()->option_text("CSV");
+  auto [command, options] = line.add(
+      "simulate", "Run a scenario, or Alibaba's 2023 GPU trace, through the engine", &simulate);
+  command.add_option("--nodes", options.nodes, "The trace's node list")->option_text("CSV");
+  command.add_option("--jobs", options.jobs, "The trace's pod list")->option_text("CSV");
   const std::vector<std::string> policies(placement_policies.begin(), placement_policies.end());
   command.add_option("--policy", options.policy, CLI::detail::join(policies, ", "))
       ->check(CLI::IsMember(policies))
@@ -100,13 +120,15 @@ void add_simulate(CommandLine& line) {
                   "Ignore the times: shuffle the pods, and let them arrive and stay\n"
                   "until they ask for this many times the fleet's GPUs")
       ->option_text("RATIO");
-  command.add_option("--seed", options.seed, "Of a fill's shuffle (default 1)")
+  command.add_option("--seed", options.seed, "Of a scenario or a fill's shuffle (default 1)")
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()))
       ->option_text("N");
   command.add_flag("--json", options.json, "Print the summary as one JSON object");
   add_engine_options(command, options.engine);
+  add_scenario_options(command, options);
   command.footer(
       "Examples:\n"
+      "  weir simulate --scenario config/scenarios/surge.yaml --seeds 10 --html surge.html\n"
       "  weir simulate --nodes nodes.csv --jobs pods.csv\n"
       "  weir simulate --nodes nodes.csv --jobs pods.csv --fill 1.3 --policy best-fit --json\n\n"
       "The trace is in github.com/alibaba/clusterdata, under cluster-trace-gpu-v2023.");

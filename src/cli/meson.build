@@ -4,6 +4,7 @@ cli_dependencies = [
   actors_dep,
   connectors_dep,
   sim_dep,
+  scenario_dep,
   dependency('nlohmann_json', include_type: 'system'),
 ]
 
@@ -13,6 +14,7 @@ cli_sources = files(
   'replay.cpp',
   'run.cpp',
   'simulate.cpp',
+  'simulate_scenario.cpp',
 )
 
 # CLI11 is slow to optimise and runs once.

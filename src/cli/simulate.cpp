@@ -1,15 +1,15 @@
 #include "cli/simulate.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <ctime>
 #include <vector>
 
+#include "cli/progress_line.hpp"
+#include "cli/simulate_scenario.hpp"
 #include "connectors/file/input_file.hpp"
 #include "connectors/file/output.hpp"
 #include "sim/simulation.hpp"
@@ -32,31 +32,6 @@ struct Report {
     lines.push_back(fmt::format("{:<12}{}", label, text));
     json.update(fields);
   }
-};
-
-/// A line on a terminal that is rewritten as pods arrive, and wiped at the end.
-class Progress {
- public:
-  explicit Progress(std::size_t pods) : pods_(pods) {}
-  ~Progress() {
-    if (on_terminal_) {
-      std::fputs("\r\x1b[K", stderr);
-    }
-  }
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-
-  void show(std::size_t arrived) {
-    const std::size_t percent = 100 * arrived / pods_;
-    if (on_terminal_ && std::exchange(percent_, percent) != percent) {
-      fmt::print(stderr, "\r{} of {} pods have arrived ({}%)", arrived, pods_, percent);
-    }
-  }
-
- private:
-  bool on_terminal_ = ::isatty(STDERR_FILENO) == 1;
-  std::size_t pods_;
-  std::size_t percent_ = 0;
 };
 
 double rounded(double value) {
@@ -160,8 +135,11 @@ void report_timed(Report& report, const Simulation& simulation) {
 
 Report run_simulation(const SimulateOptions& options) {
   Simulation simulation = load_simulation(options);
-  Progress progress(simulation.pods.size());
-  simulation.progress = [&](std::size_t arrived) { progress.show(arrived); };
+  ProgressLine progress;
+  const std::size_t pods = simulation.pods.size();
+  simulation.progress = [&](std::size_t arrived) {
+    progress.show(fmt::format("{}% of {} pods have arrived", 100 * arrived / pods, pods));
+  };
 
   Report report;
   const std::int64_t gpus = gpu_capacity(simulation.nodes).count / whole_card.count;
@@ -183,6 +161,12 @@ Report run_simulation(const SimulateOptions& options) {
 }  // namespace
 
 int simulate(const SimulateOptions& options) {
+  if (options.scenario) {
+    return simulate_scenario(options);
+  }
+  if (options.nodes.empty() || options.jobs.empty()) {
+    throw InputError("simulate: give --scenario, or both --nodes and --jobs");
+  }
   const Report report = run_simulation(options);
   for (const std::string& line : options.json ? std::vector{report.json.dump()} : report.lines) {
     write_line(line);

@@ -1,9 +1,11 @@
-// `weir simulate`: a trace through the engine, and a summary of how it was placed.
+// `weir simulate`: a trace or a scenario through the engine, and a summary of how it went.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/engine_options.hpp"
 
@@ -17,6 +19,12 @@ struct SimulateOptions {
   std::optional<double> fill;  // GPU demand over capacity. Unset: by the trace's own times.
   std::uint64_t seed = 1;
   bool json = false;
+
+  std::optional<std::string> scenario;  // In place of `nodes` and `jobs`.
+  std::optional<std::string> html;
+  std::optional<std::string> duration;
+  std::size_t seeds = 1;
+  std::vector<std::string> variants;  // Empty for all.
 };
 
 int simulate(const SimulateOptions& options);

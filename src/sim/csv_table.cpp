@@ -191,6 +191,19 @@ std::int64_t CsvTable::number(std::string_view column, std::int64_t most) const 
   return value;
 }
 
+double CsvTable::real(std::string_view column, double most) const {
+  const std::string_view cell = text(column);
+  double value = 0;
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
+  const bool in_range = value >= 0 && value <= most;
+  if (error != std::errc() || end != cell.end() || !in_range) {
+    fail(column,
+         fmt::format("{} is not a number from 0 to {}, in plain digits with a decimal point",
+                     in_quotes(cell), most));
+  }
+  return value;
+}
+
 void CsvTable::fail(std::string_view column, std::string_view cause) const {
   throw InputError(
       fmt::format("{}:{}: {}{}{}", file_, line_, column, column.empty() ? "" : ": ", cause));

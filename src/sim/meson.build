@@ -17,3 +17,5 @@ sim_dep = declare_dependency(
   link_with: static_library('weir_sim', sim_sources, dependencies: sim_libraries),
   dependencies: sim_libraries,
 )
+
+subdir('scenario')
