@@ -43,7 +43,7 @@ class CommandLine {
     // Set last, since a command would inherit it.
     app_.footer(
         "Examples:\n"
-        "  weir demo                            watch a job steered round a congested link\n"
+        "  weir demo                            watch jobs avoid and leave a congested link\n"
         "  weir run --config weir.yaml          serve a fleet from Kafka\n"
         "  weir replay events.jsonl --auto-ack  see what Weir would decide\n"
         "  weir COMMAND --help                  the options of one command\n\n"

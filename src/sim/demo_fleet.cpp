@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -28,26 +29,34 @@ constexpr Duration sample_interval = 100ms;
 /// Of a job that someone adds without a `duration`.
 constexpr Duration usual_run_time = 10s;
 
+/// How long an agent works on one step of a migration, as a part of the script's length.
+constexpr double step_length = 0.04;
+
 enum class Action : std::uint8_t { submit, start_backup, end_backup, finish, rest };
 
 struct Beat {
   double pause = 0;  // After the beat before, as a part of the script's length.
   Action action = Action::submit;
-  std::string_view job;
+  std::string_view job;  // Any beat but a submit waits until this job has started.
   int gpus = 0;
   BitsPerSecond bandwidth;
 };
 
+/// It finishes only once it has moved.
+constexpr std::string_view migratable_job = "stream";
+
 constexpr std::array script{
-    Beat{0.05, Action::submit, "embed", 1, gigabits(10)},
-    Beat{0.10, Action::start_backup},
-    Beat{0.20, Action::submit, "train", 4, gigabits(40)},
-    Beat{0.15, Action::submit, "stream", 2, gigabits(70)},
-    Beat{0.20, Action::end_backup},
-    Beat{0.15, Action::finish, "embed"},
-    Beat{0.05, Action::finish, "train"},
-    Beat{0.05, Action::finish, "stream"},
-    Beat{0.05, Action::rest},
+    Beat{0.03, Action::submit, "embed", 1, gigabits(10)},
+    Beat{0.06, Action::start_backup, "embed"},
+    Beat{0.15, Action::submit, "train", 4, gigabits(40)},
+    Beat{0.08, Action::submit, migratable_job, 2, gigabits(70)},
+    Beat{0.10, Action::end_backup, "train"},
+    Beat{0.13, Action::finish, "embed"},
+    Beat{0.02, Action::finish, "train"},
+    Beat{0.05, Action::start_backup, migratable_job},
+    Beat{0.32, Action::finish, migratable_job},
+    Beat{0.01, Action::end_backup, migratable_job},
+    Beat{0.02, Action::rest, migratable_job},
 };
 
 std::string uplink_of(std::string_view rack) {
@@ -74,10 +83,18 @@ Event node_in(std::string_view rack, int number) {
 }
 
 Event submit_of(const Beat& beat) {
-  JobSpec job{.key = {std::string{beat.job}}};
+  JobSpec job{.key = {std::string{beat.job}}, .migratable = beat.job == migratable_job};
   job.demand.resources.of(CardKind::gpu) = whole_card * beat.gpus;
   job.demand.resources.bandwidth = beat.bandwidth;
   return {.payload = Submit{std::make_shared<const JobSpec>(std::move(job))}};
+}
+
+BitsPerSecond traffic_of(const Sample& report) {
+  BitsPerSecond sum;
+  for (const TaskSample& task : report.tasks) {
+    sum += task.used.value_or(gigabits(0));
+  }
+  return sum;
 }
 
 bool is_scripted(const JobKey& job) {
@@ -87,7 +104,7 @@ bool is_scripted(const JobKey& job) {
 }  // namespace
 
 DemoFleet::DemoFleet(Duration duration)
-    : script_length_(std::clamp<Duration>(duration * 4 / 5, 3s, 14s)) {}
+    : script_length_(std::clamp<Duration>(duration * 4 / 5, 3s, 16s)) {}
 
 std::vector<Event> DemoFleet::registration() {
   std::vector<Event> events;
@@ -102,33 +119,68 @@ std::vector<Event> DemoFleet::registration() {
 }
 
 void DemoFleet::observe(const Decision& decision, Duration now) {
-  const auto ack = [&] { acks_.push_back({.payload = Ack{decision.id}}); };
-  std::visit(Overloaded{[&](const Place& place) {
-                          const JobSpec& job = *place.job;
-                          Task task{place.placement.node, job.demand.resources.bandwidth};
-                          if (!is_scripted(job.key) || script_ended()) {
-                            task.ends_at = now + job.duration.value_or(usual_run_time);
-                          }
-                          tasks_.emplace(TaskKey{job.key, place.attempt}, std::move(task));
-                          ack();
-                        },
-                        [&](const Release& release) {
-                          tasks_.erase({release.job, release.attempt});
-                          ack();
-                        },
-                        [&](const Migrate&) { ack(); },
-                        [&](const Status& status) {
-                          answered_.insert(status.job.name);
-                          if (status.status.state != JobState::waiting) {
-                            started_.insert(status.job.name);
-                          }
-                        },
-                        [](const auto&) {}},
-             decision.payload);
+  const auto ack_at = [&](Duration due) { acks_.emplace(due, Ack{decision.id}); };
+  std::visit(
+      Overloaded{[&](const Place& place) {
+                   const JobSpec& job = *place.job;
+                   Task task{.serving = {place.placement.node, job.demand.resources.bandwidth}};
+                   if (!is_scripted(job.key) || script_ended()) {
+                     task.ends_at = now + job.duration.value_or(usual_run_time);
+                   }
+                   tasks_.emplace(TaskKey{job.key, place.attempt}, std::move(task));
+                   ack_at(now);
+                 },
+                 [&](const Release& release) {
+                   tasks_.erase({release.job, release.attempt});
+                   ack_at(now);
+                 },
+                 [&](const Migrate& migrate) {
+                   take_step(migrate);
+                   ack_at(now + std::chrono::round<Duration>(script_length_ * step_length));
+                 },
+                 [&](const Status& status) {
+                   answered_.insert(status.job.name);
+                   if (status.status.state != JobState::waiting) {
+                     started_.insert(status.job.name);
+                   }
+                 },
+                 [](const auto&) {}},
+      decision.payload);
+}
+
+void DemoFleet::take_step(const Migrate& migrate) {
+  const Move& move = *migrate.move;
+  const auto found = tasks_.find({migrate.job->key, move.source});
+  if (found == tasks_.end()) {
+    return;
+  }
+  Task& task = found->second;
+  switch (migrate.step) {
+    case Step::precopy:
+    case Step::sync:
+      task.incoming = {move.to.node, move.copy_rate};
+      break;
+    case Step::dual_write:
+      task.incoming = {move.to.node, task.serving.rate};
+      break;
+    case Step::cutover:
+      task.serving.node = move.to.node;
+      task.incoming = {};
+      break;
+    case Step::release:
+      moved_.insert(migrate.job->key.name);
+      break;
+    case Step::abort:
+      task.incoming = {};
+      break;
+  }
 }
 
 FleetActivity DemoFleet::act(Duration now) {
-  FleetActivity activity{.events = std::exchange(acks_, {})};
+  FleetActivity activity;
+  while (!acks_.empty() && acks_.begin()->first <= now) {
+    activity.events.push_back({.payload = acks_.extract(acks_.begin()).mapped()});
+  }
   follow_script(now, activity);
   finish_due_tasks(now, activity);
   if (now >= next_samples_at_) {
@@ -151,8 +203,10 @@ void DemoFleet::follow_script(Duration now, FleetActivity& activity) {
   const std::string job{beat.job};
   const bool answered = next_beat_ == 0 || script.at(next_beat_ - 1).action != Action::submit ||
                         answered_.contains(std::string{script.at(next_beat_ - 1).job});
-  if (!answered || now < last_beat_at_ + script_length_ * beat.pause ||
-      (beat.action == Action::finish && !started_.contains(job))) {
+  const std::set<std::string>& ready =
+      beat.action == Action::finish && job == migratable_job ? moved_ : started_;
+  if (!answered || !acks_.empty() || now < last_beat_at_ + script_length_ * beat.pause ||
+      (beat.action != Action::submit && !ready.contains(job))) {
     return;
   }
   switch (beat.action) {
@@ -165,7 +219,7 @@ void DemoFleet::follow_script(Duration now, FleetActivity& activity) {
       activity.remarks.push_back(
           backup_running_
               ? fmt::format(
-                    "A backup that Weir knows nothing of takes {} of {}. Only samples show it.",
+                    "A backup that Weir knows nothing of wants {} of {}. Only samples show it.",
                     to_text(backup_rate), uplink_of(racks.front()))
               : fmt::format("The backup ends, and {} clears.", uplink_of(racks.front())));
       break;
@@ -193,25 +247,42 @@ void DemoFleet::finish_due_tasks(Duration now, FleetActivity& activity) {
   });
 }
 
+/// The node's report as it would be if no link held anything back.
+Sample DemoFleet::wanted_on(const std::string& node) const {
+  std::map<std::pair<JobKey, std::int32_t>, BitsPerSecond> rates;
+  for (const auto& [key, task] : tasks_) {
+    for (const Flow* flow : {&task.serving, &task.incoming}) {
+      if (flow->node == node) {
+        rates[{key.first, key.second.task}] += flow->rate;
+      }
+    }
+  }
+  Sample sample{.node = node};
+  for (const auto& [task, rate] : rates) {
+    sample.tasks.push_back({task.first, task.second, rate});
+  }
+  return sample;
+}
+
 std::vector<Event> DemoFleet::samples() const {
-  const auto reading = [](std::string link, BitsPerSecond used) {
-    return LinkSample{.name = std::move(link), .used = std::min(used, link_rate)};
-  };
   std::vector<Event> events;
   Sample uplinks;
   for (const std::string_view rack : racks) {
-    BitsPerSecond rack_traffic =
-        backup_running_ && rack == racks.front() ? backup_rate : gigabits(0);
+    std::vector<Sample> reports;
+    BitsPerSecond wanted = backup_running_ && rack == racks.front() ? backup_rate : gigabits(0);
     for (int number = 1; number <= nodes_per_rack; ++number) {
-      const std::string node = node_name(rack, number);
-      BitsPerSecond traffic;
-      for (const auto& [key, task] : tasks_) {
-        traffic += task.node == node ? task.bandwidth : gigabits(0);
-      }
-      rack_traffic += traffic;
-      events.push_back({.payload = Sample{.node = node, .links = {reading("eth0", traffic)}}});
+      wanted += traffic_of(reports.emplace_back(wanted_on(node_name(rack, number))));
     }
-    uplinks.links.push_back(reading(uplink_of(rack), rack_traffic));
+    // A full uplink slows every flow by the same part.
+    const double carried = link_rate.real() / std::max(wanted, link_rate).real();
+    for (Sample& report : reports) {
+      for (TaskSample& task : report.tasks) {
+        task.used = BitsPerSecond{std::llround(task.used.value_or(gigabits(0)).real() * carried)};
+      }
+      report.links = {{.name = "eth0", .used = traffic_of(report)}};
+      events.push_back({.payload = std::move(report)});
+    }
+    uplinks.links.push_back({.name = uplink_of(rack), .used = std::min(wanted, link_rate)});
   }
   events.push_back({.payload = std::move(uplinks)});
   return events;

@@ -37,16 +37,22 @@ class DemoFleet {
   [[nodiscard]] bool script_ended() const;
 
  private:
-  struct Task {
+  struct Flow {
     std::string node;
-    BitsPerSecond bandwidth;
+    BitsPerSecond rate;
+  };
+  struct Task {
+    Flow serving;
+    Flow incoming;                    // At a migration's target, until the cutover.
     std::optional<Duration> ends_at;  // The script ends its own jobs.
   };
   using TaskKey = std::pair<JobKey, AttemptId>;
 
+  void take_step(const Migrate& migrate);
   void follow_script(Duration now, FleetActivity& activity);
   void finish_due_tasks(Duration now, FleetActivity& activity);
   [[nodiscard]] std::vector<Event> samples() const;
+  [[nodiscard]] Sample wanted_on(const std::string& node) const;
 
   Duration script_length_;
   std::size_t next_beat_ = 0;
@@ -55,8 +61,9 @@ class DemoFleet {
   bool backup_running_ = false;
   std::set<std::string> answered_;  // Jobs that Weir has given a status.
   std::set<std::string> started_;
+  std::set<std::string> moved_;
   std::map<TaskKey, Task> tasks_;
-  std::vector<Event> acks_;
+  std::multimap<Duration, Ack> acks_;  // By when they are due.
 };
 
 }  // namespace weir

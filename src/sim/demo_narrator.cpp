@@ -13,6 +13,37 @@ std::string name_of(const JobKey& job) {
   return job.run.empty() ? job.name : fmt::format("{} (run {})", job.name, job.run);
 }
 
+std::string name_of(const JobKey& job, AttemptId attempt) {
+  return attempt.task > 0 ? fmt::format("task {} of {}", attempt.task, name_of(job)) : name_of(job);
+}
+
+/// The step, and what its node does in it.
+std::string duty_of(Step step, const Move& move) {
+  const auto told = [&](std::string_view number, std::string_view deed) {
+    return fmt::format("{} {:<10} {} {}", number, to_text(step), move.node_for(step), deed);
+  };
+  switch (step) {
+    case Step::precopy:
+      return told("1/5", fmt::format("copies the state, while {} keeps serving", move.from.node));
+    case Step::sync:
+      return told("2/5", "pulls what has changed since");
+    case Step::dual_write:
+      return told("3/5", "has both queues fed, and confirms that its own receives");
+    case Step::cutover:
+      return told("4/5", "switches to the new queue");
+    case Step::release:
+      return told("5/5", "lets the old queue drain, and stops");
+    case Step::abort:
+      break;
+  }
+  return told("-/5", "tears its side down, and the task stays");
+}
+
+std::string part_of(const Drain& drain) {
+  return drain.card.empty() ? "Node " + drain.node
+                            : fmt::format("Card {} of {}", drain.card, drain.node);
+}
+
 std::string wishes_of(const JobSpec& job) {
   const Resources& resources = job.demand.resources;
   std::vector<std::string> wishes;
@@ -47,11 +78,18 @@ std::optional<Narration> narrate(const Event& event) {
           },
           [](const RemoveLink& link) { return fmt::format("Link {} is removed.", link.name); },
           [](const Submit& submit) {
-            return fmt::format("Job {} asks for {}.", name_of(submit.job->key),
-                               wishes_of(*submit.job));
+            return fmt::format("Job {} asks for {}{}.", name_of(submit.job->key),
+                               wishes_of(*submit.job),
+                               submit.job->migratable ? ", and may be migrated" : "");
           },
           [](const Cancel& cancel) {
             return fmt::format("Job {} is cancelled.", name_of(cancel.job));
+          },
+          [](const Drain& drain) {
+            return part_of(drain) + (drain.undo ? " is back in use." : " is drained.");
+          },
+          [](PauseMigration pause) {
+            return fmt::format("Migration is {}.", pause.paused ? "paused" : "resumed");
           },
           [](const auto&) { return std::string{}; }},
       event.payload);
@@ -62,12 +100,7 @@ Narration DemoNarrator::narrate(const Decision& decision, Duration now) {
   ++decisions_;
   return std::visit(
       Overloaded{[&](const Place& place) { return placed(place, now); },
-                 [](const Migrate& migrate) {
-                   return Narration{
-                       fmt::format("moves {}: {} on {}", name_of(migrate.job->key),
-                                   to_text(migrate.step), migrate.move->node_for(migrate.step)),
-                       migrate.message};
-                 },
+                 [&](const Migrate& migrate) { return moved(migrate, now); },
                  [&](const Status& status) { return changed(status, now); },
                  [](const Release& release) {
                    return Narration{fmt::format("{} must leave {}: {}", name_of(release.job),
@@ -94,10 +127,19 @@ Narration DemoNarrator::placed(const Place& place, Duration now) {
   History& history = history_of(place.job->key, now);
   history.node = place.placement.node;
   history.waited = history.waited.value_or(now - history.first_seen);
-  const std::string task =
-      place.attempt.task > 0 ? fmt::format("task {} of ", place.attempt.task) : "";
-  return {fmt::format("places {}{} on {}", task, name_of(place.job->key), history.node),
+  return {fmt::format("places {} on {}", name_of(place.job->key, place.attempt), history.node),
           place.message, Tone::good};
+}
+
+Narration DemoNarrator::moved(const Migrate& migrate, Duration now) {
+  const Move& move = *migrate.move;
+  if (migrate.step == Step::release) {
+    ++migrations_;
+    history_of(migrate.job->key, now).moved_to = move.to.node;
+  }
+  return {fmt::format("moves {}: {}", name_of(migrate.job->key, move.source),
+                      duty_of(migrate.step, move)),
+          migrate.message, migrate.step == Step::abort ? Tone::warning : Tone::good};
 }
 
 Narration DemoNarrator::changed(const Status& status, Duration now) {
@@ -126,11 +168,14 @@ std::vector<std::string> DemoNarrator::summary() const {
                           std::chrono::duration<double>(*history.waited).count(),
                           to_text(history.first_obstacle), history.node);
     }
+    if (!history.moved_to.empty()) {
+      story += ", and migrated to " + history.moved_to;
+    }
     lines[history.order] =
         fmt::format("{:<8} {:<10} {}", name_of(job), to_text(history.state), story);
   }
-  lines.push_back(fmt::format("Decisions: {}. Placements: {}. Rejects: {}.", decisions_,
-                              placements_, rejects_));
+  lines.push_back(fmt::format("Decisions: {}. Placements: {}. Migrations: {}. Rejects: {}.",
+                              decisions_, placements_, migrations_, rejects_));
   return lines;
 }
 

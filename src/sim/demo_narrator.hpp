@@ -34,7 +34,8 @@ class DemoNarrator {
   struct History {
     std::size_t order = 0;
     JobState state = JobState::waiting;
-    std::string node;  // Of its latest task.
+    std::string node;      // Where its latest task was placed.
+    std::string moved_to;  // By its latest migration.
     Reason first_obstacle = Reason::none;
     Duration first_seen{};
     std::optional<Duration> waited;  // Until its first task was placed.
@@ -42,11 +43,13 @@ class DemoNarrator {
 
   History& history_of(const JobKey& job, Duration now);
   Narration placed(const Place& place, Duration now);
+  Narration moved(const Migrate& migrate, Duration now);
   Narration changed(const Status& status, Duration now);
 
   std::map<JobKey, History> jobs_;
   std::int64_t decisions_ = 0;
   std::int64_t placements_ = 0;
+  std::int64_t migrations_ = 0;
   std::int64_t rejects_ = 0;
 };
 
