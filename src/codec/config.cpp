@@ -210,7 +210,7 @@ class ConfigReader {
     }
     std::vector<ServiceClass>& classes = config_.policy.service_classes;
     std::map<std::string, int> seen;
-    for (const auto& value : list.value) {
+    for (const YAML::Node& value : list.value) {
       const Entry item{.key = fmt::format("{}[{}]", list.key, classes.size()),
                        .line = value.Mark().line,
                        .value = value};

@@ -25,16 +25,16 @@ struct OwnedProperty {
 constexpr std::string_view use_brokers = "use kafka.brokers";
 constexpr std::string_view commits_offsets = "offsets are committed with each tick's transaction";
 constexpr std::string_view needs_all_acks = "transactions need idempotence and every replica's ack";
-constexpr std::string_view one_owner = "the group must hand the whole shard to one process at once";
+constexpr std::string_view joins_no_group = "it reads every partition itself, and joins no group";
 
 constexpr auto owned_properties = std::to_array<OwnedProperty>({
     {"bootstrap.servers", use_brokers},
     {"metadata.broker.list", use_brokers},
     {"transactional.id", "it follows from kafka.prefix, and fences the shard's previous owner"},
-    {"group.id", "it follows from kafka.prefix, and gives the shard to one process"},
-    {"group.instance.id", one_owner},
-    {"group.protocol", one_owner},
-    {"partition.assignment.strategy", one_owner},
+    {"group.id", "it follows from kafka.prefix, and names the offsets that lag monitors read"},
+    {"group.instance.id", joins_no_group},
+    {"group.protocol", joins_no_group},
+    {"partition.assignment.strategy", joins_no_group},
     {"isolation.level", "reading an aborted record would restore a tick that never happened"},
     {"enable.auto.commit", commits_offsets},
     {"auto.commit.enable", commits_offsets},

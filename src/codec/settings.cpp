@@ -3,7 +3,9 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <limits>
 #include <optional>
 #include <span>
@@ -190,7 +192,7 @@ auto& in_class(ServiceClass& service) {
   return service.*Member;
 }
 
-std::vector<Setting> declare_all() {
+std::vector<Setting> declare_process() {
   return {
       declare("kafka.brokers", &in_kafka<&KafkaConfig::brokers>,
               Syntax<std::string>{"host:port, or several in a list or with commas", parse_brokers},
@@ -209,7 +211,11 @@ std::vector<Setting> declare_all() {
               "Threads that run the actors. Their number changes no decision."),
       declare("engine.events_per_tick", &in_engine<&EngineConfig::events_per_tick>,
               count_up_to(1'000'000), "The most records in one tick; the rest wait for the next."),
+  };
+}
 
+std::vector<Setting> declare_policy() {
+  return {
       declare("channel.window", &in_channel<&ChannelPolicy::window>, duration_within(0s, 1h),
               "Readings are averaged over this long before they are smoothed."),
       declare("channel.smoothing", &in_channel<&ChannelPolicy::smoothing>, fraction_above_zero(),
@@ -276,6 +282,12 @@ std::vector<Setting> declare_all() {
               count_up_to(100'000),
               "The most tasks that draining releases in one pass of a cluster."),
   };
+}
+
+std::vector<Setting> declare_all() {
+  std::vector<Setting> all = declare_process();
+  std::ranges::move(declare_policy(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace
