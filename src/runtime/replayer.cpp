@@ -116,6 +116,30 @@ void Replayer::advance_to(WallTime time) {
 }
 
 void Replayer::close_tick() {
+  OpenTick pings;
+  if (settings_.auto_ack && open_) {
+    pings = take_pings(*open_);
+  }
+  run_open_ticks();
+  if (!pings.events.empty()) {
+    open_ = std::move(pings);
+    run_open_ticks();
+  }
+}
+
+Replayer::OpenTick Replayer::take_pings(OpenTick& tick) {
+  OpenTick pings;
+  const std::vector<std::uint64_t> lines = std::exchange(tick.lines, {});
+  auto line = lines.begin();
+  for (Event& event : std::exchange(tick.events, {})) {
+    OpenTick& taker = std::holds_alternative<Ping>(event.payload) ? pings : tick;
+    taker.events.push_back(std::move(event));
+    taker.lines.push_back(*line++);
+  }
+  return pings;
+}
+
+void Replayer::run_open_ticks() {
   while (open_) {
     run_tick(*std::exchange(open_, std::nullopt));
   }

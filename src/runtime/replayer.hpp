@@ -21,7 +21,8 @@ inline constexpr std::chrono::hours max_sample_lead{24};
 struct ReplaySettings {
   Policy policy;
   std::size_t events_per_tick = 10'000;
-  bool auto_ack = false;  // Confirm every command in the next tick, at the same time.
+  /// Confirm every command in the next tick, at the same time. Pings wait until none is left.
+  bool auto_ack = false;
 };
 
 /// Events of one time form one tick. An event with no time, or an earlier one, joins the open tick.
@@ -60,6 +61,8 @@ class Replayer {
   void take(Line line);
   void advance_to(WallTime time);
   void close_tick();
+  void run_open_ticks();
+  static OpenTick take_pings(OpenTick& tick);
   void run_tick(OpenTick content);
   [[nodiscard]] std::optional<WallTime> next_timer() const;
 

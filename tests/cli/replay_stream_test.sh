@@ -5,7 +5,7 @@ source "$(dirname "$0")/harness.sh"
 
 start() {
   mkfifo input output
-  "$program" replay - <input >output &
+  "$program" replay - "$@" <input >output &
   replay=$!
   exec 3>input 4<output
 }
@@ -36,6 +36,16 @@ test_a_driver_can_answer_what_it_reads() {
   read_to_pong
   expect "$(values .status.state) $(values .pong)" 'RUNNING 2'
   stop
+}
+
+test_with_auto_ack_a_pong_follows_all_that_the_acks_cause() {
+  start --auto-ack
+  printf '%s\n' '{"ping":"1"}' "$(node)" '{"submit":{"job":"a","resources":{"gpu":1}}}' >burst
+  cat burst >&3
+  read_to_pong
+  expect "$(values .status.state) $(values .pong)" 'RUNNING 1'
+  stop
+  expect "$(cat out)" ''
 }
 
 test_half_a_line_behind_a_ping_does_not_hold_the_pong_back() {
