@@ -47,6 +47,9 @@ std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules)
   if (event == nullptr) {
     return decoded;
   }
+  if (!event->time && std::holds_alternative<std::monostate>(event->payload)) {
+    return Reject{.message = "the record has no payload"};
+  }
   if (std::ranges::find(rules.poisoned, record.origin) != rules.poisoned.end()) {
     return Reject{.job = job_of(*event),
                   .message =

@@ -32,6 +32,18 @@ BOOST_AUTO_TEST_CASE(rejects_come_first_in_input_order_and_stay_out_of_the_journ
   BOOST_TEST(entries().back().tick.events.size() == 2U);
 }
 
+BOOST_AUTO_TEST_CASE(a_record_that_says_nothing_is_rejected) {
+  send("{}");
+  send(R"({"submit":null})");
+  send(R"({"time":"2026-01-05T00:00:00Z"})");
+  run(1s);
+
+  const auto rejects = published<Reject>();
+  BOOST_REQUIRE_EQUAL(rejects.size(), 2U);
+  BOOST_TEST(rejects[0].message == "the record has no payload");
+  BOOST_TEST(rejects[1].origin == "topic weir.events, partition 0, offset 1");
+}
+
 BOOST_AUTO_TEST_CASE(a_flood_is_summed_up_and_the_allowance_comes_back) {
   commit_time = 0s;
   for (int index = 0; index < 2500; ++index) {
