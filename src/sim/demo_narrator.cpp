@@ -28,7 +28,7 @@ std::string duty_of(Step step, const Move& move) {
     case Step::sync:
       return told("2/5", "pulls what has changed since");
     case Step::dual_write:
-      return told("3/5", "has both queues fed, and confirms that its own receives");
+      return told("3/5", "has both queues fed, and sees its own receive");
     case Step::cutover:
       return told("4/5", "switches to the new queue");
     case Step::release:

@@ -152,9 +152,12 @@ BOOST_AUTO_TEST_CASE(an_entry_may_be_far_larger_than_a_record) {
   BOOST_CHECK(same(read_all(records), {entry}));
 }
 
-BOOST_AUTO_TEST_CASE(the_job_of_a_placement_is_left_out) {
-  const JournalEntry with{.effects = {{.change = Placed{.job = std::make_shared<JobSpec>()}}}};
-  const JournalEntry without{.effects = {{.change = Placed{}}}};
+BOOST_AUTO_TEST_CASE(the_job_of_a_placement_or_migration_is_left_out) {
+  const auto job = std::make_shared<const JobSpec>(JobSpec{.key = {"train"}});
+  const auto move = std::make_shared<const Move>();
+  const JournalEntry with{
+      .effects = {{.change = Placed{.job = job}}, {.change = Migrated{.move = move, .job = job}}}};
+  const JournalEntry without{.effects = {{.change = Placed{}}, {.change = Migrated{.move = move}}}};
   BOOST_CHECK(encode_journal_entry(with) == encode_journal_entry(without));
 }
 
