@@ -81,11 +81,17 @@ int simulate_scenario(const SimulateOptions& options) {
     check_report_file(*options.html, *options.scenario);
   }
   const scenario::Comparison comparison = compare_with_progress(world, plan);
-  write_line(options.json ? json_report(world, comparison) : text_report(world, comparison));
-  flush_output();
+  // The page goes first, since a reader such as `head` may close standard output. If it fails, the
+  // figures of a long run are still printed.
+  std::string failure;
   if (options.html && !(std::ofstream(*options.html) << html_report(world, comparison) << '\n'
                                                      << std::flush)) {
-    throw std::runtime_error(cannot_write(*options.html));
+    failure = cannot_write(*options.html);
+  }
+  write_line(options.json ? json_report(world, comparison) : text_report(world, comparison));
+  flush_output();
+  if (!failure.empty()) {
+    throw std::runtime_error(failure);
   }
   return 0;
 }

@@ -4,6 +4,7 @@ cli_tests = [
   'replay_clock',
   'replay_stream',
   'replay_threads',
+  'scenario',
   'simulate',
   'usage',
 ]

@@ -21,11 +21,11 @@ BurstQueue burst_queue(const LinkPhysics& link, double offered) {
   }
   const double size = link.rate * link.buffer;
   const double steepness = 2 * (link.rate - arriving) * size / variance;
-  const double overflow_when_level = variance / (2 * size);
+  const double overflow_when_level = offered * link.burst / (2 * size);
   if (steepness < 1e-6) {  // The terms below cancel.
     return {0.5, overflow_when_level};
   }
-  const double tail = 1 / std::expm1(std::min(steepness, 700.0));
+  const double tail = 1 / std::expm1(steepness);
   return {1 / steepness - tail, overflow_when_level * steepness * tail};
 }
 
