@@ -131,6 +131,7 @@ void add_simulate(CommandLine& line) {
       "  weir simulate --scenario config/scenarios/surge.yaml --seeds 10 --html surge.html\n"
       "  weir simulate --nodes nodes.csv --jobs pods.csv\n"
       "  weir simulate --nodes nodes.csv --jobs pods.csv --fill 1.3 --policy best-fit --json\n\n"
+      "With a scenario, --threads is how many runs go at once (default one a core).\n"
       "The trace is in github.com/alibaba/clusterdata, under cluster-trace-gpu-v2023.");
 }
 
