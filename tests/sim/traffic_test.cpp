@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(a_trend_multiplies_its_day_by_its_ramps_and_steps) {
   BOOST_TEST(factor_at(ramps, 300) == 0.5);
   const Trend both{.daily = 0.5, .peak = 3600, .points = {{0, 2}}};
   BOOST_TEST(factor_at(both, 3600) == 3);
-  BOOST_CHECK_CLOSE(factor_at(both, 13 * 3600), 1, 1e-9);
+  BOOST_CHECK_CLOSE(factor_at(both, 13 * 3600), 1.0, 1e-9);
   BOOST_TEST(highest_factor(both) == 3);
 }
 
@@ -77,9 +77,9 @@ BOOST_AUTO_TEST_CASE(arrivals_keep_the_stated_number_of_tasks_from_the_start) {
     return static_cast<double>(std::ranges::count_if(
         arrivals, [&](const Arrival& task) { return task.start <= time && time < task.end; }));
   };
-  BOOST_CHECK_CLOSE(alive(0), 2007, 7);
-  BOOST_CHECK_CLOSE(alive(400), 2007, 7);
-  BOOST_CHECK_CLOSE(alive(900), 6007, 7);
+  BOOST_CHECK_CLOSE(alive(0), 2007.0, 7);
+  BOOST_CHECK_CLOSE(alive(400), 2007.0, 7);
+  BOOST_CHECK_CLOSE(alive(900), 6007.0, 7);
   BOOST_TEST(alive(1e6) == 7);
   BOOST_CHECK(arrivals == draw_arrivals(scenario, 1));
   BOOST_CHECK(arrivals != draw_arrivals(scenario, 2));
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(a_roaming_tenant_takes_its_traffic_along) {
     before = load[0];
     first += load[0] / 4000;
   }
-  BOOST_CHECK_CLOSE(first, 5, 10);
+  BOOST_CHECK_CLOSE(first, 5.0, 10);
 }
 
 BOOST_AUTO_TEST_CASE(a_series_is_chosen_scaled_compressed_and_repeated) {

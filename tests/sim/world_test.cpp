@@ -54,6 +54,13 @@ BOOST_AUTO_TEST_CASE(traffic_outside_its_limits_is_carried_but_not_useful) {
   BOOST_CHECK_CLOSE(run.delays.quantile(0.99), 10.1e-3, 0.51);
 }
 
+BOOST_AUTO_TEST_CASE(the_ceiling_is_the_lesser_of_demand_and_room_in_each_step) {
+  // The tasks want 16G. There is room for 20G at first, and then for 12G.
+  const Scenario scenario = load_small({neighbour, {"resident: 1", "resident: 4"}});
+  BOOST_TEST(run_static(scenario, 0.3).ceiling == 20 * 16e9 + 80 * 12e9);
+  BOOST_TEST(run_weir(scenario).ceiling == 20 * 16e9 + 80 * 12e9);
+}
+
 BOOST_AUTO_TEST_CASE(delays_add_and_losses_compound_along_a_path) {
   const RunResult run = run_static(
       load_small({{"nodes:", "links: [{name: wan, rate: 8G, delay: 5ms, burst: 0}]\nnodes:"},

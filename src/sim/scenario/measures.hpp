@@ -46,6 +46,7 @@ struct Slice {
 struct RunResult {
   Totals totals;
   std::vector<Totals> classes;  // In the order of the policy's service classes.
+  double ceiling = 0;  // The bits that were offered and that foreign traffic left room for.
   DelayHistogram delays;
   std::int64_t tasks = 0;
   std::int64_t never_ran = 0;  // Of those that stayed past the start-up allowance, or were dropped.

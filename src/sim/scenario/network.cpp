@@ -55,21 +55,33 @@ void Network::advance(std::span<const double> load, double length) {
   }
 }
 
-double link_capacity(const Scenario& scenario) {
-  double capacity = 0;
+std::vector<std::size_t> outermost_links(const Scenario& scenario) {
+  std::vector<std::set<std::string>> by_node;
   for (const NodeSpec& node : scenario.nodes) {
-    std::set<std::string> outermost;
+    std::set<std::string>& names = by_node.emplace_back();
     for (const CardSpec& card : node.cards) {
       const auto last = std::find_if(card.path.rbegin(), card.path.rend(), [&](const auto& name) {
         return index_of(node.links, name).has_value();
       });
       if (last != card.path.rend()) {
-        outermost.insert(*last);
+        names.insert(*last);
       }
     }
-    for (const LinkSpec& link : node.links) {
-      capacity += outermost.empty() || outermost.contains(link.name) ? link.rate.real() : 0;
+  }
+  std::vector<std::size_t> outermost;
+  for (std::size_t index = 0; index < scenario.links.size(); ++index) {
+    const Link& link = scenario.links[index];
+    if (link.node && (by_node[*link.node].empty() || by_node[*link.node].contains(link.name))) {
+      outermost.push_back(index);
     }
+  }
+  return outermost;
+}
+
+double link_capacity(const Scenario& scenario) {
+  double capacity = 0;
+  for (const std::size_t link : outermost_links(scenario)) {
+    capacity += scenario.links[link].physics.rate;
   }
   return capacity;
 }

@@ -44,8 +44,10 @@ class Network {
   std::vector<Route> routes_;
 };
 
-/// What the nodes can send in all: the rates of the last own link on each of their cards' paths,
-/// or of all their links where no card has one.
+/// The links by which nodes send: the last own link on each of their cards' paths, or all their
+/// links where no card has one.
+std::vector<std::size_t> outermost_links(const Scenario& scenario);
+/// The sum of their rates.
 double link_capacity(const Scenario& scenario);
 
 }  // namespace weir::scenario

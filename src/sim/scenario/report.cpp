@@ -73,6 +73,8 @@ std::vector<Measure> measures_of(const Scenario& scenario) {
       {"useful_gbps", "Useful bandwidth, Gbit/s", 1,
        [=](const RunResult& run) { return run.totals.useful / span / 1e9; }, true},
       {"useful_percent", "Useful, % of link capacity", 1, of_capacity(&Totals::useful)},
+      {"ceiling_percent", "Ceiling, % of link capacity", 1,
+       [=](const RunResult& run) { return 100 * run.ceiling / capacity; }},
       {"offered_percent", "Offered, % of link capacity", 1, of_capacity(&Totals::offered)},
       {"p50_delay_ms", "Median delay, ms", 3, delay(0.5)},
       {"p99_delay_ms", "P99 delay, ms", 3, delay(0.99), true},
@@ -140,6 +142,15 @@ double ratio_to_static(const Measure& measure, const VariantRuns& variant,
   return baseline == comparison.variants.end()
              ? NAN
              : spread_of(measure, variant.runs).mean / spread_of(measure, baseline->runs).mean;
+}
+
+/// The ratio of useful bandwidth that no scheduler can pass. It takes the static variant.
+double ceiling_ratio(const Scenario& scenario, const Comparison& comparison) {
+  const std::vector<RunResult>& runs =
+      std::ranges::find(comparison.variants, Variant::static_placement, &VariantRuns::variant)
+          ->runs;
+  return spread_of(measure_named(scenario, "ceiling_percent"), runs).mean /
+         useful_percent(scenario, runs);
 }
 
 std::string cell_of(double value, int decimals) {
@@ -223,6 +234,7 @@ Json baseline_json(const Scenario& scenario, const Comparison& comparison) {
   const SweepPoint& best = comparison.sweep[comparison.best];
   return {{"policy", best.policy},
           {"limit_percent", best.limit_percent},
+          {"ceiling_ratio", ceiling_ratio(scenario, comparison)},
           {"sweep_seeds", best.runs.size()},
           {"sweep", std::move(sweep)}};
 }
@@ -261,6 +273,10 @@ std::vector<std::string> report_preamble(const Scenario& scenario, const Compari
     lines.push_back(
         fmt::format("Static is {} that books up to {}% of each link: the best of {} settings.",
                     best.policy, best.limit_percent, comparison.sweep.size()));
+    if (const double ratio = ceiling_ratio(scenario, comparison); std::isfinite(ratio)) {
+      lines.push_back(fmt::format(
+          "The ceiling for any scheduler is {:.3f} times its useful bandwidth.", ratio));
+    }
   }
   return lines;
 }

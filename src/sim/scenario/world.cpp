@@ -26,6 +26,7 @@ class World {
         network_(scenario),
         agents_(scenario, seed, network_, tasks_),
         collectors_(scenario, seed),
+        outermost_(outermost_links(scenario)),
         load_(scenario.links.size()) {}
 
   RunResult run(const std::function<void(double)>& progress) {
@@ -170,7 +171,11 @@ class World {
   void carry_traffic(double now, Slice& slice) {
     std::ranges::fill(load_, 0);
     foreign_.add(now, length_, load_);
-    offer_tasks(now);
+    double room = 0;
+    for (const std::size_t link : outermost_) {
+      room += std::max(0.0, scenario_.links[link].physics.rate - load_[link]);
+    }
+    result_.ceiling += std::min(room, offer_tasks(now)) * length_;
     network_.advance(load_, length_);
     collectors_.watch(network_, length_);
 
@@ -191,7 +196,9 @@ class World {
     }
   }
 
-  void offer_tasks(double now) {
+  /// Returns the demand of all tasks, placed or not.
+  double offer_tasks(double now) {
+    double demand = 0;
     planned_.clear();
     for (const Workload& workload : scenario_.workloads) {
       planned_.push_back(workload.job.demand.resources.bandwidth.real() * workload.use *
@@ -199,6 +206,7 @@ class World {
     }
     for (auto& [number, task] : tasks_) {
       task.demand = planned_[task.arrival.workload] * task.flutter.next(now, length_);
+      demand += task.demand;
       double copy = 0;
       if (auto& migration = task.migration) {
         const double bits = std::min(migration->to_copy, migration->copy_rate * length_);
@@ -210,6 +218,7 @@ class World {
         offer(*task.serving, copy + task.demand);
       }
     }
+    return demand;
   }
 
   void offer(Leg& leg, double rate) {
@@ -280,6 +289,7 @@ class World {
   Network network_;
   Agents agents_;
   Collectors collectors_;
+  std::vector<std::size_t> outermost_;
 
   Engine engine_;
   std::uint64_t ticks_ = 0;
