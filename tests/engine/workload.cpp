@@ -161,11 +161,33 @@ Event Workload::event() {
 
 Event Workload::answer() {
   const auto command = commands_.begin() + below(std::ssize(commands_));
+  if (const auto* migrate = std::get_if<Migrate>(&command->payload); migrate != nullptr && chance(15)) {
+    return strike(*migrate);
+  }
   const Ack ack{command->id, chance(12) ? "refused" : "", chance(8)};
   if (!ack.pending) {
     commands_.erase(command);
   }
   return chance(8) ? Event{.payload = Ping{"lost ack"}} : Event{.payload = ack};
+}
+
+/// Something that happens to a migration's task, or at one of its ends, before the step is answered.
+Event Workload::strike(const Migrate& migrate) {
+  const Placement& end = chance(50) ? migrate.move->from : migrate.move->to;
+  const std::int64_t roll = below(5);
+  if (roll == 0) {
+    return {.payload = RemoveNode{end.node}};
+  }
+  if (roll == 1) {
+    return {.payload = Finish{migrate.job->key, migrate.move->source.task}};
+  }
+  if (roll == 2) {
+    return {.payload = Cancel{migrate.job->key}};
+  }
+  if (end.cards.empty()) {
+    return {.payload = Sample{.node = end.node, .healthy = false}};
+  }
+  return {.payload = Sample{.node = end.node, .cards = {{end.cards.front().name, {}, false}}}};
 }
 
 std::string Workload::cluster_of(std::int64_t number) const {

@@ -34,6 +34,7 @@ class Workload {
 
   Event event();
   Event answer();
+  Event strike(const Migrate& migrate);
   std::string cluster_of(std::int64_t number) const;
   SetNode node(std::int64_t number);
   Submit job(JobKey key);

@@ -24,7 +24,8 @@ bool Gauge::observe(WallTime at, double sample, double scale, const ChannelPolic
   if (last_sample_ && at < *last_sample_) {
     return false;
   }
-  if (!last_sample_ || sample - level_ <= policy.threshold * std::max(level_, scale)) {
+  const double base = rise_ && at - rise_->since < policy.spike ? rise_->from : level_;
+  if (!last_sample_ || sample - base <= policy.threshold * std::max(base, scale)) {
     rise_.reset();
   } else if (!rise_) {
     rise_ = Rise{at, level_};
