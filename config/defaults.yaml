@@ -39,6 +39,7 @@ migration:
   interval: 5s # The pause between correction passes, while tasks are in trouble.
   step_timeout: 30s # How long a node has to answer one step.
   cooldown: 60s # How long a task stays where a migration has left it.
+  claim: 5m # How long a task in trouble keeps freed bandwidth from new work.
   margin: 0.1 # A new place must be this fraction within the task's limits.
   copy_bandwidth: 1G # Booked for one copy; but at most a tenth of the task's narrowest link.
   per_job: 2 # The most migrations at once of one job's tasks,

@@ -34,6 +34,7 @@ void store(const MigrationPolicy& policy, v1::MigrationPolicy& out) {
   out.set_interval(duration_text(policy.interval));
   out.set_step_timeout(duration_text(policy.step_timeout));
   out.set_cooldown(duration_text(policy.cooldown));
+  out.set_claim(duration_text(policy.claim));
   out.set_margin(policy.margin);
   out.set_copy_bandwidth(policy.copy_bandwidth.count);
   out.set_per_job(policy.per_job);
@@ -102,6 +103,7 @@ MigrationPolicy load(const v1::MigrationPolicy& in) {
   load_setting(in.has_interval(), in.interval(), policy.interval);
   load_setting(in.has_step_timeout(), in.step_timeout(), policy.step_timeout);
   load_setting(in.has_cooldown(), in.cooldown(), policy.cooldown);
+  load_setting(in.has_claim(), in.claim(), policy.claim);
   load_setting(in.has_margin(), in.margin(), policy.margin);
   load_setting(in.has_copy_bandwidth(), in.copy_bandwidth(), policy.copy_bandwidth.count);
   load_setting(in.has_per_job(), in.per_job(), policy.per_job);

@@ -267,6 +267,8 @@ std::vector<Setting> declare_policy() {
               duration_within(1ms, 24h), "How long a node has to answer one step."),
       declare("migration.cooldown", &in_migration<&MigrationPolicy::cooldown>,
               duration_within(0s, 24h), "How long a task stays where a migration has left it."),
+      declare("migration.claim", &in_migration<&MigrationPolicy::claim>, duration_within(0s, 24h),
+              "How long a task in trouble keeps freed bandwidth from new work."),
       declare("migration.margin", &in_migration<&MigrationPolicy::margin>, fraction_below_one(),
               "How far within a task's limits its new place must be, as a part of them."),
       declare("migration.copy_bandwidth", &in_migration<&MigrationPolicy::copy_bandwidth>,

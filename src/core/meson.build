@@ -35,6 +35,7 @@ core_dep = declare_dependency(
     'job/status.cpp',
     'matrix/column.cpp',
     'matrix/matrix.cpp',
+    'migration/claims.cpp',
     'migration/corrector.cpp',
     'migration/mover.cpp',
     'migration/saga.cpp',

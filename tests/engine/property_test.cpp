@@ -170,6 +170,9 @@ BOOST_DATA_TEST_CASE(no_job_waits_while_it_would_fit, seeds(9), seed) {
       return outcome;
     };
     const auto tick = workload.next_tick();
+    if (tick->policy) {
+      tick->policy->migration.claim = {};  // A claim is looked at again only at the next pass.
+    }
     if (step(tick).wakeup.at_once) {
       continue;
     }

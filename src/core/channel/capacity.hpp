@@ -33,7 +33,7 @@ struct LinkState {
   LinkReading reading;
   /// The least delay slack of the tasks already on the link, which a new one must leave them.
   double tenant_slack = 1;
-  BitsPerSecond spare;  // Kept free for bursts and for the copies of migrations.
+  BitsPerSecond spare;  // Kept free for bursts, for copies, and for tasks that have to move.
 
   bool operator==(const LinkState&) const = default;
 

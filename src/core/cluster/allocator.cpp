@@ -93,13 +93,14 @@ LinkState Allocator::link_state(const LinkKey& key) const {
   if (link == nullptr || !link->rate) {
     return {};
   }
+  const BitsPerSecond* claimed = lookup(sources_.claimed, key);
   const LinkStatus heard = sources_.freshness.stale(key) ? LinkStatus::stale : LinkStatus::up;
   return {.status = link->healthy ? heard : LinkStatus::down,
           .rate = link->rate,
           .booked = link->booked,
           .reading = sources_.readings.link(key),
           .tenant_slack = sources_.readings.tenant_slack(key),
-          .spare = link->spare};
+          .spare = link->spare + (claimed != nullptr ? *claimed : BitsPerSecond{})};
 }
 
 NodeState Allocator::node_state(const NodeAccount& node) {

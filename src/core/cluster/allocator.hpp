@@ -45,6 +45,7 @@ struct RowSources {
   const ClusterLedger& ledger;
   const Readings& readings;
   const Freshness& freshness;
+  const std::map<LinkKey, BitsPerSecond>& claimed;
 };
 
 class Allocator {

@@ -189,6 +189,7 @@ ClusterReply Cluster::place(const Grant& grant) {
   state_.enter(grant.context);
   // Nothing is freed during a grant, so a class that has missed once misses again.
   std::vector<std::size_t> missed;
+  Claims claims(state_, corrector_.claimants());
   for (const Order& order : grant.orders) {
     const auto alike = std::ranges::find_if(missed, [&](std::size_t earlier) {
       const Order& other = grant.orders[earlier];
@@ -198,6 +199,9 @@ ClusterReply Cluster::place(const Grant& grant) {
     if (alike != missed.end()) {
       reply_.results.push_back({.miss = reply_.results[*alike].miss});
       continue;
+    }
+    if (order.job->demand.resources.bandwidth) {
+      claims.hold_against(order.job->priority);
     }
     OrderResult result = fill(order, grant.bid_only);
     if (result.miss && result.placed.empty()) {

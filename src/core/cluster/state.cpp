@@ -9,7 +9,7 @@ namespace weir {
 ClusterState::ClusterState(std::string cluster_name)
     : name(std::move(cluster_name)),
       context{.policy = std::make_shared<const Policy>()},
-      allocator_({ledger_, readings, freshness}, *context.policy) {}
+      allocator_({ledger_, readings, freshness, claimed}, *context.policy) {}
 
 void ClusterState::enter(Context next) {
   if (next.policy != context.policy) {

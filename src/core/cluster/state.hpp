@@ -1,6 +1,7 @@
 // A cluster's ledger together with all that is derived from it, kept in step.
 #pragma once
 
+#include <map>
 #include <string>
 #include <variant>
 
@@ -32,6 +33,8 @@ class ClusterState {
   OwnLoad own_load;
   Dirty dirty;
   Gains gains;
+  /// Bandwidth held for tasks in trouble. Empty but during a grant.
+  std::map<LinkKey, BitsPerSecond> claimed;
 
  private:
   void set_node(const Effect& effect, const NodeSpec& spec);

@@ -6,11 +6,15 @@
 #include <map>
 #include <tuple>
 
+#include "core/model/lookup.hpp"
+
 namespace weir {
 namespace {
 
 /// A drain stops trying to move a task after this many aborts, and releases it.
 constexpr std::int32_t drain_aborts = 2;
+/// Each costs a search in every grant.
+constexpr std::size_t most_claimants = 16;
 
 /// "node n1" or "card gpu0 of n1", if the booking is on something that is being drained.
 std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking) {
@@ -77,7 +81,7 @@ class Corrector::Pass {
   }
 
   /// Links whose tasks have the highest priority get the first pick of the better places.
-  void cure(const std::set<BookingId>& troubled) {
+  void cure(const std::vector<BookingId>& troubled) {
     std::map<LinkKey, std::vector<const Booking*>> by_link;
     std::map<LinkKey, std::int32_t> priorities;
     Examiner examiner(state_, Horizon::soon);
@@ -99,7 +103,7 @@ class Corrector::Pass {
   }
 
   /// Marks the tasks that are outside their limits and stay, and clears the marks that are past.
-  void report(const std::set<BookingId>& troubled) {
+  void report(const std::vector<BookingId>& troubled) {
     Examiner now(state_, Horizon::now);
     Examiner soon(state_, Horizon::soon);
     for (const BookingId id : troubled) {
@@ -235,7 +239,10 @@ bool Corrector::review() {
     return false;
   }
 
-  for (const BookingId id : std::exchange(troubled_, {})) {
+  if (!troubled_.empty()) {
+    state_.dirty.reliefs |= only(Relief::channel);  // Claims may have lapsed or moved.
+  }
+  for (const BookingId id : sorted_keys(troubled_)) {
     examine(examiner, id);
   }
   std::erase_if(draining_, [&](NodeId id) {
@@ -253,18 +260,46 @@ bool Corrector::review() {
 
 void Corrector::examine(Examiner& examiner, BookingId id) {
   const Booking* booking = state_.ledger().find_booking(id);
-  if (booking != nullptr && (booking->stuck || examiner.examine(*booking))) {
-    troubled_.insert(id);
+  const std::optional<Trouble> trouble =
+      booking != nullptr ? examiner.examine(*booking) : std::nullopt;
+  if (trouble || (booking != nullptr && booking->stuck)) {
+    Case& known = troubled_.try_emplace(id, Case{state_.context.now.engine}).first->second;
+    known.link = trouble ? std::optional{trouble->link} : std::nullopt;
+  } else if (troubled_.erase(id) > 0) {
+    state_.dirty.reliefs |= only(Relief::channel);
   }
+}
+
+std::vector<Claimant> Corrector::claimants() const {
+  const MigrationPolicy& policy = state_.context.policy->migration;
+  const EngineTime now = state_.context.now.engine;
+  std::vector<Claimant> found;
+  if (!policy.enabled || state_.context.migration_paused) {
+    return found;
+  }
+  for (const auto& [id, known] : troubled_) {
+    const Booking* booking = state_.ledger().find_booking(id);
+    if (known.link && now < known.since + policy.claim && booking != nullptr &&
+        booking->job->migratable && booking->role == Role::settled && !booking->releasing &&
+        booking->next_move <= now) {
+      found.push_back({id, *known.link});
+    }
+  }
+  std::ranges::stable_sort(found, std::greater{}, [&](const Claimant& claimant) {
+    return state_.ledger().booking(claimant.booking).job->priority;
+  });
+  found.resize(std::min(found.size(), most_claimants));
+  return found;
 }
 
 void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses) {
   Pass pass(state_, effects, losses);
-  pass.cure(troubled_);
+  const std::vector<BookingId> troubled = sorted_keys(troubled_);
+  pass.cure(troubled);
   for (const NodeId node : draining_) {
     pass.drain(state_.ledger().node(node));
   }
-  pass.report(troubled_);
+  pass.report(troubled);
 }
 
 std::optional<EngineTime> Corrector::next_review() const {

@@ -1,12 +1,14 @@
 // The correction pass: moves tasks off links that fail them, and off what is being drained.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "core/cluster/losses.hpp"
+#include "core/migration/claims.hpp"
 #include "core/migration/mover.hpp"
 #include "core/migration/trouble.hpp"
 
@@ -29,14 +31,22 @@ class Corrector {
   void pass(std::vector<Effect>& effects, std::vector<Loss>& losses);
 
   [[nodiscard]] std::optional<EngineTime> next_review() const;
+  /// The most urgent of the tasks that are in trouble and free to move.
+  [[nodiscard]] std::vector<Claimant> claimants() const;
 
  private:
   class Pass;
 
+  struct Case {
+    EngineTime since;
+    std::optional<LinkKey>
+        link;  // None where the trouble is over, but the task is marked as stuck.
+  };
+
   void examine(Examiner& examiner, BookingId id);
 
   ClusterState& state_;
-  std::set<BookingId> troubled_;  // Also those that were, and are still marked as stuck.
+  std::map<BookingId, Case> troubled_;
   std::set<NodeId> draining_;
   std::optional<EngineTime> last_pass_;
 };

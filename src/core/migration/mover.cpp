@@ -12,8 +12,8 @@ namespace {
 /// A copy takes at most this part of the narrowest link that the task is on.
 constexpr std::int64_t copy_divisor = 10;
 
-/// What the new place must offer. The copy ends before the task's traffic starts there, so the
-/// larger of the two counts, not their sum.
+}  // namespace
+
 Demand demand_at_target(const Booking& booking, double margin, BitsPerSecond copy) {
   Demand demand = booking.job->demand;
   const BitsPerSecond bandwidth = demand.resources.bandwidth;
@@ -28,8 +28,6 @@ Demand demand_at_target(const Booking& booking, double margin, BitsPerSecond cop
   }
   return demand;
 }
-
-}  // namespace
 
 template <typename Counts>
 std::int64_t Mover::under_way(Counts counts) const {

@@ -22,6 +22,10 @@ struct Hindrance {
   std::string text;
 };
 
+/// What the new place must offer. The copy ends before the task's traffic starts there, so the
+/// larger of the two counts, not their sum.
+Demand demand_at_target(const Booking& booking, double margin, BitsPerSecond copy);
+
 class Mover {
  public:
   /// Each migration's first effect is applied to `state` and added to `effects`.

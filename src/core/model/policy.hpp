@@ -46,6 +46,8 @@ struct MigrationPolicy {
   Duration interval = std::chrono::seconds{5};  // Between correction passes; above zero.
   Duration step_timeout = std::chrono::seconds{30};
   Duration cooldown = std::chrono::seconds{60};
+  /// For how long a task in trouble keeps freed bandwidth from new work; 0 for not at all.
+  Duration claim = std::chrono::minutes{5};
   /// How much better than its limits a task's new place must be, as a part of them; below 1.
   double margin = 0.1;
   /// For the copy; but at most a tenth of the narrowest link that the task is on.

@@ -133,7 +133,7 @@ std::string headroom_text(const Encounter& encounter, const PathCondition& path,
     more += fmt::format(", which is forecast to grow by {}", to_text(link.reading.rise));
   }
   if (link.spare) {
-    more += fmt::format(", less {} kept for bursts and copies", to_text(link.spare));
+    more += fmt::format(", less {} kept for bursts and migrations", to_text(link.spare));
   }
   if (headroom < path.headroom.real()) {
     more += ", less the isolation loss";
