@@ -180,6 +180,7 @@ Policy RandomModel::policy() {
                  duration(),
                  duration(),
                  duration(),
+                 duration(),
                  fraction(),
                  {amount()},
                  amount(),
