@@ -47,6 +47,9 @@ std::string invisible_cause(const std::string& text) {
   if (const std::size_t space = text.find("\u00a0"); space != std::string::npos) {
     return fmt::format("; line {} holds a no-break space", line_of(space));
   }
+  if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos) {
+    return "; its lines end in a carriage return alone, not in a line feed";
+  }
   return "";
 }
 

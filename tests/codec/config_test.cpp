@@ -78,7 +78,8 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
       "  overhead: .05, isolation_loss: '0.1', threshold: 0.02,\r\n"
       "  prediction: False, lookahead: 7s, burst_room: 1.5}\r\n"
       "migration: {enabled: false, interval: 2s, step_timeout: 3s, cooldown: 4s, margin: 0.3,\r\n"
-      "  copy_bandwidth: 2.5G, per_job: 5, per_link: 6, per_cluster: 7, drain_releases: 9}\r\n"
+      "  copy_bandwidth: 2.5G, per_job: 5, per_link: 6, per_cluster: 7, drain_releases: 9,\r\n"
+      "  claim: 8s}\r\n"
       "service_classes:\r\n"
       "  - {name: gold, max_delay: 2ms, max_loss: 0, priority: -4, burst_room: 0.5}\r\n"
       "  - name: Gold\r\n"
@@ -95,7 +96,7 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
   BOOST_CHECK(config.engine.threads == 8 && config.engine.events_per_tick == 1000);
   BOOST_CHECK((config.policy == Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02, false, 7s, 1.5},
                                        {"best-fit", 6s, 2s, 10min, 1h, 77, 88},
-                                       {false, 2s, 3s, 4s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
+                                       {false, 2s, 3s, 4s, 8s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
                                        {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}}}));
   BOOST_TEST(load("kafka: {brokers: 'a:1, b:2'}").kafka.brokers == "a:1,b:2");
 }
@@ -152,6 +153,7 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
       {"kafka:\n  prefix: 'a\nengine: {}\n\n", "FILE:2: not valid YAML: a quote"},
       {"kafka:\n\tformat: json", "line 2 is indented with a tab"},
       {"kafka:\n  format:\u00a0json\n  prefix: a", "line 2 holds a no-break space"},
+      {"kafka:\r  format: json\r  prefix: a", "a carriage return alone"},
       {",", "stray ','"},
       {std::string(100'000, '['), "nesting is deeper than the limit of 32"},
       {"a: &a x\nb: [" + numbered("*a", 65) + "]", "FILE:2: more aliases than the limit of 64"},

@@ -36,9 +36,10 @@ std::string bytes_of(const Outcome& outcome) {
 /// What a restart would read: the entry without its refused events, through the journal's codec.
 JournalEntry journalled(const Tick& tick, const Outcome& outcome) {
   JournalEntry entry{tick, outcome.effects};
-  for (auto refused = outcome.refused.rbegin(); refused != outcome.refused.rend(); ++refused) {
-    entry.tick.events.erase(entry.tick.events.begin() +
-                            static_cast<std::ptrdiff_t>(refused->index));
+  std::ptrdiff_t erased = 0;
+  for (const RefusedEvent& refused : outcome.refused) {
+    entry.tick.events.erase(entry.tick.events.begin() + static_cast<std::ptrdiff_t>(refused.index) -
+                            erased++);
   }
   JournalReader reader;
   std::optional<JournalEntry> read;

@@ -161,7 +161,8 @@ Event Workload::event() {
 
 Event Workload::answer() {
   const auto command = commands_.begin() + below(std::ssize(commands_));
-  if (const auto* migrate = std::get_if<Migrate>(&command->payload); migrate != nullptr && chance(15)) {
+  if (const auto* migrate = std::get_if<Migrate>(&command->payload);
+      migrate != nullptr && chance(15)) {
     return strike(*migrate);
   }
   const Ack ack{command->id, chance(12) ? "refused" : "", chance(8)};
@@ -171,7 +172,8 @@ Event Workload::answer() {
   return chance(8) ? Event{.payload = Ping{"lost ack"}} : Event{.payload = ack};
 }
 
-/// Something that happens to a migration's task, or at one of its ends, before the step is answered.
+/// Something that happens to a migration's task, or at one of its ends, before the step is
+/// answered.
 Event Workload::strike(const Migrate& migrate) {
   const Placement& end = chance(50) ? migrate.move->from : migrate.move->to;
   const std::int64_t roll = below(5);

@@ -7,7 +7,7 @@
 namespace weir {
 namespace {
 
-using namespace std::chrono_literals;
+using Microseconds = std::chrono::duration<double, std::micro>;
 
 // The sizes under which a move no longer counts relative to the value itself.
 constexpr double loss_scale = 1e-4;
@@ -108,7 +108,8 @@ bool LinkEstimator::update_outlook(WallTime at, BitsPerSecond rate, const Channe
   const auto differs = [&](const LinkLevel& before, const LinkLevel& after) {
     return moved(before.used.real(), after.used.real(), rate.real()) ||
            moved(before.foreign.real(), after.foreign.real(), rate.real()) ||
-           moved(before.delay / 1.0us, after.delay / 1.0us, delay_scale) ||
+           moved(Microseconds(before.delay).count(), Microseconds(after.delay).count(),
+                 delay_scale) ||
            moved(before.loss, after.loss, loss_scale);
   };
   if (!differs(outlook_.now, next.now) && !differs(outlook_.soon, next.soon)) {

@@ -21,7 +21,9 @@ void add(HostResources& sum, const HostResources& part, std::int32_t sign) {
   sum.cpu += part.cpu * sign;
   sum.memory += part.memory * sign;
   for (const auto& [name, amount] : part.named) {
-    if (!(sum.named[name] += amount * sign)) {
+    Milli& total = sum.named[name];
+    total += amount * sign;
+    if (!total) {
       sum.named.erase(name);
     }
   }

@@ -84,16 +84,16 @@ void Router::route_topology(const Tick& tick) {
   for (std::size_t index = 0; index < tick.events.size(); ++index) {
     const Event& event = tick.events[index];
     const auto set = [&](const std::string& kind, const auto& spec, const auto* known,
-                         Change change) {
+                         const Change& change) {
       const std::string* present = known != nullptr ? &known->cluster : nullptr;
       if (may_join(index, kind, spec.name, spec.cluster, present) && in_time(event, tick.now) &&
           (known == nullptr || *known != spec)) {
-        record({.cluster = spec.cluster, .change = std::move(change)});
+        record({.cluster = spec.cluster, .change = change});
       }
     };
-    const auto remove = [&](const auto* known, Change change) {
+    const auto remove = [&](const auto* known, const Change& change) {
       if (in_time(event, tick.now) && known != nullptr) {
-        record({.cluster = known->cluster, .change = std::move(change)});
+        record({.cluster = known->cluster, .change = change});
       }
     };
     std::visit(

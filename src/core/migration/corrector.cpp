@@ -15,6 +15,8 @@ namespace {
 constexpr std::int32_t drain_aborts = 2;
 /// Each costs a search in every grant.
 constexpr std::size_t most_claimants = 16;
+/// Where more tasks suffer on one link, moves are ranked by an even sample of them.
+constexpr std::size_t most_counted = 256;
 
 /// "node n1" or "card gpu0 of n1", if the booking is on something that is being drained.
 std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking) {
@@ -47,26 +49,29 @@ struct Sufferer {
   Trouble trouble;
 };
 
-/// Of `candidates`, the one whose leaving cures the most. Among those that cure all, the cheapest;
+/// Puts first the candidate whose leaving cures the most. Among those that cure all, the cheapest;
 /// otherwise the largest, which brings the cure nearest.
-const Booking& best_to_move(Examiner& examiner, const std::vector<Sufferer>& sufferers,
-                            const std::vector<const Booking*>& candidates) {
-  const LinkKey& link = sufferers.front().trouble.link;
-  const auto rank = [&](const Booking& booking) {
-    const Shed load = examiner.load_of(booking);
-    const Service after = examiner.service(link, load);
-    const auto left = std::ranges::count_if(sufferers, [&](const Sufferer& other) {
-      return other.booking != &booking && !other.trouble.cured_by(after);
-    });
+void rank_moves(Examiner& examiner, const std::vector<Sufferer>& sufferers,
+                std::vector<const Booking*>& candidates) {
+  const std::size_t stride = sufferers.size() / most_counted + 1;
+  const auto rank = [&](const Booking* booking) {
+    const Shed load = examiner.load_of(*booking);
+    const Service after = examiner.service(sufferers.front().trouble.link, load);
+    std::int64_t left = 0;
+    for (std::size_t index = 0; index < sufferers.size(); index += stride) {
+      const Sufferer& other = sufferers[index];
+      left += other.booking != booking && !other.trouble.cured_by(after) ? 1 : 0;
+    }
     const std::int64_t size = (load.traffic + load.booked).count;
-    return std::tuple{
-        left, left > 0 ? -size : 0, state_size(booking), booking.job->priority, size, booking.id};
+    return std::tuple{left, left > 0 ? -size : 0, state_size(*booking), booking->job->priority,
+                      size, booking->id};
   };
-  std::vector<decltype(rank(*candidates.front()))> ranks;
+  std::map<decltype(rank(nullptr)), const Booking*> ranked;
   for (const Booking* candidate : candidates) {
-    ranks.push_back(rank(*candidate));
+    ranked.emplace(rank(candidate), candidate);
   }
-  return *candidates[static_cast<std::size_t>(std::ranges::min_element(ranks) - ranks.begin())];
+  std::ranges::transform(ranked, candidates.begin(),
+                         [](const auto& entry) { return entry.second; });
 }
 
 }  // namespace
@@ -170,8 +175,9 @@ class Corrector::Pass {
         }
       }
     }
+    rank_moves(examiner, sufferers, candidates);
     while (!candidates.empty()) {
-      const Booking& booking = best_to_move(examiner, sufferers, candidates);
+      const Booking& booking = *candidates.front();
       const auto hindrance = mover_.move_off(booking, link, reason_to_move(booking));
       if (!hindrance) {
         return true;
