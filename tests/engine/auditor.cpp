@@ -37,8 +37,8 @@ std::map<std::string, std::int64_t> taken_by(const Place& place) {
 
 }  // namespace
 
-/// Bookings are followed through events and decisions. Only the fleet's shape is taken from the
-/// effects, which say which of several descriptions was the latest.
+/// Bookings are followed through events and decisions. Only admissions and the fleet's shape are
+/// taken from the effects, which say which of several descriptions was the latest.
 void Auditor::check(const Tick& tick, const Outcome& outcome) {
   tick_ = tick.number;
   for (const Event& event : tick.events) {
@@ -55,16 +55,22 @@ void Auditor::check(const Tick& tick, const Outcome& outcome) {
     } else if (const auto* migrate = std::get_if<Migrate>(&decision.payload)) {
       take_step(*migrate, decision.id);
     } else if (const auto* status = std::get_if<Status>(&decision.payload)) {
-      const JobStatus& now = status->status;
-      const auto [last, first] = statuses_.try_emplace(status->job, now);
-      expect(first || last->second.state != now.state || last->second.reason != now.reason, tick_,
-             status->job, "a status is repeated");
-      last->second = now;
-      if (now.state > JobState::running) {
-        statuses_.erase(last);
-      }
+      take_status(*status);
     }
   }
+}
+
+void Auditor::take_status(const Status& status) {
+  const JobStatus& now = status.status;
+  const auto [last, first] = statuses_.try_emplace(status.job, now);
+  if (!first && last->second.state > JobState::running) {
+    // Only a cancel of a run that has been forgotten gets another answer.
+    expect(now.state == JobState::cancelled, tick_, status.job, "an ended job comes back");
+  } else {
+    expect(first || last->second.state != now.state || last->second.reason != now.reason, tick_,
+           status.job, "a status is repeated");
+  }
+  last->second = now;
 }
 
 void Auditor::take_job_event(const Event& event) {
@@ -96,7 +102,7 @@ void Auditor::take_job_event(const Event& event) {
 
 void Auditor::take_step_ack(const Key& key, const Ack& ack) {
   Held& target = held_.at(key);
-  if (ack.pending || target.step_done || target.step_refused) {
+  if ((ack.pending && ack.error.empty()) || target.step_done || target.step_refused) {
     return;
   }
   (ack.error.empty() ? target.step_done : target.step_refused) = true;
@@ -157,6 +163,11 @@ void Auditor::take_step(const Migrate& migrate, DecisionId id) {
   held = {held.place, id, false, migrate.step >= Step::release, migrate.step};
 }
 
+bool Auditor::holds(const JobKey& job) const {
+  const auto first = held_.lower_bound({job, {}});
+  return first != held_.end() && first->first.first == job;
+}
+
 std::size_t Auditor::running() const {
   return static_cast<std::size_t>(std::ranges::count_if(held_, [](const auto& entry) {
     return entry.second.confirmed && !entry.second.released && !entry.second.in_cutover;
@@ -171,6 +182,11 @@ void Auditor::take_effect(const Effect& effect) {
     std::erase_if(held_, [&](const auto& entry) {
       return entry.second.place.placement.node == removed->name;
     });
+  } else if (std::holds_alternative<JobSet>(effect.change)) {
+    const auto last = statuses_.find(effect.job);
+    if (last != statuses_.end() && last->second.state > JobState::running) {
+      statuses_.erase(last);
+    }
   } else if (const auto* link = std::get_if<LinkSet>(&effect.change)) {
     shared_links_[link->link.name] = link->link.rate;
   } else if (const auto* gone = std::get_if<LinkRemoved>(&effect.change)) {

@@ -16,6 +16,7 @@ class Auditor {
   /// How many places hold capacity, and how many of those run a task undisturbed.
   [[nodiscard]] std::size_t held() const { return held_.size(); }
   [[nodiscard]] std::size_t running() const;
+  [[nodiscard]] bool holds(const JobKey& job) const;
 
  private:
   using Key = std::pair<JobKey, AttemptId>;
@@ -33,6 +34,7 @@ class Auditor {
   void take_job_event(const Event& event);
   void take_step_ack(const Key& key, const Ack& ack);
   void take_step(const Migrate& migrate, DecisionId id);
+  void take_status(const Status& status);
   void take_effect(const Effect& effect);
   void take_release(const Release& release, DecisionId id);
   void take_place(const Place& place, DecisionId id);

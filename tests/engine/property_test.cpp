@@ -107,14 +107,14 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 }
 
 /// Whatever state the sagas are in when the world comes to rest, each task ends up with one place.
-BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(24),
+BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(36),
                      seed) {
   Engine engine;
   test::Workload workload(500 + seed, policy_for(seed));
   test::Auditor auditor;
-  const int unruly = 60 + seed * 7 % 90;
+  const int unruly = 200 + seed * 7 % 50;
   std::map<JobKey, JobStatus> statuses;
-  for (int count = 0; count < unruly + 120; ++count) {
+  for (int count = 0; count < unruly + 90; ++count) {
     const auto tick = count < unruly ? workload.next_tick() : workload.calm_tick();
     const Outcome outcome = engine.step(tick);
     auditor.check(*tick, outcome);
@@ -132,6 +132,7 @@ BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_
   BOOST_TEST(occurrences(ledger, "\ncommand ") == 0);
   BOOST_TEST(occurrences(ledger, " phase=3 ") == auditor.held());  // Running tasks.
   for (const auto& [job, status] : statuses) {
+    BOOST_TEST(auditor.holds(job) == (status.state == JobState::running), to_text(job));
     BOOST_TEST((status.state > JobState::running || status.reason == Reason::none),
                to_text(job) << ": " << status.message);
   }
@@ -212,8 +213,8 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   std::set<Reason> reasons;
   std::set<JobState> states;
   std::set<ReleaseCause> causes;
-  std::set<Step> steps;
-  for (int seed = 0; seed < 24; ++seed) {
+  std::set<std::pair<Step, std::int64_t>> strikes;
+  for (int seed = 0; seed < 36; ++seed) {
     Engine engine;
     test::Workload workload(500 + seed, policy_for(seed));
     for (int count = 0; count < 200; ++count) {
@@ -226,18 +227,18 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
           states.insert(set->status.state);
         } else if (const auto* withdrawn = std::get_if<Withdrawn>(&effect.change)) {
           causes.insert(withdrawn->cause);
-        } else if (const auto* migrated = std::get_if<Migrated>(&effect.change)) {
-          steps.insert(migrated->step);
         }
       }
     }
+    strikes.insert(workload.strikes().begin(), workload.strikes().end());
   }
   BOOST_TEST(changes.size() == std::variant_size_v<Change>);
   BOOST_TEST(states.size() == static_cast<std::size_t>(JobState::dropped) + 1);
   BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::migration_failed) + 1);
   reasons.insert(Reason::no_nodes);  // The fleet is never empty.
   BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::cordoned) + 1);
-  BOOST_TEST(steps.size() == static_cast<std::size_t>(Step::abort) + 1);
+  BOOST_TEST(std::ssize(strikes) ==
+             (static_cast<std::int64_t>(Step::abort) + 1) * test::Workload::blows);
 }
 
 BOOST_AUTO_TEST_CASE(dying_actor_fails_the_engine_for_good) {

@@ -22,7 +22,8 @@ JobKey job_key(std::int64_t number) {
 
 }  // namespace
 
-Workload::Workload(std::uint64_t seed, const std::string& placement_policy) : random_(seed) {
+Workload::Workload(std::uint64_t seed, const std::string& placement_policy)
+    : random_(seed), restless_(seed % 2 == 1) {
   policy_.placement = {.policy = placement_policy,
                        .ack_timeout = 8s,
                        .remember_ended = 40s,
@@ -52,7 +53,7 @@ std::shared_ptr<Tick> Workload::next_tick() {
     }
   }
   for (std::int64_t count = below(9); count > 0; --count) {
-    Event made = event();
+    Event made = restless_ && chance(90) ? restless_event() : event();
     if (chance(30)) {
       made.time = now_.wall - 1s * below(4);
     }
@@ -63,7 +64,7 @@ std::shared_ptr<Tick> Workload::next_tick() {
     }
     tick->events.push_back(past_.emplace_back(std::move(made)));
   }
-  while (!commands_.empty() && chance(80)) {
+  while (!commands_.empty() && chance(restless_ ? 92 : 80)) {
     tick->events.push_back(past_.emplace_back(answer()));
     std::swap(tick->events.back(),
               tick->events[static_cast<std::size_t>(below(std::ssize(tick->events)))]);
@@ -159,10 +160,34 @@ Event Workload::event() {
   return {.payload = sample()};
 }
 
+Event Workload::restless_event() {
+  const std::int64_t roll = below(100);
+  const std::int64_t number = below(node_count);
+  const std::string name = numbered("n", number);
+  if (roll < 12) {
+    JobSpec spec{.key = job_key(++jobs_), .migratable = true};
+    spec.demand.resources = {.accelerators = {Milli{300}}, .bandwidth = {giga}};
+    spec.demand.max_delay = 5ms;
+    return {.payload = Submit{std::make_shared<JobSpec>(std::move(spec))}};
+  }
+  if (roll < 55) {
+    return {.payload = Drain{name, "", roll >= 24}};
+  }
+  if (roll < 62) {
+    return {.payload = node(number)};
+  }
+  Sample mended{
+      .node = name, .links = {{"eth0", {}, {}, chance(25) ? 9ms : 1ms, true}}, .healthy = true};
+  for (std::int64_t card = 0; card < 4; ++card) {
+    mended.cards.push_back({numbered("gpu", card), {}, true});
+  }
+  return {.payload = std::move(mended)};
+}
+
 Event Workload::answer() {
   const auto command = commands_.begin() + below(std::ssize(commands_));
   if (const auto* migrate = std::get_if<Migrate>(&command->payload);
-      migrate != nullptr && chance(15)) {
+      migrate != nullptr && chance(22)) {
     return strike(*migrate);
   }
   const Ack ack{command->id, chance(12) ? "refused" : "", chance(8)};
@@ -175,16 +200,17 @@ Event Workload::answer() {
 /// Something that happens to a migration's task, or at one of its ends, before the step is
 /// answered.
 Event Workload::strike(const Migrate& migrate) {
-  const Placement& end = chance(50) ? migrate.move->from : migrate.move->to;
-  const std::int64_t roll = below(5);
+  const std::int64_t roll = below(blows);
+  strikes_.emplace(migrate.step, roll);
+  const Placement& end = roll % 2 == 0 ? migrate.move->from : migrate.move->to;
   if (roll == 0) {
-    return {.payload = RemoveNode{end.node}};
-  }
-  if (roll == 1) {
     return {.payload = Finish{migrate.job->key, migrate.move->source.task}};
   }
-  if (roll == 2) {
+  if (roll == 1) {
     return {.payload = Cancel{migrate.job->key}};
+  }
+  if (roll < 4) {
+    return {.payload = RemoveNode{end.node}};
   }
   if (end.cards.empty()) {
     return {.payload = Sample{.node = end.node, .healthy = false}};
@@ -253,7 +279,7 @@ Submit Workload::job(JobKey key) {
   if (chance(8)) {
     spec.demand.max_loss = 0.01;
   }
-  spec.migratable = chance(75);
+  spec.migratable = restless_ || chance(75);
   spec.service_class = chance(15) ? "gold" : "";
   if (chance(40)) {
     spec.max_wait = any<Duration>({0s, 5s, 20s});

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <random>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/model/tick.hpp"
@@ -13,6 +15,7 @@ namespace weir::test {
 
 class Workload {
  public:
+  /// An odd seed makes a restless world: it has room, and its tasks keep having to move.
   Workload(std::uint64_t seed, const std::string& placement_policy);
 
   std::shared_ptr<Tick> next_tick();
@@ -21,6 +24,10 @@ class Workload {
   std::shared_ptr<Tick> calm_tick();
   /// The agents answer, or fail to answer, these commands in later ticks.
   void see(const Outcome& outcome);
+
+  /// Which of the `blows` have struck a migration at which step.
+  static constexpr std::int64_t blows = 6;
+  [[nodiscard]] const std::set<std::pair<Step, std::int64_t>>& strikes() const { return strikes_; }
 
  private:
   std::int64_t below(std::int64_t bound) {
@@ -33,6 +40,7 @@ class Workload {
   }
 
   Event event();
+  Event restless_event();
   Event answer();
   Event strike(const Migrate& migrate);
   std::string cluster_of(std::int64_t number) const;
@@ -43,6 +51,8 @@ class Workload {
   JobKey recent_job();
 
   std::mt19937_64 random_;
+  bool restless_;
+  std::set<std::pair<Step, std::int64_t>> strikes_;
   Policy policy_;
   std::int64_t clusters_ = 1;
   std::uint64_t ticks_ = 0;
