@@ -85,7 +85,7 @@ test_a_tick_of_several_megabytes() {
   start third
   produce events <events.jsonl
   settle
-  expect places 60 "$(count .place)"
+  expect places "$(grep --count submit events.jsonl)" "$(count .place)"
 }
 
 test_bad_records_between_good_ones() {
