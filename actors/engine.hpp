@@ -9,6 +9,8 @@
 
 namespace weir {
 
+struct Image;
+
 /// An actor died. The engine's memory is no longer whole: discard it and restore another.
 class EngineFailure : public std::runtime_error {
  public:
@@ -30,6 +32,12 @@ class Engine {
   /// Applies the effects that a tick had and observes its samples, deciding nothing. After the
   /// last one, step at once: only an outcome says when the engine next needs a tick.
   void restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects);
+
+  /// A copy of the ledger and the estimates, between two ticks. It costs the size of the state.
+  std::shared_ptr<const Image> save();
+  /// For a new engine, in place of restoring every tick up to the image's. It decides as the
+  /// engine that was saved does, from a tick that has a new epoch or is `after_snapshot`.
+  void load(std::shared_ptr<const Image> image);
 
   Inspection inspect();
 

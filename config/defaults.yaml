@@ -3,10 +3,21 @@
 kafka:
   brokers: 127.0.0.1:9092 # Or several, in a list or with commas.
   prefix: weir # Topics weir.events, weir.metrics, weir.decisions and weir.journal.
+  shards: [] # With [east, west], the shards weir.east and weir.west, each with its four topics.
   format: protobuf # Or json. Of events, metrics and decisions.
   partitions: 1 # Of the topics that Weir creates; the journal always has one.
   replication: -1 # Of the topics that Weir creates; -1 takes the broker's default.
   properties: {} # For librdkafka: TLS, SASL and tuning. See tls-sasl.yaml.
+
+journal:
+  retention: 24h # How far back it can be replayed. What a restore needs is always kept.
+  snapshot_interval: 5m # Shorter while the journal grows fast.
+
+shadow:
+#  of: weir # Reads that prefix's input, and acts on nothing. Needs another kafka.prefix.
+
+standalone:
+#  directory: state # Keeps the journal, the input and the output here, with no Kafka.
 
 engine:
   threads: 1 # Their number changes no decision.

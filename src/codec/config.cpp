@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
+#include <array>
 #include <set>
 #include <vector>
 
@@ -19,6 +20,8 @@ namespace {
 
 constexpr std::string_view properties_key = "kafka.properties";
 constexpr std::string_view classes_key = "service_classes";
+constexpr auto process_sections =
+    std::to_array<std::string_view>({"kafka", "journal", "shadow", "standalone", "engine"});
 constexpr std::size_t most_faults_shown = 100;
 
 /// One `name: value` of a map.
@@ -50,7 +53,7 @@ std::vector<std::string_view> section_names() {
 
 std::vector<std::string_view> policy_section_names() {
   std::vector<std::string_view> names = section_names();
-  std::erase_if(names, [](std::string_view name) { return name == "kafka" || name == "engine"; });
+  std::erase_if(names, [](std::string_view name) { return std::ranges::count(process_sections, name) > 0; });
   return names;
 }
 
@@ -94,12 +97,12 @@ std::string single_value(const YAML::Node& value) {
 }
 
 std::string value_text(const Entry& entry) {
-  if (entry.key != "kafka.brokers" || !entry.value.IsSequence()) {
+  if ((entry.key != "kafka.brokers" && entry.key != "kafka.shards") || !entry.value.IsSequence()) {
     return single_value(entry.value);
   }
   std::string text;
-  for (const auto& address : entry.value) {
-    text += single_value(address) + ',';
+  for (const auto& item : entry.value) {
+    text += single_value(item) + ',';
   }
   return text;
 }
@@ -125,6 +128,7 @@ class ConfigReader {
       }
     }
     check_backoff();
+    check_mode();
     if (!faults_.empty()) {
       throw InputError{report()};
     }
@@ -265,6 +269,22 @@ class ConfigReader {
     }
   }
 
+  void check_mode() {
+    const auto refuse = [&](std::string_view key, std::string_view cause) {
+      note(lines_.at(key), key, cause);
+    };
+    if (config_.shadow.of == config_.kafka.prefix) {
+      refuse("shadow.of", "a shadow needs a kafka.prefix of its own, or agents would obey it");
+    }
+    std::optional<std::string>& directory = config_.standalone.directory;
+    if (directory && (config_.shadow.of || !config_.kafka.shards.empty())) {
+      refuse("standalone.directory", "runs one shard with no Kafka, so it goes with neither "
+                                     "kafka.shards nor shadow.of");
+    } else if (directory) {
+      directory = std::filesystem::absolute(file_.parent_path() / *directory).lexically_normal();
+    }
+  }
+
   [[nodiscard]] std::string report() const {
     std::vector<std::string> lines;
     for (const auto& [line, text] : faults_) {
@@ -291,6 +311,19 @@ class ConfigReader {
 
 Config load_config(const std::filesystem::path& file) {
   return ConfigReader{file, section_names()}.read(load_yaml(file));
+}
+
+std::vector<Config> shard_configs(const Config& config) {
+  std::vector<Config> shards;
+  for (const std::string& name : config.kafka.shards) {
+    Config& shard = shards.emplace_back(config);
+    shard.kafka.shards.clear();
+    shard.kafka.prefix += '.' + name;
+    if (shard.shadow.of) {
+      *shard.shadow.of += '.' + name;
+    }
+  }
+  return shards.empty() ? std::vector{config} : shards;
 }
 
 Policy read_policy(const YAML::Node& map, const std::filesystem::path& file,

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "codec/event_codec.hpp"
 #include "codec/yaml_file.hpp"
@@ -16,6 +18,8 @@ namespace weir {
 struct KafkaConfig {
   std::string brokers = "127.0.0.1:9092";
   std::string prefix = "weir";  // Also the shard's name.
+  /// Where there are any, each is a shard of its own, named PREFIX.NAME.
+  std::vector<std::string> shards;
   Format format = Format::protobuf;
   /// Passed to librdkafka. The values may be secrets: no message or log may hold one.
   std::map<std::string, std::string> properties;
@@ -26,6 +30,19 @@ struct KafkaConfig {
   std::int32_t replication = -1;  // -1 takes the broker's default.
 };
 
+struct JournalConfig {
+  Duration retention = std::chrono::hours{24};
+  Duration snapshot_interval = std::chrono::minutes{5};
+};
+
+struct ShadowConfig {
+  std::optional<std::string> of;  // The `kafka.prefix` whose input is read.
+};
+
+struct StandaloneConfig {
+  std::optional<std::string> directory;  // In place of Kafka. Absolute, once the file is loaded.
+};
+
 struct EngineConfig {
   unsigned threads = 1;
   std::int64_t events_per_tick = 10'000;
@@ -33,9 +50,16 @@ struct EngineConfig {
 
 struct Config {
   KafkaConfig kafka;
+  JournalConfig journal;
+  ShadowConfig shadow;
+  StandaloneConfig standalone;
   EngineConfig engine;
   Policy policy;
 };
+
+/// The configuration of each shard on its own: with its full name as `kafka.prefix`, the full name
+/// of the shard that it watches as `shadow.of`, and no `kafka.shards`.
+std::vector<Config> shard_configs(const Config& config);
 
 /// A file that a user gave cannot be used. The message reads "file:line: key: cause", a line for
 /// each fault. Commands print it and exit with 2.

@@ -1,4 +1,4 @@
-// Journal entries to and from checksummed chunks, each small enough to be one Kafka record.
+// Journal entries and snapshots to and from checksummed chunks, each small enough to be one record.
 #pragma once
 
 #include <cstddef>
@@ -29,6 +29,7 @@ struct JournalEntry {
   std::vector<Effect> effects;
   std::vector<InputPosition> positions;  // Of every partition that has been read from so far.
   std::string engine_version;
+  std::int64_t base = 0;  // As in its ItemLabel.
 };
 
 /// A damaged, missing or misplaced chunk, or a newer format. The message names which.
@@ -37,25 +38,50 @@ class JournalError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// No record is longer than `chunk_bytes`, if that is 64 or more.
-std::vector<std::string> encode_journal_entry(const JournalEntry& entry,
-                                              std::size_t chunk_bytes = journal_chunk_bytes);
+enum class ItemKind : std::uint8_t { entry, snapshot };
 
-/// Puts entries together from the journal's records, taken in order.
+/// What every chunk of one item says of it.
+struct ItemLabel {
+  ItemKind kind = ItemKind::entry;
+  std::uint64_t tick = 0;  // A snapshot is of the state after this tick.
+  /// Where a restore that is to include this item starts: the position of the latest snapshot,
+  /// which may be this item itself, or 0 while there has been none.
+  std::int64_t base = 0;
+  std::uint32_t chunks = 0;
+
+  bool operator==(const ItemLabel&) const = default;
+};
+
+struct JournalItem {
+  ItemLabel label;
+  std::string payload;
+};
+
+/// No record is longer than `chunk_bytes`, if that is 64 or more. It counts the chunks itself.
+std::vector<std::string> split_item(JournalItem item,
+                                    std::size_t chunk_bytes = journal_chunk_bytes);
+
+/// Of any one chunk, unverified. Throws JournalError.
+ItemLabel label_of(std::string_view record);
+
+/// Puts items together from the journal's records, taken in order.
 class JournalReader {
  public:
-  /// Returns the entry that this record completes, if it completes one. Throws JournalError.
-  std::optional<JournalEntry> read(std::string_view record);
+  /// Returns the item that this record completes, if it completes one. Throws JournalError.
+  std::optional<JournalItem> read(std::string_view record);
 
-  /// Whether the records so far end in the middle of an entry.
+  /// Whether the records so far end in the middle of an item.
   [[nodiscard]] bool incomplete() const { return next_chunk_ != 0; }
 
  private:
-  std::string payload_;
-  std::uint64_t tick_ = 0;
+  JournalItem item_;
   std::uint32_t next_chunk_ = 0;
-  std::uint32_t chunks_ = 0;
   std::uint64_t checksum_ = 0;  // Of the last chunk, which seeds that of the next.
 };
+
+std::vector<std::string> encode_journal_entry(const JournalEntry& entry,
+                                              std::size_t chunk_bytes = journal_chunk_bytes);
+/// Throws JournalError.
+JournalEntry decode_journal_entry(const JournalItem& item);
 
 }  // namespace weir

@@ -16,6 +16,8 @@ namespace {
 
 /// Kafka allows a topic's name 249 characters.
 constexpr std::size_t prefix_bytes = 200;
+constexpr std::size_t shard_bytes = 32;
+constexpr std::size_t most_shards = 64;
 
 struct OwnedProperty {
   std::string_view name;
@@ -91,6 +93,26 @@ std::string parse_prefix(std::string_view text) {
         fmt::format("{} cannot begin a topic's name; expected {}", in_quotes(text), prefix_rule));
   }
   return std::string{text};
+}
+
+std::vector<std::string> parse_shards(std::string_view text) {
+  std::vector<std::string> names =
+      absl::StrSplit(std::string{text}, absl::ByAnyChar(", \t\n"), absl::SkipEmpty());
+  check_entries(names.size(), most_shards, {});
+  if (int count = 0; names.size() == 1 && absl::SimpleAtoi(names.front(), &count)) {
+    Field{}.refuse("expected the shards' names, as in [east, west], not their number");
+  }
+  for (const std::string& name : names) {
+    // Kafka takes '.' and '_' for the same letter when it compares the names of topics.
+    if (name.size() > shard_bytes || leading_word(name) != name ||
+        name.find_first_of("._") != std::string::npos) {
+      Field{}.refuse(fmt::format("{} is not allowed; expected {}", in_quotes(name), shards_rule));
+    }
+  }
+  if (const auto index = find_repeat(names, [](const std::string& name) { return name; })) {
+    refuse_repeat(names[*index], {});
+  }
+  return names;
 }
 
 void check_property_is_free(std::string_view name) {

@@ -120,6 +120,21 @@ Syntax<std::string> any_name() {
   return {"a name", [](std::string_view text) { return required_name(std::string{text}, {}); }};
 }
 
+Syntax<std::string> any_path() {
+  return {"a path, from the folder of this file", [](std::string_view text) {
+            if (text.empty() || !is_printable(text)) {
+              refuse_bounds(text, "a path");
+            }
+            return std::string{text};
+          }};
+}
+
+Syntax<std::vector<std::string>> shard_names() {
+  return {std::string{shards_rule}, parse_shards, [](const std::vector<std::string>& names) {
+            return fmt::to_string(fmt::join(names, ","));
+          }};
+}
+
 /// For a limit that is lifted by leaving its key out.
 template <typename Value>
 Syntax<std::optional<Value>> or_none(const Syntax<Value>& syntax) {
@@ -167,6 +182,11 @@ auto& in_kafka(Config& config) {
   return config.kafka.*Member;
 }
 
+template <auto Section, auto Member>
+auto& in(Config& config) {
+  return config.*Section.*Member;
+}
+
 template <auto Member>
 auto& in_engine(Config& config) {
   return config.engine.*Member;
@@ -200,12 +220,28 @@ std::vector<Setting> declare_process() {
       declare("kafka.prefix", &in_kafka<&KafkaConfig::prefix>,
               Syntax<std::string>{std::string{prefix_rule}, parse_prefix},
               "The shard's name, and the start of the names of its four topics."),
+      declare("kafka.shards", &in_kafka<&KafkaConfig::shards>, shard_names(),
+              "Serves a shard PREFIX.NAME for each name, in place of the one shard PREFIX."),
       declare("kafka.format", &in_kafka<&KafkaConfig::format>, Syntax<Format>{},
               "Of events, metrics and decisions. The journal is always Protobuf."),
       declare("kafka.partitions", &in_kafka<&KafkaConfig::partitions>, count_up_to(1024),
               "Of the events, metrics and decisions topics, where Weir creates them."),
       declare("kafka.replication", &in_kafka<&KafkaConfig::replication>, replica_count(),
               "Replicas of the topics that Weir creates; -1 takes the broker's default."),
+
+      declare("journal.retention", &in<&Config::journal, &JournalConfig::retention>,
+              duration_within(0s, 876000h),
+              "How far back the journal can be replayed. What a restore needs is always kept."),
+      declare("journal.snapshot_interval", &in<&Config::journal, &JournalConfig::snapshot_interval>,
+              duration_within(1s, 24h),
+              "The pause between snapshots; shorter while the journal grows fast."),
+
+      declare("shadow.of", &in<&Config::shadow, &ShadowConfig::of>,
+              or_none(Syntax<std::string>{std::string{prefix_rule}, parse_prefix}),
+              "Reads the input of the shards with this prefix, and acts on nothing."),
+
+      declare("standalone.directory", &in<&Config::standalone, &StandaloneConfig::directory>,
+              or_none(any_path()), "Keeps the journal, the input and the output here, with no Kafka."),
 
       declare("engine.threads", &in_engine<&EngineConfig::threads>, count_up_to(256),
               "Threads that run the actors. Their number changes no decision."),

@@ -1,4 +1,4 @@
-// The service's loop: restore from the journal, then turn records into committed ticks.
+// The service's loop: follow the journal, and while the shard is ours turn records into ticks.
 #pragma once
 
 #include <cstddef>
@@ -19,12 +19,17 @@ struct LivePorts {
   Source& source;
   Journal& journal;
   Clock& clock;
+  Mandate& mandate;
+  PolicySource& policy;
+  /// Of a shadow: the journal of the shard that it watches, from which it takes its first state.
+  JournalLog* watched = nullptr;
   /// Tests wrap this to make the engine fail.
   std::function<Outcome(Engine&, std::shared_ptr<const Tick>)> step = &Engine::step;
 };
 
-/// Owns the shard until asked to stop. Throws Fenced when another process takes it over,
-/// JournalError if the journal cannot be restored, and EngineFailure if no event is to blame.
+/// Serves one shard until asked to stop: as its owner while the mandate is held, and otherwise as
+/// a standby. Throws JournalError if the journal cannot be restored, and EngineFailure if no event
+/// is to blame.
 void run_live(const Config& config, const LivePorts& ports, const std::stop_token& stop);
 
 }  // namespace weir

@@ -1,8 +1,8 @@
-// What the live loop needs from the world: a clock, a source of records and a journal.
+// What the live loop needs from the world: a clock, records, a journal and a mandate.
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -91,20 +91,76 @@ class Source : public Port {
   [[nodiscard]] virtual std::vector<InputPosition> positions() const = 0;
 };
 
-/// Any call may throw Fenced, CommitFailed or Interrupted. After CommitFailed, take over again.
-class Journal : public Port {
+/// Positions in a journal rise from record to record, and may have gaps.
+struct Extent {
+  std::int64_t first = 0;
+  std::int64_t end = 0;  // Past the last record.
+};
+
+struct JournalRecord {
+  std::int64_t position = 0;
+  std::string bytes;  // One chunk.
+};
+
+/// Reads a journal's committed chunks. Any call may throw Interrupted, or JournalError if what is
+/// to be read next no longer exists.
+class JournalLog : public Port {
  public:
-  /// Makes this process the only writer, and hands every committed chunk to `restore`, in order.
-  virtual void take_over(const std::function<void(std::string_view chunk)>& restore) = 0;
+  /// What can be read now. Waits out an outage.
+  virtual Extent extent() = 0;
+  virtual void seek(std::int64_t position) = 0;
+  /// Waits for a fraction of a second at most.
+  virtual std::optional<JournalRecord> read() = 0;
+  /// Every committed chunk from the last `seek` up to here has been handed out.
+  [[nodiscard]] virtual std::int64_t position() const = 0;
+  /// For messages: "topic weir.journal, offset 12".
+  [[nodiscard]] virtual std::string describe(std::int64_t position) const = 0;
+};
+
+/// Any call that writes may throw Fenced, CommitFailed or Interrupted. After those, claim again.
+class Journal : public JournalLog {
+ public:
+  /// Makes this process the only writer. Once `position()` has reached the result, all that any
+  /// earlier writer committed has been read.
+  virtual std::int64_t claim() = 0;
+  /// This process writes no more until its next claim.
+  virtual void resign() = 0;
 
   // One transaction: all of it becomes visible, or none.
   virtual void begin() = 0;
   virtual void append(std::string_view chunk) = 0;
   virtual void publish(std::string_view key, std::string_view decision) = 0;
-  virtual void commit(const std::vector<InputPosition>& positions) = 0;
+  /// Returns a position past every chunk so far, and not past any that is appended later.
+  virtual std::int64_t commit(const std::vector<InputPosition>& positions) = 0;
+
+  /// Deletes what lies before this position, now or soon. A failure is logged, and does no harm.
+  virtual void trim(std::int64_t before) = 0;
 
   /// Whether someone else seems to have written since the last commit. The next one will tell.
   [[nodiscard]] virtual bool disturbed() const = 0;
+};
+
+/// Says whether this process should own the shard. It is advice: only `Journal::claim` is binding.
+class Mandate : public Port {
+ public:
+  /// Never blocks.
+  [[nodiscard]] virtual bool held() const = 0;
+  /// After a fence or a failed commit. It is not held again until the group has confirmed it
+  /// afresh, so that an owner that was cut off does not fence its successor.
+  virtual void doubt() = 0;
+};
+
+/// The policy that the operator wants now.
+class PolicySource : public Port {
+ public:
+  struct Wanted {
+    Policy policy;                // The last good one.
+    std::optional<Reject> fault;  // Why the file as it stands was not taken.
+    std::uint64_t reading = 0;    // Rises each time that the file is read anew.
+  };
+
+  /// Cheap enough for every turn of the loop, and safe from any thread.
+  virtual std::shared_ptr<const Wanted> wanted() = 0;
 };
 
 }  // namespace weir

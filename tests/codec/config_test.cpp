@@ -257,7 +257,7 @@ BOOST_AUTO_TEST_CASE(the_examples_load) {
   check_defaults(load_config(source_path("config/defaults.yaml")));
   const std::string defaults = source_text("config/defaults.yaml");
   for (const Setting& setting : settings()) {
-    check_holds(defaults, fmt::format("\n  {}: ", setting.key.substr(setting.key.find('.') + 1)));
+    check_holds(defaults, fmt::format("  {}: ", setting.key.substr(setting.key.find('.') + 1)));
   }
   const std::string uncommented = absl::StrReplaceAll(defaults, {{"#  - ", "  - "}});
   BOOST_TEST(load(uncommented).policy.service_classes.size() == 3U);

@@ -33,6 +33,8 @@ struct Tick {
   /// Where set, the policy from this tick on. Until one is set, the defaults hold.
   std::optional<Policy> policy;
   std::vector<Event> events;
+  /// A snapshot leaves out which waiting classes are set aside, so this tick tries them all.
+  bool after_snapshot = false;
 };
 
 /// An event that is well formed, but that the engine's state rules out. It changed nothing.

@@ -1,0 +1,47 @@
+// Snapshots to and from the journal's chunks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "codec/journal_codec.hpp"
+
+namespace weir {
+
+struct Image;
+
+/// Where a snapshot lies in its journal.
+struct Checkpoint {
+  std::uint64_t tick = 0;
+  WallTime time;
+  std::int64_t position = 0;  // Its first chunk is the first from here on.
+
+  bool operator==(const Checkpoint&) const = default;
+};
+
+/// All that a restore needs of the ticks up to and including `tick`.
+struct Snapshot {
+  std::uint64_t tick = 0;
+  std::uint64_t epoch = 0;
+  Moment now;
+  Policy policy;
+  std::vector<InputPosition> positions;
+  std::string engine_version;
+  std::int64_t position = 0;        // As in its Checkpoint, and the `base` of its ItemLabel.
+  std::vector<Checkpoint> earlier;  // The snapshots that the journal still held, oldest first.
+  std::shared_ptr<const Image> image;
+};
+
+/// Equal states give equal bytes.
+std::vector<std::string> encode_snapshot(const Snapshot& snapshot,
+                                         std::size_t chunk_bytes = journal_chunk_bytes);
+/// Throws JournalError.
+Snapshot decode_snapshot(const JournalItem& item);
+
+/// The image alone, as it is stored. Equal bytes mean equal ledgers and equal estimates.
+std::string encode_image(const Image& image);
+
+}  // namespace weir
