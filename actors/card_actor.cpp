@@ -6,15 +6,16 @@ namespace {
 
 class CardShell final : public Shell<CardActor> {
  public:
-  CardShell(caf::actor_config& config, Desk* desk, NodeActor node)
-      : Shell(config, desk, "card"), node_(std::move(node)) {}
+  CardShell(caf::actor_config& config, Desk* desk, NodeActor node, Card card)
+      : Shell(config, desk, "card"), node_(std::move(node)), card_(std::move(card)) {}
 
  protected:
   behavior_type make_behavior() override {
     return {[this](Letter<UnderPolicy<CardWork>>& letter) {
-      const auto& [work, policy] = letter.body;
-      post(node_, card_.observe(work.observations, policy->channel), letter.slot);
-    }};
+              const auto& [work, policy] = letter.body;
+              post(node_, card_.observe(work.observations, policy->channel), letter.slot);
+            },
+            [this](Letter<SaveImage>& letter) { post(node_, card_, letter.slot); }};
   }
 
  private:
@@ -24,8 +25,8 @@ class CardShell final : public Shell<CardActor> {
 
 }  // namespace
 
-CardActor spawn_card(caf::actor_system& system, Desk* desk, NodeActor node) {
-  return system.spawn<CardShell, caf::lazy_init>(desk, std::move(node));
+CardActor spawn_card(caf::actor_system& system, Desk* desk, NodeActor node, Card card) {
+  return system.spawn<CardShell, caf::lazy_init>(desk, std::move(node), std::move(card));
 }
 
 }  // namespace weir::actors

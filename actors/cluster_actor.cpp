@@ -1,5 +1,6 @@
 // The cluster actor: it owns one cluster's bookings and matrix, and its node actors.
 #include "actors/shell.hpp"
+#include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace weir::actors {
@@ -25,12 +26,18 @@ class ClusterShell final : public Shell<ClusterActor> {
                          [&](ClusterUpdate& update) { begin(std::move(update)); },
                          [&](Grant& grant) { post(fleet_, cluster_.place(grant), slot_); },
                          [&](Inspect&) { post(fleet_, cluster_.inspect(), slot_); },
+                         [&](SaveImage&) { begin_save(); },
+                         [&](LoadImage& image) { load(image); },
                      },
                      letter.body);
         },
         [this](Letter<NodeReport>& letter) {
           reports_.receive(letter, [this](std::size_t slot) { wake(slot); });
           reply_if_complete();
+        },
+        [this](Letter<NodeImage>& letter) {
+          saved_.receive(letter, [this](std::size_t slot) { ask_for_image(slot); });
+          save_if_complete();
         },
     };
   }
@@ -70,6 +77,33 @@ class ClusterShell final : public Shell<ClusterActor> {
     post(fleet_, cluster_.end_update(), slot_);
   }
 
+  void load(const LoadImage& load) {
+    for (const auto& [id, image] : load.image->nodes) {
+      post(nodes_[id] = spawn_node(system(), desk(), this), image, 0);
+    }
+    post(fleet_, cluster_.load(load), slot_);
+  }
+
+  void begin_save() {
+    saving_ = sorted_keys(nodes_);
+    saved_.start(saving_.size(), [this](std::size_t slot) { ask_for_image(slot); });
+    save_if_complete();
+  }
+
+  void ask_for_image(std::size_t slot) { post(nodes_.at(saving_[slot]), SaveImage{}, slot); }
+
+  void save_if_complete() {
+    if (!saved_.complete()) {
+      return;
+    }
+    auto image = std::make_shared<ClusterImage>(cluster_.save());
+    auto id = saving_.begin();
+    for (NodeImage& node : saved_.take()) {
+      image->nodes.emplace(*id++, std::move(node));
+    }
+    post(fleet_, ClusterReply{.image = std::move(image)}, slot_);
+  }
+
   FleetActor fleet_;
   Cluster cluster_;
   absl::flat_hash_map<NodeId, NodeActor> nodes_;
@@ -79,6 +113,8 @@ class ClusterShell final : public Shell<ClusterActor> {
   std::shared_ptr<const Policy> policy_;
   std::vector<NodeWork> work_;
   Gather<NodeReport> reports_;
+  std::vector<NodeId> saving_;
+  Gather<NodeImage> saved_;
 };
 
 }  // namespace

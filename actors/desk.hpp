@@ -6,15 +6,15 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <variant>
 
 #include "actors/engine.hpp"
+#include "core/fleet/fleet.hpp"
 
 namespace weir::actors {
 
 class Desk {
  public:
-  using Result = std::variant<Outcome, Inspection>;
+  using Result = Fleet::Result;
 
   void deliver(Result result) {
     leave([&] { result_ = std::move(result); });

@@ -55,6 +55,14 @@ void Engine::restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effec
   system_->open_ticks.clear();
 }
 
+std::shared_ptr<const Image> Engine::save() {
+  return std::get<std::shared_ptr<Image>>(system_->ask(SaveImage{}));
+}
+
+void Engine::load(std::shared_ptr<const Image> image) {
+  system_->ask(std::move(image));
+}
+
 Inspection Engine::inspect() {
   return std::get<Inspection>(system_->ask(Inspect{}));
 }

@@ -22,15 +22,23 @@ class FleetShell final : public Shell<FleetActor> {
     return {
         [this](Letter<StepTick>& letter) {
           fleet_.begin_tick(std::move(letter.body.tick));
-          begin(false);
+          go_on_if_complete();
         },
         [this](Letter<RestoreTick>& letter) {
           fleet_.begin_restore(std::move(letter.body.tick), std::move(letter.body.effects));
-          begin(false);
+          go_on_if_complete();
         },
         [this](Letter<Inspect>&) {
           fleet_.begin_inspection();
-          begin(true);
+          go_on_if_complete();
+        },
+        [this](Letter<SaveImage>&) {
+          fleet_.begin_save();
+          go_on_if_complete();
+        },
+        [this](Letter<std::shared_ptr<const Image>>& letter) {
+          fleet_.begin_load(letter.body);
+          go_on_if_complete();
         },
         [this](Letter<JobReply>& letter) {
           if (letter.body.retired) {
@@ -47,11 +55,6 @@ class FleetShell final : public Shell<FleetActor> {
   }
 
  private:
-  void begin(bool inspecting) {
-    inspecting_ = inspecting;
-    go_on_if_complete();
-  }
-
   /// The barrier between two rounds.
   void go_on_if_complete() {
     if (!job_replies_.complete() || !cluster_replies_.complete()) {
@@ -62,10 +65,8 @@ class FleetShell final : public Shell<FleetActor> {
       cluster_replies_.start(round_.clusters.size(),
                              [this](std::size_t slot) { ask_cluster(slot); });
       job_replies_.start(round_.jobs.size(), [this](std::size_t slot) { ask_job(slot); });
-    } else if (inspecting_) {
-      desk()->deliver(fleet_.take_inspection());
     } else {
-      desk()->deliver(fleet_.take_outcome());
+      desk()->deliver(fleet_.take_result());
     }
   }
 
@@ -92,7 +93,6 @@ class FleetShell final : public Shell<FleetActor> {
   std::map<std::string, ClusterActor> clusters_;
 
   // Of the request in progress.
-  bool inspecting_ = false;
   Round round_;
   Gather<JobReply> job_replies_;
   Gather<ClusterReply> cluster_replies_;

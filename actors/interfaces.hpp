@@ -43,7 +43,7 @@ struct UnderPolicy {
 
 using FleetActor = Receives<
     // From the engine, one at a time. The answer goes to its Desk.
-    StepTick, RestoreTick, Inspect,
+    StepTick, RestoreTick, Inspect, SaveImage, std::shared_ptr<const Image>,
     // The replies to a round.
     JobReply, ClusterReply>;
 
@@ -54,16 +54,22 @@ using ClusterActor = Receives<
     // From the fleet, which is answered with a ClusterReply.
     ClusterRequest,
     // What an update made dirty on one node.
-    NodeReport>;
+    NodeReport,
+    // A node's answer to SaveImage.
+    NodeImage>;
 
 using NodeActor = Receives<
     // From the cluster, which is answered with a NodeReport.
     UnderPolicy<NodeWork>,
     // What a woken card found.
-    CardReport>;
+    CardReport,
+    // From the cluster: the state to begin with, which is not answered; and the request for a copy.
+    NodeImage, SaveImage,
+    // A card's answer to SaveImage.
+    Card>;
 
-/// Answers its node with a CardReport.
-using CardActor = Receives<UnderPolicy<CardWork>>;
+/// Answers its node with a CardReport, or with a copy of its state.
+using CardActor = Receives<UnderPolicy<CardWork>, SaveImage>;
 
 }  // namespace weir::actors
 

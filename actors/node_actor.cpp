@@ -34,6 +34,21 @@ class NodeShell final : public Shell<NodeActor> {
           reports_.receive(letter, [this](std::size_t slot) { wake(slot); });
           report_if_complete();
         },
+        [this](Letter<NodeImage>& letter) {
+          node_ = std::move(letter.body.node);
+          for (Card& card : letter.body.cards) {
+            cards_.push_back(spawn_card(system(), desk(), this, std::move(card)));
+          }
+        },
+        [this](Letter<SaveImage>& letter) {
+          slot_ = letter.slot;
+          saved_.start(cards_.size(), [this](std::size_t slot) { ask_for_image(slot); });
+          save_if_complete();
+        },
+        [this](Letter<Card>& letter) {
+          saved_.receive(letter, [this](std::size_t slot) { ask_for_image(slot); });
+          save_if_complete();
+        },
     };
   }
 
@@ -63,6 +78,14 @@ class NodeShell final : public Shell<NodeActor> {
     post(cluster_, node_.take_report(), slot_);
   }
 
+  void ask_for_image(std::size_t card) { post(cards_[card], SaveImage{}, card); }
+
+  void save_if_complete() {
+    if (saved_.complete()) {
+      post(cluster_, NodeImage{node_, saved_.take()}, slot_);
+    }
+  }
+
   ClusterActor cluster_;
   Node node_;
   std::vector<CardActor> cards_;
@@ -72,6 +95,7 @@ class NodeShell final : public Shell<NodeActor> {
   std::shared_ptr<const Policy> policy_;
   std::vector<CardWork> woken_;
   Gather<CardReport> reports_;
+  Gather<Card> saved_;
 };
 
 }  // namespace

@@ -84,6 +84,6 @@ JobActor spawn_job(caf::actor_system& system, Desk* desk, FleetActor fleet);
 ClusterActor spawn_cluster(caf::actor_system& system, Desk* desk, FleetActor fleet,
                            std::string name);
 NodeActor spawn_node(caf::actor_system& system, Desk* desk, ClusterActor cluster);
-CardActor spawn_card(caf::actor_system& system, Desk* desk, NodeActor node);
+CardActor spawn_card(caf::actor_system& system, Desk* desk, NodeActor node, Card card = {});
 
 }  // namespace weir::actors

@@ -14,10 +14,23 @@ namespace weir {
 namespace {
 
 /// The most that a chunk's other fields, and the tag and length of its data, can take.
-constexpr std::size_t chunk_header_bytes = 48;
+constexpr std::size_t chunk_header_bytes = 56;
 
-std::uint64_t first_seed(std::uint64_t tick, std::uint32_t count) {
-  return tick + (std::uint64_t{count} << 32U);
+std::uint64_t first_seed(const ItemLabel& label) {
+  constexpr std::uint64_t spread = 0x9E37'79B9'7F4A'7C15;
+  const std::uint64_t place =
+      (2 * static_cast<std::uint64_t>(label.base)) + (label.kind == ItemKind::snapshot ? 1 : 0);
+  return label.tick + (std::uint64_t{label.chunks} << 32U) + (place * spread);
+}
+
+ItemLabel label_in(const v1::JournalChunk& chunk) {
+  return {chunk.snapshot() ? ItemKind::snapshot : ItemKind::entry, chunk.tick(), chunk.base(),
+          chunk.count()};
+}
+
+std::string name_of(const ItemLabel& label) {
+  return fmt::format("{}tick {}", label.kind == ItemKind::snapshot ? "snapshot of " : "",
+                     label.tick);
 }
 
 std::uint64_t checksum_of(std::string_view data, std::uint64_t seed) {
@@ -38,20 +51,6 @@ std::string serialize_entry(const JournalEntry& entry) {
   return payload;
 }
 
-JournalEntry parse_entry(std::string_view payload, std::uint64_t tick) {
-  google::protobuf::Arena arena;
-  Stored& stored = *google::protobuf::Arena::CreateMessage<Stored>(&arena);
-  if (!parse_protobuf(payload, stored) || stored.tick() != tick) {
-    throw JournalError{fmt::format("the journal's chunks of tick {} do not hold its entry", tick)};
-  }
-  try {
-    return load_entry(stored);
-  } catch (const BadField& bad) {
-    throw JournalError{fmt::format("in the journal's tick {}, written by Weir {}, {} {}", tick,
-                                   in_quotes(stored.engine_version()), bad.path(), bad.what())};
-  }
-}
-
 v1::JournalChunk parse_chunk(std::string_view record) {
   v1::JournalChunk chunk;
   if (!parse_protobuf(record, chunk) || chunk.format_version() == 0) {
@@ -67,20 +66,22 @@ v1::JournalChunk parse_chunk(std::string_view record) {
 
 }  // namespace
 
-std::vector<std::string> encode_journal_entry(const JournalEntry& entry, std::size_t chunk_bytes) {
-  const std::string payload = serialize_entry(entry);
+std::vector<std::string> split_item(JournalItem item, std::size_t chunk_bytes) {
+  auto& [label, payload] = item;
   const std::size_t step = std::max(chunk_bytes, chunk_header_bytes + 1) - chunk_header_bytes;
-  const auto count =
+  label.chunks =
       static_cast<std::uint32_t>(payload.empty() ? 1 : ((payload.size() - 1) / step) + 1);
 
   v1::JournalChunk chunk;
   chunk.set_format_version(journal_format_version);
-  chunk.set_tick(entry.tick.number);
-  chunk.set_count(count);
-  chunk.set_checksum(first_seed(entry.tick.number, count));
+  chunk.set_tick(label.tick);
+  chunk.set_count(label.chunks);
+  chunk.set_snapshot(label.kind == ItemKind::snapshot);
+  chunk.set_base(label.base);
+  chunk.set_checksum(first_seed(label));
   std::vector<std::string> records;
-  records.reserve(count);
-  for (std::uint32_t index = 0; index < count; ++index) {
+  records.reserve(label.chunks);
+  for (std::uint32_t index = 0; index < label.chunks; ++index) {
     chunk.set_index(index);
     chunk.set_data(payload.substr(index * step, step));
     chunk.set_checksum(checksum_of(chunk.data(), chunk.checksum()));
@@ -89,30 +90,57 @@ std::vector<std::string> encode_journal_entry(const JournalEntry& entry, std::si
   return records;
 }
 
-std::optional<JournalEntry> JournalReader::read(std::string_view record) {
+ItemLabel label_of(std::string_view record) {
+  return label_in(parse_chunk(record));
+}
+
+std::optional<JournalItem> JournalReader::read(std::string_view record) {
   const v1::JournalChunk chunk = parse_chunk(record);
-  if (incomplete() ? chunk.tick() != tick_ || chunk.index() != next_chunk_ : chunk.index() != 0) {
-    throw JournalError{fmt::format(
-        "a chunk of the journal is missing or misplaced: found chunk {} of tick {}, expected "
-        "chunk {} of tick {}",
-        chunk.index(), chunk.tick(), next_chunk_, incomplete() ? tick_ : chunk.tick())};
-  }
+  const ItemLabel label = label_in(chunk);
   if (!incomplete()) {
-    tick_ = chunk.tick();
-    chunks_ = chunk.count();
-    checksum_ = first_seed(tick_, chunks_);
+    item_ = {label};
+    checksum_ = first_seed(label);
   }
-  if (chunk.count() != chunks_ || chunk.checksum() != checksum_of(chunk.data(), checksum_)) {
-    throw JournalError{fmt::format("chunk {} of the journal's tick {} is damaged: wrong checksum",
-                                   chunk.index(), tick_)};
+  if (label.tick != item_.label.tick || chunk.index() != next_chunk_) {
+    throw JournalError{fmt::format(
+        "a chunk of the journal is missing or misplaced: found chunk {} of {}, expected "
+        "chunk {} of {}",
+        chunk.index(), name_of(label), next_chunk_, name_of(item_.label))};
+  }
+  if (label != item_.label || chunk.checksum() != checksum_of(chunk.data(), checksum_)) {
+    throw JournalError{fmt::format("chunk {} of the journal's {} is damaged: wrong checksum",
+                                   chunk.index(), name_of(item_.label))};
   }
   checksum_ = chunk.checksum();
-  payload_ += chunk.data();
-  if (++next_chunk_ < chunks_) {
+  item_.payload += chunk.data();
+  if (++next_chunk_ < label.chunks) {
     return std::nullopt;
   }
   next_chunk_ = 0;
-  return parse_entry(std::exchange(payload_, {}), tick_);
+  return std::exchange(item_, {});
+}
+
+std::vector<std::string> encode_journal_entry(const JournalEntry& entry, std::size_t chunk_bytes) {
+  return split_item({{ItemKind::entry, entry.tick.number, entry.base}, serialize_entry(entry)},
+                    chunk_bytes);
+}
+
+JournalEntry decode_journal_entry(const JournalItem& item) {
+  const std::uint64_t tick = item.label.tick;
+  google::protobuf::Arena arena;
+  Stored& stored = *google::protobuf::Arena::CreateMessage<Stored>(&arena);
+  if (item.label.kind != ItemKind::entry || !parse_protobuf(item.payload, stored) ||
+      stored.tick() != tick) {
+    throw JournalError{fmt::format("the journal's chunks of tick {} do not hold its entry", tick)};
+  }
+  try {
+    JournalEntry entry = load_entry(stored);
+    entry.base = item.label.base;
+    return entry;
+  } catch (const BadField& bad) {
+    throw JournalError{fmt::format("in the journal's tick {}, written by Weir {}, {} {}", tick,
+                                   in_quotes(stored.engine_version()), bad.path(), bad.what())};
+  }
 }
 
 }  // namespace weir

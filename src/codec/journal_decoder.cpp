@@ -295,7 +295,8 @@ JournalEntry load_entry(const Stored& in) {
   JournalEntry entry{.tick = {.number = in.tick(),
                               .epoch = in.epoch(),
                               .now = {WallTime{Duration{in.wall_us()}}, engine_time(in.engine_us()),
-                                      engine_time(in.metrics_us())}},
+                                      engine_time(in.metrics_us())},
+                              .after_snapshot = in.after_snapshot()},
                      .engine_version = in.engine_version()};
   if (in.has_policy()) {
     entry.tick.policy = load_policy(in.policy());

@@ -451,6 +451,7 @@ void store_entry(const JournalEntry& entry, Stored& out) {
     added.set_next_offset(position.next_offset);
   }
   out.set_engine_version(entry.engine_version);
+  out.set_after_snapshot(entry.tick.after_snapshot);
 }
 
 }  // namespace weir

@@ -7,11 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "codec/image_codec.hpp"
 #include "codec/journal_codec.hpp"
 
 namespace weir {
 
-struct Image;
+inline constexpr std::uint32_t snapshot_format_version = 1;
 
 /// Where a snapshot lies in its journal.
 struct Checkpoint {
@@ -24,10 +25,12 @@ struct Checkpoint {
 
 /// All that a restore needs of the ticks up to and including `tick`.
 struct Snapshot {
+  // These four are the image's own: decoding fills them in, and encoding does not read them.
   std::uint64_t tick = 0;
   std::uint64_t epoch = 0;
   Moment now;
   Policy policy;
+
   std::vector<InputPosition> positions;
   std::string engine_version;
   std::int64_t position = 0;        // As in its Checkpoint, and the `base` of its ItemLabel.
@@ -40,8 +43,5 @@ std::vector<std::string> encode_snapshot(const Snapshot& snapshot,
                                          std::size_t chunk_bytes = journal_chunk_bytes);
 /// Throws JournalError.
 Snapshot decode_snapshot(const JournalItem& item);
-
-/// The image alone, as it is stored. Equal bytes mean equal ledgers and equal estimates.
-std::string encode_image(const Image& image);
 
 }  // namespace weir

@@ -105,7 +105,7 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"kafak: {}", "FILE:1: kafak: unknown key; did you mean 'kafka'?"},
       {"\nchannel:\n  windw: 5s", "FILE:3: channel.windw: unknown key; did you mean 'window'?"},
-      {"colour: red", "expected one of kafka, engine, channel, placement"},
+      {"colour: red", "expected one of kafka, journal, shadow, standalone, engine"},
       {"kafka:\nbrokers: a:1", "FILE:2: brokers: unknown key; write 'brokers' indented under"},
       {"kafka:\n  engine: {}",
        "FILE:2: kafka.engine: unknown key; this section belongs at the top"},

@@ -18,10 +18,10 @@ std::vector<JournalEntry> read_all(const std::vector<std::string>& records) {
   JournalReader reader;
   std::vector<JournalEntry> entries;
   for (const std::string& record : records) {
-    std::optional<JournalEntry> entry = reader.read(record);
-    BOOST_REQUIRE(reader.incomplete() == !entry);
-    if (entry) {
-      entries.push_back(std::move(*entry));
+    const std::optional<JournalItem> item = reader.read(record);
+    BOOST_REQUIRE(reader.incomplete() == !item);
+    if (item) {
+      entries.push_back(decode_journal_entry(*item));
     }
   }
   return entries;
@@ -162,8 +162,9 @@ BOOST_AUTO_TEST_CASE(the_job_of_a_placement_or_migration_is_left_out) {
 }
 
 BOOST_AUTO_TEST_CASE(every_flipped_bit_is_noticed) {
-  const JournalEntry entry{.tick = {.number = 5}, .engine_version = std::string(40, 'v')};
-  const std::vector<std::string> records = encode_journal_entry(entry, 72);
+  const JournalEntry entry{
+      .tick = {.number = 5}, .engine_version = std::string(40, 'v'), .base = 3};
+  const std::vector<std::string> records = encode_journal_entry(entry, 80);
   BOOST_REQUIRE(records.size() == 2U);
   for (std::size_t record = 0; record < records.size(); ++record) {
     for (std::size_t bit = 0; bit < 8 * records[record].size(); ++bit) {

@@ -67,8 +67,10 @@ BOOST_AUTO_TEST_CASE(the_protocol_names_every_field) {
 BOOST_AUTO_TEST_CASE(every_setting_has_its_row) {
   const std::string text = source_text("docs/configuration.md");
   for (const Setting& setting : settings()) {
-    const std::string row = fmt::format("| `{}` | `{}` | {} | {} |", setting.key, setting.get({}),
-                                        setting.bounds, setting.help);
+    const std::string usual = setting.get({});
+    const std::string row =
+        fmt::format("| `{}` | {} | {} | {} |", setting.key,
+                    usual.empty() ? "None" : '`' + usual + '`', setting.bounds, setting.help);
     BOOST_CHECK_MESSAGE(text.find(row) != std::string::npos, "missing row: " << row);
   }
   for (const SettingOf<ServiceClass>& setting : service_class_settings()) {

@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(damaged_events_are_rejected_or_fit_for_the_journal) {
   BOOST_TEST(rejects > 1000);
   BOOST_TEST(taken.tick.events.size() > 100U);
   const std::vector<std::string> chunks = encode_journal_entry(taken, std::size_t{1} << 30U);
-  BOOST_CHECK(same(JournalReader{}.read(chunks.at(0)).value(), taken));
+  BOOST_CHECK(same(decode_journal_entry(JournalReader{}.read(chunks.at(0)).value()), taken));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -226,7 +226,9 @@ std::vector<Change> RandomModel::one_of_each_change() {
 
 JournalEntry RandomModel::entry() {
   JournalEntry entry{.tick = {bits_(), bits_(), {wall(), engine(), engine()}, maybe(policy())},
-                     .engine_version = name()};
+                     .engine_version = name(),
+                     .base = up_to(1'000'000)};
+  entry.tick.after_snapshot = up_to(1) == 1;
   for (auto left = up_to(6); left > 0; --left) {
     entry.tick.events.push_back(event());
     entry.positions.push_back({name(), small(), amount()});

@@ -5,6 +5,7 @@ test(
     'auditor.cpp',
     'property_test.cpp',
     'scenario_test.cpp',
+    'snapshot_test.cpp',
     'storm_test.cpp',
     'workload.cpp',
     dependencies: [test_main_dep, runtime_dep, actors_dep, codec_dep, dependency('nlohmann_json')],

@@ -1,63 +1,16 @@
-// Seeded properties of the whole engine. WEIR_SEEDS sets how many seeds each one runs.
+// Seeded properties of the whole engine.
 #include <boost/test/data/test_case.hpp>
 #include <boost/test/unit_test.hpp>
 
-#include <cstdlib>
 #include <map>
 #include <set>
 
-#include "actors/engine.hpp"
-#include "codec/decision_codec.hpp"
-#include "codec/journal_codec.hpp"
 #include "tests/engine/auditor.hpp"
+#include "tests/engine/support.hpp"
 #include "tests/engine/workload.hpp"
 
 namespace weir {
 namespace {
-
-auto seeds(int usual) {
-  const char* given = std::getenv("WEIR_SEEDS");
-  return boost::unit_test::data::xrange(given != nullptr ? std::stoi(given) : usual);
-}
-
-std::string policy_for(int seed) {
-  return std::string(
-      placement_policies.at(static_cast<std::size_t>(seed) % placement_policies.size()));
-}
-
-std::string bytes_of(const Outcome& outcome) {
-  std::string bytes;
-  for (const Decision& decision : outcome.decisions) {
-    bytes += encode_decision({}, decision, Format::json) + "\n";
-  }
-  return bytes;
-}
-
-/// What a restart would read: the entry without its refused events, through the journal's codec.
-JournalEntry journalled(const Tick& tick, const Outcome& outcome) {
-  JournalEntry entry{tick, outcome.effects};
-  std::ptrdiff_t erased = 0;
-  for (const RefusedEvent& refused : outcome.refused) {
-    entry.tick.events.erase(entry.tick.events.begin() + static_cast<std::ptrdiff_t>(refused.index) -
-                            erased++);
-  }
-  JournalReader reader;
-  std::optional<JournalEntry> read;
-  for (const std::string& chunk : encode_journal_entry(entry, 1000)) {
-    read = reader.read(chunk);
-  }
-  return read.value();
-}
-
-void restore(Engine& engine, const JournalEntry& entry) {
-  engine.restore(std::make_shared<Tick>(entry.tick), entry.effects);
-}
-
-void require_sound(const Inspection& inspection, std::uint64_t tick) {
-  BOOST_REQUIRE_MESSAGE(
-      inspection.faults.empty(),
-      "tick " << tick << ": " << (inspection.faults.empty() ? "" : inspection.faults.front()));
-}
 
 BOOST_DATA_TEST_CASE(nothing_is_overbooked_and_the_matrix_equals_a_rebuild, seeds(9), seed) {
   Engine engine;

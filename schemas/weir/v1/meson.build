@@ -2,7 +2,7 @@ protoc = find_program('protoc')
 
 schema_code = []
 schema_headers = []
-foreach name : ['events', 'decisions', 'policy', 'journal']
+foreach name : ['events', 'decisions', 'policy', 'journal', 'snapshot']
   generated = custom_target(
     name + '_schema',
     input: name + '.proto',

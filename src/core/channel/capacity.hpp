@@ -21,6 +21,8 @@ struct LinkReading {
   bool foreseen = false;  // The delay or the loss is a forecast.
 
   bool operator==(const LinkReading&) const = default;
+
+  WEIR_FIELDS(foreign, loss, delay, base_delay, rise, foreseen)
 };
 
 /// From best to worst.

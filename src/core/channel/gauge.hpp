@@ -35,21 +35,30 @@ class Gauge {
   /// Whether repeating the last sample would change nothing.
   [[nodiscard]] bool settled() const { return settled_; }
 
+  WEIR_FIELDS(last_sample_, last_smoothed_, window_, jump_, rise_, trend_, last_value_, level_,
+              confirmed_, forecast_, published_, expected_, settled_)
+
  private:
   struct Span {
     Duration length;
     double mean = 0;
+
+    WEIR_FIELDS(length, mean)
   };
   struct Jump {
     WallTime since;
     double first = 0;
     double worst = 0;
+
+    WEIR_FIELDS(since, first, worst)
   };
 
   /// Samples in a row that are above the level.
   struct Rise {
     WallTime since;
     double from = 0;
+
+    WEIR_FIELDS(since, from)
   };
 
   void restart(WallTime at, double sample, double slope);
@@ -79,6 +88,8 @@ class HealthLatch {
   bool observe(WallTime at, bool healthy);
 
   [[nodiscard]] bool healthy() const { return healthy_; }
+
+  WEIR_FIELDS(last_report_, healthy_)
 
  private:
   WallTime last_report_ = WallTime::min();

@@ -20,6 +20,8 @@ struct LinkLevel {
   BitsPerSecond foreign;
   Duration delay{};
   double loss = 0;
+
+  WEIR_FIELDS(used, foreign, delay, loss)
 };
 
 /// What running tasks are judged by. Unlike a LinkReading, it holds no unconfirmed jump.
@@ -28,6 +30,8 @@ struct LinkOutlook {
   LinkLevel soon;    // At the end of the lookahead; no better than now.
   Duration floor{};  // The delay that no load explains.
   WallTime measured;
+
+  WEIR_FIELDS(now, soon, floor, measured)
 };
 
 class LinkEstimator {
@@ -44,6 +48,9 @@ class LinkEstimator {
   [[nodiscard]] LinkReading reading() const;
   [[nodiscard]] const LinkOutlook& outlook() const { return outlook_; }
   [[nodiscard]] bool healthy() const { return health_.healthy(); }
+
+  WEIR_FIELDS(used_, foreign_, queue_, loss_, delay_, base_delay_, health_, queue_growth_,
+              reports_delay_, outlook_, quiet_delay_)
 
  private:
   double discount(double delay, BitsPerSecond used, LinkBackground background);

@@ -39,10 +39,14 @@ class OwnUse {
     return use;
   }
 
+  WEIR_FIELDS(current_, steps_)
+
  private:
   struct Step {
     WallTime time;
     Quantity change;
+
+    WEIR_FIELDS(time, change)
   };
 
   Quantity current_;

@@ -15,6 +15,8 @@ class Trend {
   /// A rise that is no larger than the trend's own recent errors is taken for noise, and left out.
   [[nodiscard]] double forecast(Duration ahead) const;
 
+  WEIR_FIELDS(level_, slope_, noise_, last_error_)
+
  private:
   double level_ = 0;
   double slope_ = 0;

@@ -210,12 +210,7 @@ Miss Allocator::nearest_miss(const Search& search) {
 
 std::vector<std::string> Allocator::differences_from_rebuild(const Policy& policy) {
   Dirty everything;
-  for (const NodeId node : sources_.ledger.all_nodes()) {
-    everything.nodes.insert(node);
-  }
-  for (const LinkKey& link : sources_.ledger.all_links()) {
-    everything.mark(link);
-  }
+  everything.mark_all(sources_.ledger);
   Allocator rebuilt(sources_, policy);
   rebuilt.refresh(everything);
   return matrix_.differences_from(rebuilt.matrix_);

@@ -84,7 +84,7 @@ void Cluster::apply(const Effect& effect) {
           },
           [&](const LinkSet& set) { note_losses(losses_on_shared_link(ledger, set.link.name)); },
           [&](const LinkRemoved& removed) {
-            shared_links_.erase(removed.name);
+            state_.shared_links.erase(removed.name);
             note_losses(losses_on_shared_link(ledger, removed.name));
           },
           [&](const HealthSet& health) {
@@ -171,7 +171,7 @@ void Cluster::observe_shared_link(const LinkSample& sample, WallTime at) {
     return;
   }
   state_.freshness.hear(key, sample, at, state_.context, state_.dirty);
-  LinkEstimator& estimator = shared_links_[sample.name];
+  LinkEstimator& estimator = state_.shared_links[sample.name];
   const auto changes = estimator.observe(at, sample, {link->rate, state_.own_load.traffic(key, at)},
                                          state_.context.policy->channel);
   if (changes.reading) {
@@ -246,11 +246,19 @@ OrderResult Cluster::fill(const Order& order, bool bid_only) {
     result.miss->gang_fitted = static_cast<std::int32_t>(result.placed.size());
   }
   if (too_few || bid_only) {
-    for (const Effect& effect : std::exchange(result.placed, {})) {
-      state_.apply({effect.job, state_.name, Freed{std::get<Placed>(effect.change).attempt}});
-    }
+    state_.take_back(std::exchange(result.placed, {}));
   }
   return result;
+}
+
+ClusterImage Cluster::save() const {
+  return {state_.ledger(), static_cast<const ClusterEstimates&>(state_)};
+}
+
+ClusterReply Cluster::load(const LoadImage& load) {
+  state_.enter(load.context);
+  state_.load(*load.image);
+  return take_reply();
 }
 
 ClusterReply Cluster::inspect() {

@@ -34,6 +34,9 @@ class Cluster {
   ClusterReply end_update();
 
   ClusterReply place(const Grant& grant);
+  /// Leaves the nodes to their actors, as does `load`.
+  [[nodiscard]] ClusterImage save() const;
+  ClusterReply load(const LoadImage& load);
   ClusterReply inspect();
 
  private:
@@ -52,7 +55,6 @@ class Cluster {
   ClusterReply take_reply();
 
   ClusterState state_;
-  std::map<std::string, LinkEstimator> shared_links_;
   Corrector corrector_{state_};
 
   // Of the request in progress.

@@ -30,6 +30,19 @@ struct Dirty {
       mark(link);
     }
   }
+
+  void mark_all(const ClusterLedger& ledger) {
+    for (const NodeId node : ledger.all_nodes()) {
+      nodes.insert(node);
+    }
+    for (const LinkKey& link : ledger.all_links()) {
+      if (link.node == LinkKey::shared) {
+        mark(link);
+      }
+    }
+  }
+
+  WEIR_FIELDS(suspect_links, suspect_bookings)
 };
 
 }  // namespace weir

@@ -58,4 +58,12 @@ std::optional<EngineTime> Freshness::next_expiry(const Context& context) const {
   return fresh_.begin()->first + context.policy->channel.stale_after;
 }
 
+void Freshness::reindex() {
+  for (const auto& [link, entry] : links_) {
+    if (!entry.stale) {
+      fresh_.emplace(entry.heard, link);
+    }
+  }
+}
+
 }  // namespace weir

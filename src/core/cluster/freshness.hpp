@@ -26,11 +26,16 @@ class Freshness {
   /// On the metrics clock.
   [[nodiscard]] std::optional<EngineTime> next_expiry(const Context& context) const;
 
+  WEIR_FIELDS(links_)
+  void reindex();
+
  private:
   struct Entry {
     EngineTime heard;  // On the metrics clock.
     bool stale = false;
     bool has_traffic = false;
+
+    WEIR_FIELDS(heard, stale, has_traffic)
   };
 
   absl::flat_hash_map<LinkKey, Entry> links_;

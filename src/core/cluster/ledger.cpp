@@ -368,4 +368,16 @@ std::string ClusterLedger::describe() const {
   return text;
 }
 
+void ClusterLedger::reindex() {
+  for (const auto& [id, node] : nodes_) {
+    node_ids_[node.spec->name] = id;
+  }
+  for (const auto& [id, booking] : bookings_) {
+    booking_ids_[{booking.job->key, booking.attempt}] = id;
+    if (booking.role != Role::settled) {
+      moving_.insert(id);
+    }
+  }
+}
+
 }  // namespace weir

@@ -31,6 +31,8 @@ struct LinkKey {
   friend Hash AbslHashValue(Hash hash, const LinkKey& key) {
     return Hash::combine(std::move(hash), key.node, key.name);
   }
+
+  WEIR_FIELDS(node, name)
 };
 
 inline LinkKey key_of(NodeId node, const LinkName& link) {
@@ -64,6 +66,9 @@ struct Booking {
   [[nodiscard]] BitsPerSecond spare() const;
   [[nodiscard]] std::optional<AttemptId> other_end() const;
   [[nodiscard]] const Resources& resources() const { return job->demand.resources; }
+
+  WEIR_FIELDS(id, job, attempt, node, placement, links, confirmed, releasing, burst_room, bursty,
+              stuck, role, in_doubt, copy, next_move, aborts, failed_targets)
 };
 
 /// Outlives the link's registration for as long as anything is booked on it.
@@ -73,6 +78,8 @@ struct LinkAccount {
   BitsPerSecond booked;
   BitsPerSecond spare;
   std::set<BookingId> bookings;
+
+  WEIR_FIELDS(rate, healthy, booked, spare, bookings)
 };
 
 struct CardAccount {
@@ -84,6 +91,8 @@ struct CardAccount {
   bool cordoned = false;
 
   void add(const CardGrant& grant, std::int32_t sign);
+
+  WEIR_FIELDS(share, memory, queues, tenants, healthy, cordoned)
 };
 
 struct NodeAccount {
@@ -94,6 +103,8 @@ struct NodeAccount {
   HostResources booked;
   std::vector<CardAccount> cards;  // As `spec->cards`.
   std::set<BookingId> bookings;
+
+  WEIR_FIELDS(id, spec, healthy, cordoned, booked, cards, bookings)
 };
 
 void add(HostResources& sum, const HostResources& part, std::int32_t sign);
@@ -102,6 +113,9 @@ class ClusterLedger {
  public:
   /// Ignores effects that are not a cluster's, and those on a booking that went with its node.
   void apply(const Effect& effect);
+
+  /// For the latest bookings, once they are freed again, where the journal will not hold them.
+  void reuse_ids(std::size_t count) { last_booking_ -= count; }
 
   // Each of these returns null where there is none.
   [[nodiscard]] const NodeAccount* find_node(const std::string& name) const;
@@ -120,6 +134,9 @@ class ClusterLedger {
   [[nodiscard]] std::vector<NodeId> all_nodes() const;
   [[nodiscard]] std::vector<LinkKey> all_links() const;
   [[nodiscard]] std::string describe() const;
+
+  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_)
+  void reindex();
 
  private:
   void set_node(const std::shared_ptr<const NodeSpec>& spec);

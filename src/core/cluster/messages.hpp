@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/cluster/allocator.hpp"
+#include "core/cluster/image.hpp"
 #include "core/cluster/losses.hpp"
 #include "core/model/tick.hpp"
 
@@ -49,7 +50,16 @@ struct OrderResult {
 /// Lay the state open.
 struct Inspect {};
 
-using ClusterRequest = std::variant<ClusterUpdate, Grant, Inspect>;
+/// Answer with a copy of the state.
+struct SaveImage {};
+
+/// The first request to a cluster that begins with this state.
+struct LoadImage {
+  Context context;
+  std::shared_ptr<const ClusterImage> image;
+};
+
+using ClusterRequest = std::variant<ClusterUpdate, Grant, Inspect, SaveImage, LoadImage>;
 
 struct ClusterReply {
   std::vector<Effect> effects;  // Health, marks on tasks, and migrations that begin.
@@ -59,6 +69,7 @@ struct ClusterReply {
   Wakeup wakeup;
   std::vector<OrderResult> results;  // One an order.
   Inspection inspection;
+  std::shared_ptr<ClusterImage> image;
 };
 
 }  // namespace weir

@@ -31,6 +31,8 @@ class OwnLoad {
   [[nodiscard]] BitsPerSecond traffic(const Booking& booking) const;
   [[nodiscard]] HostUse host(NodeId node, WallTime at) const;
 
+  WEIR_FIELDS(flows_, links_, hosts_)
+
  private:
   struct Flow {
     BitsPerSecond counted;
@@ -40,11 +42,15 @@ class OwnLoad {
     bool confirmed = false;
     bool has_sent = false;
     std::optional<WallTime> last_low;  // When it last used half its bandwidth or less.
+
+    WEIR_FIELDS(counted, since, reported, copy, confirmed, has_sent, last_low)
   };
   struct Host {
     OwnUse<Milli> cpu;
     OwnUse<Bytes> memory;
     std::int32_t reported_flows = 0;
+
+    WEIR_FIELDS(cpu, memory, reported_flows)
   };
 
   static bool climbs(Flow& flow, double use, WallTime at, Duration cycle);

@@ -87,6 +87,16 @@ void Readings::add_tenant(const Booking& booking) {
   }
 }
 
+void Readings::add_tenants(const ClusterLedger& ledger) {
+  slack_of_.clear();
+  slacks_on_.clear();
+  for (const NodeId node : ledger.all_nodes()) {
+    for (const BookingId id : ledger.node(node).bookings) {
+      add_tenant(ledger.booking(id));
+    }
+  }
+}
+
 void Readings::remove_tenant(const Booking& booking) {
   const auto slack = slack_of_.extract(booking.id);
   if (!slack) {

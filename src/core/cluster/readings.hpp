@@ -14,6 +14,8 @@ namespace weir {
 struct NodeReadings {
   HostUse foreign;
   std::vector<double> card_utilization;  // As the node's cards.
+
+  WEIR_FIELDS(foreign, card_utilization)
 };
 
 class Readings {
@@ -38,6 +40,10 @@ class Readings {
   [[nodiscard]] const LinkOutlook* outlook(const LinkKey& link) const;
   [[nodiscard]] bool has_outlook(const Booking& booking) const;
   [[nodiscard]] double tenant_slack(const LinkKey& link) const;
+
+  WEIR_FIELDS(nodes_, links_, outlooks_)
+  /// After a load, for the bookings that are there.
+  void add_tenants(const ClusterLedger& ledger);
 
  private:
   absl::flat_hash_map<NodeId, NodeReadings> nodes_;

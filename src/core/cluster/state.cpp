@@ -21,6 +21,20 @@ void ClusterState::enter(Context next) {
   context = std::move(next);
 }
 
+void ClusterState::take_back(const std::vector<Effect>& placements) {
+  for (const Effect& effect : placements) {
+    apply({effect.job, name, Freed{std::get<Placed>(effect.change).attempt}});
+  }
+  ledger_.reuse_ids(placements.size());
+}
+
+void ClusterState::load(const ClusterImage& image) {
+  ledger_ = image.ledger;
+  static_cast<ClusterEstimates&>(*this) = image.estimates;
+  readings.add_tenants(ledger_);
+  dirty.mark_all(ledger_);
+}
+
 std::variant<Found, Miss> ClusterState::find(const Demand& demand, const Preference& preference) {
   allocator_.refresh(dirty);
   return allocator_.find(demand, preference);

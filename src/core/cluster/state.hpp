@@ -7,17 +7,21 @@
 
 #include "core/cluster/allocator.hpp"
 #include "core/cluster/gains.hpp"
-#include "core/cluster/own_load.hpp"
+#include "core/cluster/image.hpp"
 
 namespace weir {
 
-class ClusterState {
+class ClusterState : public ClusterEstimates {
  public:
   explicit ClusterState(std::string cluster_name);
 
   void enter(Context next);
   /// The only way to change the ledger.
   void apply(const Effect& effect);
+  /// Undoes the latest placements, which leave no trace.
+  void take_back(const std::vector<Effect>& placements);
+  /// For a new state.
+  void load(const ClusterImage& image);
   /// The best place for one task now. Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
   /// How the matrix differs from one built from scratch.
@@ -27,11 +31,6 @@ class ClusterState {
 
   const std::string name;
   Context context;
-  // The estimates, which samples change.
-  Readings readings;
-  Freshness freshness;
-  OwnLoad own_load;
-  Dirty dirty;
   Gains gains;
   /// Bandwidth held for tasks in trouble. Empty but during a grant.
   std::map<LinkKey, BitsPerSecond> claimed;

@@ -18,7 +18,7 @@ void Fleet::enter(std::shared_ptr<const Tick> tick) {
     }
   }
   // A restore leaves every class open. Replaying across it must try the same classes.
-  if (std::exchange(epoch_, tick_->epoch) != tick_->epoch) {
+  if (std::exchange(epoch_, tick_->epoch) != tick_->epoch || tick_->after_snapshot) {
     dispatcher_.note_reliefs({}, only(Relief::fleet));
   }
 }
@@ -34,8 +34,42 @@ void Fleet::begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> 
   phase_ = Phase::restore_until_samples;
 }
 
+void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
+  context_ = {image->tick, image->now, std::make_shared<const Policy>(image->policy),
+              image->ledger.migration_paused()};
+  epoch_ = image->epoch;
+  recorder_.load(image->ledger);
+  router_.load(image->recency);
+  for (const auto& [id, job] : image->jobs) {
+    question_.jobs.emplace_back(
+        id,
+        JobRequest{.context = context_, .mode = JobRequest::Mode::restore, .image{image, &job}});
+  }
+  for (const auto& [name, cluster] : image->clusters) {
+    question_.clusters.emplace_back(name, LoadImage{context_, {image, &cluster}});
+  }
+  phase_ = Phase::ask;
+}
+
+void Fleet::begin_save() {
+  answer_ = std::make_shared<Image>(Image{context_.tick, epoch_, context_.now, *context_.policy,
+                                          recorder_.ledger(), router_.recency()});
+  ask_all(JobRequest::Mode::save, SaveImage{});
+}
+
 void Fleet::begin_inspection() {
-  phase_ = Phase::inspect;
+  answer_ = Inspection{recorder_.ledger().describe()};
+  ask_all(JobRequest::Mode::inspect, Inspect{});
+}
+
+void Fleet::ask_all(JobRequest::Mode mode, const ClusterRequest& request) {
+  for (const JobId job : recorder_.ledger().all_jobs()) {
+    question_.jobs.emplace_back(job, JobRequest{.mode = mode});
+  }
+  for (const auto& [cluster, nodes] : recorder_.ledger().clusters()) {
+    question_.clusters.emplace_back(cluster, request);
+  }
+  phase_ = Phase::ask;
 }
 
 Round Fleet::next(Replies replies) {
@@ -88,11 +122,11 @@ Round Fleet::run_phase(Replies replies) {
       round.clusters = post_to_clusters(true);
       return then(Phase::end_restore, std::move(round));
     }
-    case Phase::inspect:
-      return then(Phase::end_inspection, inspect());
+    case Phase::ask:
+      return then(Phase::end_answer, std::exchange(question_, {}));
     case Phase::place:
     case Phase::end_restore:
-    case Phase::end_inspection:
+    case Phase::end_answer:
     case Phase::done:
       break;
   }
@@ -150,18 +184,6 @@ Round Fleet::restore_until_samples() {
   return {.clusters = post_to_clusters(true, true)};
 }
 
-Round Fleet::inspect() {
-  inspection_.ledger = recorder_.ledger().describe();
-  for (const JobId job : recorder_.ledger().all_jobs()) {
-    recorder_.mail().jobs.try_emplace(job);
-  }
-  Round round = post_to_jobs(JobRequest::Mode::inspect);
-  for (const auto& [cluster, nodes] : recorder_.ledger().clusters()) {
-    round.clusters.emplace_back(cluster, Inspect{});
-  }
-  return round;
-}
-
 Round Fleet::post_to_jobs(JobRequest::Mode mode) {
   Round round;
   round.jobs.reserve(recorder_.mail().jobs.size());
@@ -195,21 +217,35 @@ void Fleet::wake_due_clusters() {
 }
 
 void Fleet::absorb(Replies replies) {
+  if (answer_) {
+    absorb_answers(std::move(replies));
+    return;
+  }
   for (std::size_t index = 0; index < replies.clusters.size(); ++index) {
-    ClusterReply& reply = replies.clusters[index];
-    if (phase_ == Phase::end_inspection) {
-      inspection_.ledger += reply.inspection.ledger;
-      std::ranges::move(reply.inspection.faults, std::back_inserter(inspection_.faults));
-    } else {
-      absorb_cluster(asked_clusters_[index], std::move(reply));
-    }
+    absorb_cluster(asked_clusters_[index], std::move(replies.clusters[index]));
   }
   for (std::size_t index = 0; index < replies.jobs.size(); ++index) {
-    if (phase_ == Phase::end_inspection) {
-      inspection_.ledger += replies.jobs[index].ledger;
-    } else {
-      absorb_job(asked_jobs_[index], std::move(replies.jobs[index]));
+    absorb_job(asked_jobs_[index], std::move(replies.jobs[index]));
+  }
+}
+
+void Fleet::absorb_answers(Replies replies) {
+  if (auto* inspection = std::get_if<Inspection>(&answer_.value())) {
+    for (ClusterReply& reply : replies.clusters) {
+      inspection->ledger += reply.inspection.ledger;
+      std::ranges::move(reply.inspection.faults, std::back_inserter(inspection->faults));
     }
+    for (const JobReply& reply : replies.jobs) {
+      inspection->ledger += reply.ledger;
+    }
+    return;
+  }
+  Image& image = *std::get<std::shared_ptr<Image>>(answer_.value());
+  for (std::size_t index = 0; index < replies.clusters.size(); ++index) {
+    image.clusters[asked_clusters_[index]] = std::move(*replies.clusters[index].image);
+  }
+  for (std::size_t index = 0; index < replies.jobs.size(); ++index) {
+    image.jobs[asked_jobs_[index]] = std::move(*replies.jobs[index].image);
   }
 }
 
@@ -242,6 +278,10 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
   }
   dispatcher_.note_reliefs(cluster, reply.reliefs);
   cluster_wakeups_[cluster] = reply.wakeup;
+}
+
+Fleet::Result Fleet::take_result() {
+  return answer_ ? std::exchange(answer_, std::nullopt).value() : take_outcome();
 }
 
 Outcome Fleet::take_outcome() {

@@ -7,12 +7,15 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "core/fleet/dispatcher.hpp"
+#include "core/fleet/image.hpp"
 #include "core/fleet/router.hpp"
 
 namespace weir {
@@ -40,13 +43,16 @@ class Fleet {
 
   void begin_tick(std::shared_ptr<const Tick> tick);
   void begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects);
+  void begin_load(const std::shared_ptr<const Image>& image);
+  void begin_save();
   void begin_inspection();
 
   /// Takes the replies to the last round; none on the first call.
   Round next(Replies replies);
 
-  Outcome take_outcome();
-  Inspection take_inspection() { return std::exchange(inspection_, {}); }
+  /// An image after a save, an inspection after an inspection, and otherwise an outcome.
+  using Result = std::variant<Outcome, Inspection, std::shared_ptr<Image>>;
+  Result take_result();
 
  private:
   /// Each takes the replies to the phase before it, and returns its own round.
@@ -61,8 +67,8 @@ class Fleet {
     restore_until_samples,
     restore_rest,
     end_restore,
-    inspect,
-    end_inspection,
+    ask,
+    end_answer,
     done
   };
 
@@ -72,7 +78,10 @@ class Fleet {
   Round update_clusters();
   Round place(std::vector<ClusterReply> replies);
   Round restore_until_samples();
-  Round inspect();
+  /// For every job, and every cluster.
+  void ask_all(JobRequest::Mode mode, const ClusterRequest& request);
+  void absorb_answers(Replies replies);
+  Outcome take_outcome();
 
   Round post_to_jobs(JobRequest::Mode mode);
   ClusterRequests post_to_clusters(bool restoring, bool review = false);
@@ -97,7 +106,8 @@ class Fleet {
   std::vector<Effect> restoring_;
   std::vector<JobId> asked_jobs_;
   std::vector<std::string> asked_clusters_;
-  Inspection inspection_;
+  Round question_;  // Of a load, a save or an inspection, which take one round.
+  std::optional<Result> answer_;
 };
 
 }  // namespace weir

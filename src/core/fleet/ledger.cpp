@@ -141,4 +141,13 @@ std::string FleetLedger::describe() const {
   return text;
 }
 
+void FleetLedger::reindex() {
+  for (const auto& [id, job] : jobs_) {
+    job_ids_[job->key] = id;
+  }
+  for (const auto& [id, command] : commands_) {
+    command_ids_[{command.job, command.attempt}] = id;
+  }
+}
+
 }  // namespace weir

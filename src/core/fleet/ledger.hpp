@@ -26,6 +26,8 @@ struct Command {
   std::optional<Step> step;  // Of a migration. With neither, it is a `place`.
 
   bool operator==(const Command&) const = default;
+
+  WEIR_FIELDS(job, attempt, release, step)
 };
 
 class FleetLedger {
@@ -52,6 +54,10 @@ class FleetLedger {
   // These cost the size of the fleet, and are in a canonical order.
   [[nodiscard]] std::vector<JobId> all_jobs() const;
   [[nodiscard]] std::string describe() const;
+
+  WEIR_FIELDS(clusters_, nodes_, links_, jobs_, last_job_, migration_paused_, commands_, ended_,
+              ended_order_)
+  void reindex();
 
  private:
   /// Fills in the command's job.

@@ -12,7 +12,7 @@ bool Recency::admit(Key key, std::optional<WallTime> time, const Moment& now) {
   const Entry seen{std::min(*time, now.wall), now.engine};
   const auto [entry, added] = entries_.try_emplace(key, seen);
   if (added) {
-    reviews_.emplace_back(now.engine, std::move(key));
+    reviews_.emplace_hint(reviews_.end(), now.engine, std::move(key));
   } else if (seen.latest < entry->second.latest) {
     return false;
   }
@@ -26,13 +26,12 @@ bool Recency::outdates(const Key& key, std::optional<WallTime> time) const {
 }
 
 void Recency::forget_old(EngineTime now) {
-  while (!reviews_.empty() && reviews_.front().first + memory <= now) {
-    Key key = std::move(reviews_.front().second);
-    reviews_.pop_front();
+  while (!reviews_.empty() && reviews_.begin()->first + memory <= now) {
+    Key key = std::move(reviews_.extract(reviews_.begin()).value().second);
     if (entries_.at(key).seen + memory <= now) {
       entries_.erase(key);
     } else {
-      reviews_.emplace_back(now, std::move(key));
+      reviews_.emplace(now, std::move(key));
     }
   }
 }

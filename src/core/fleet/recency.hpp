@@ -5,7 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <deque>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -28,14 +28,18 @@ class Recency {
   [[nodiscard]] bool outdates(const Key& key, std::optional<WallTime> time) const;
   void forget_old(EngineTime now);
 
+  WEIR_FIELDS(entries_, reviews_)
+
  private:
   struct Entry {
     WallTime latest;
     EngineTime seen;
+
+    WEIR_FIELDS(latest, seen)
   };
 
   absl::flat_hash_map<Key, Entry> entries_;
-  std::deque<std::pair<EngineTime, Key>> reviews_;  // One for each entry, the oldest first.
+  std::set<std::pair<EngineTime, Key>> reviews_;  // One for each entry.
 };
 
 }  // namespace weir

@@ -23,6 +23,7 @@ class Recorder {
   enum class Author : std::uint8_t { fleet, job, cluster };
 
   void open(std::uint64_t tick, EngineTime now);
+  void load(const FleetLedger& ledger) { ledger_ = ledger; }
   void record(Effect effect, Author author);
   /// Applies and forwards an effect from the journal.
   void restore(Effect effect);

@@ -25,6 +25,9 @@ class Router {
   /// On a restore, in place of the first two steps: notes what they would have noted.
   void observe(const Tick& tick);
 
+  [[nodiscard]] const Recency& recency() const { return recency_; }
+  void load(const Recency& recency) { recency_ = recency; }
+
  private:
   void submit(const Tick& tick, std::size_t index, const Policy& policy,
               std::int64_t& waiting_room);

@@ -22,6 +22,13 @@ JobReply Job::handle(const JobRequest& request) {
   if (request.mode == JobRequest::Mode::inspect) {
     return {.ledger = ledger_.describe()};
   }
+  if (request.mode == JobRequest::Mode::save) {
+    return {.image = std::make_shared<JobLedger>(ledger_)};
+  }
+  if (request.image) {
+    ledger_ = *request.image;
+    ledger_.reindex();
+  }
   context_ = &request.context;
   slow_start_ = false;
   for (const JobInput& input : request.inputs) {

@@ -226,4 +226,19 @@ std::string JobLedger::describe() const {
   return text;
 }
 
+void JobLedger::reindex() {
+  changed_rows_.clear();
+  for (std::int32_t index = 0; index < rows(); ++index) {
+    changed_rows_.push_back(index);
+    if (const Task row = task(index); row.phase == TaskPhase::backing_off) {
+      timers_.emplace(row.resume, AttemptId{index, 0});
+    }
+  }
+  for (const auto& [id, attempt] : attempts_) {
+    if (attempt.deadline) {
+      timers_.emplace(*attempt.deadline, id);
+    }
+  }
+}
+
 }  // namespace weir

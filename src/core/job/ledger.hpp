@@ -24,6 +24,8 @@ struct Task {
   std::int32_t setbacks = 0;  // Refusals and time-outs since it last ran.
   std::int32_t leg = 0;       // Of the live attempt: where it runs.
   EngineTime resume;          // While it is backing off.
+
+  WEIR_FIELDS(phase, failed, attempts, setbacks, leg, resume)
 };
 
 /// One leg of an attempt. It lasts as long as its booking, which can be longer than its task needs.
@@ -43,6 +45,8 @@ struct Attempt {
 
   /// Whether it is only waiting for the ack that frees it.
   [[nodiscard]] bool given_up() const { return releases > 0 || (move && step >= Step::release); }
+
+  WEIR_FIELDS(cluster, node, job, deadline, releases, cause, message, move, step, sends, aborts)
 };
 
 class JobLedger {
@@ -80,6 +84,11 @@ class JobLedger {
   std::vector<std::int32_t> take_changed_rows() { return std::exchange(changed_rows_, {}); }
 
   [[nodiscard]] std::string describe() const;
+
+  WEIR_FIELDS(spec_, tasks_, counts_, failed_, attempts_, stuck_, closed_, status_, idle_since_,
+              avoid_, last_setback_, first_error_)
+  /// Also counts every row as changed, so that the queue hears of them all.
+  void reindex();
 
  private:
   void set_spec(const std::shared_ptr<const JobSpec>& spec, EngineTime now);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/cluster/losses.hpp"
+#include "core/job/ledger.hpp"
 #include "core/model/tick.hpp"
 
 namespace weir {
@@ -33,13 +34,14 @@ struct Answer {
 using JobInput = std::variant<Effect, JobEvent, Answer, Loss>;
 
 struct JobRequest {
-  enum class Mode : std::uint8_t { live, restore, inspect };
+  enum class Mode : std::uint8_t { live, restore, inspect, save };
 
   Context context;
   Mode mode = Mode::live;
   std::vector<JobInput> inputs;
   /// Why its waiting tasks found no place in this tick, if they were tried.
   std::optional<JobStatus> verdict;
+  std::shared_ptr<const JobLedger> image;  // Where set, the state to begin with.
 };
 
 /// What a job has to have placed.
@@ -60,7 +62,8 @@ struct JobReply {
   std::optional<Wants> wants;  // None once it has an outcome.
   std::optional<EngineTime> wake;
   bool retired = false;
-  std::string ledger;  // When inspected.
+  std::string ledger;                // When inspected.
+  std::shared_ptr<JobLedger> image;  // When saved.
 };
 
 /// For a submit of a run that has ended or is ending.

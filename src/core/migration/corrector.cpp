@@ -245,22 +245,22 @@ bool Corrector::review() {
     return false;
   }
 
-  if (!troubled_.empty()) {
+  if (!state_.cases.troubled.empty()) {
     state_.dirty.reliefs |= only(Relief::channel);  // Claims may have lapsed or moved.
   }
-  for (const BookingId id : sorted_keys(troubled_)) {
+  for (const BookingId id : sorted_keys(state_.cases.troubled)) {
     examine(examiner, id);
   }
-  std::erase_if(draining_, [&](NodeId id) {
+  std::erase_if(state_.cases.draining, [&](NodeId id) {
     const NodeAccount* node = ledger.find_node(id);
     return node == nullptr || std::ranges::none_of(node->bookings, [&](BookingId booking) {
              return cordon_on(*node, ledger.booking(booking)).has_value();
            });
   });
-  if (troubled_.empty() && draining_.empty()) {
+  if (state_.cases.troubled.empty() && state_.cases.draining.empty()) {
     return false;
   }
-  last_pass_ = state_.context.now.engine;
+  state_.cases.last_pass = state_.context.now.engine;
   return true;
 }
 
@@ -269,9 +269,10 @@ void Corrector::examine(Examiner& examiner, BookingId id) {
   const std::optional<Trouble> trouble =
       booking != nullptr ? examiner.examine(*booking) : std::nullopt;
   if (trouble || (booking != nullptr && booking->stuck)) {
-    Case& known = troubled_.try_emplace(id, Case{state_.context.now.engine}).first->second;
+    auto& known =
+        state_.cases.troubled.try_emplace(id, Cases::Case{state_.context.now.engine}).first->second;
     known.link = trouble ? std::optional{trouble->link} : std::nullopt;
-  } else if (troubled_.erase(id) > 0) {
+  } else if (state_.cases.troubled.erase(id) > 0) {
     state_.dirty.reliefs |= only(Relief::channel);
   }
 }
@@ -283,7 +284,7 @@ std::vector<Claimant> Corrector::claimants() const {
   if (!policy.enabled || state_.context.migration_paused) {
     return found;
   }
-  for (const auto& [id, known] : troubled_) {
+  for (const auto& [id, known] : state_.cases.troubled) {
     const Booking* booking = state_.ledger().find_booking(id);
     if (known.link && now < known.since + policy.claim && booking != nullptr &&
         booking->job->migratable && booking->role == Role::settled && !booking->releasing &&
@@ -300,9 +301,9 @@ std::vector<Claimant> Corrector::claimants() const {
 
 void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses) {
   Pass pass(state_, effects, losses);
-  const std::vector<BookingId> troubled = sorted_keys(troubled_);
+  const std::vector<BookingId> troubled = sorted_keys(state_.cases.troubled);
   pass.cure(troubled);
-  for (const NodeId node : draining_) {
+  for (const NodeId node : state_.cases.draining) {
     pass.drain(state_.ledger().node(node));
   }
   pass.report(troubled);
@@ -310,12 +311,14 @@ void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses) {
 
 std::optional<EngineTime> Corrector::next_review() const {
   const Dirty& dirty = state_.dirty;
-  if (troubled_.empty() && draining_.empty() && dirty.suspect_links.empty() &&
-      dirty.suspect_bookings.empty()) {
+  if (state_.cases.troubled.empty() && state_.cases.draining.empty() &&
+      dirty.suspect_links.empty() && dirty.suspect_bookings.empty()) {
     return std::nullopt;
   }
   const EngineTime now = state_.context.now.engine;
-  return last_pass_ ? std::max(now, *last_pass_ + state_.context.policy->migration.interval) : now;
+  return state_.cases.last_pass
+             ? std::max(now, *state_.cases.last_pass + state_.context.policy->migration.interval)
+             : now;
 }
 
 }  // namespace weir

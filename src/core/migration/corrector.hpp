@@ -21,7 +21,7 @@ class Corrector {
   explicit Corrector(ClusterState& state) : state_(state) {}
 
   /// For a node that may have work on a cordoned part.
-  void watch(NodeId node) { draining_.insert(node); }
+  void watch(NodeId node) { state_.cases.draining.insert(node); }
 
   /// Looks at what has changed, and returns whether a pass is due. A restore calls this too, and
   /// takes the pass's results from the journal.
@@ -37,18 +37,9 @@ class Corrector {
  private:
   class Pass;
 
-  struct Case {
-    EngineTime since;
-    std::optional<LinkKey>
-        link;  // None where the trouble is over, but the task is marked as stuck.
-  };
-
   void examine(Examiner& examiner, BookingId id);
 
   ClusterState& state_;
-  std::map<BookingId, Case> troubled_;
-  std::set<NodeId> draining_;
-  std::optional<EngineTime> last_pass_;
 };
 
 }  // namespace weir

@@ -20,6 +20,8 @@ struct DecisionId {
   friend Hash AbslHashValue(Hash hash, DecisionId id) {
     return Hash::combine(std::move(hash), id.tick, id.index);
   }
+
+  WEIR_FIELDS(tick, index)
 };
 
 /// "17-0".
@@ -57,6 +59,8 @@ struct Move {
   [[nodiscard]] const std::string& node_for(Step step) const {
     return step == Step::release ? from.node : to.node;
   }
+
+  WEIR_FIELDS(id, source, from, to, copy_rate)
 };
 
 struct Migrate {

@@ -21,6 +21,8 @@ struct JobKey {
   friend Hash AbslHashValue(Hash hash, const JobKey& key) {
     return Hash::combine(std::move(hash), key.name, key.run);
   }
+
+  WEIR_FIELDS(name, run)
 };
 
 /// "job 'train'" or "run 'monday' of job 'train'".
@@ -47,6 +49,9 @@ struct JobSpec {
   bool priority_given = false;  // Set only beside a service class, whose priority it overrides.
 
   bool operator==(const JobSpec&) const = default;
+
+  WEIR_FIELDS(key, kind, pool, priority, tasks, min_tasks, demand, preemptible, migratable,
+              max_wait, duration, deadline, spec, service_class, priority_given)
 };
 
 /// One try at running one task of a job. Tasks count from 0, attempts from 1.
@@ -64,6 +69,8 @@ struct AttemptId {
   friend Hash AbslHashValue(Hash hash, AttemptId id) {
     return Hash::combine(std::move(hash), id.task, id.attempt, id.leg);
   }
+
+  WEIR_FIELDS(task, attempt, leg)
 };
 
 struct CardGrant {
@@ -74,6 +81,8 @@ struct CardGrant {
   std::int64_t queues = 0;
 
   bool operator==(const CardGrant&) const = default;
+
+  WEIR_FIELDS(name, uuid, share, memory, queues)
 };
 
 struct LinkName {
@@ -81,6 +90,8 @@ struct LinkName {
   bool shared = false;
 
   auto operator<=>(const LinkName&) const = default;
+
+  WEIR_FIELDS(name, shared)
 };
 
 using Path = std::vector<LinkName>;
@@ -95,6 +106,8 @@ struct Placement {
 
   /// The distinct links of all paths, in the order in which they first appear.
   [[nodiscard]] Path links() const;
+
+  WEIR_FIELDS(node, cards, paths)
 };
 
 enum class JobState : std::uint8_t { waiting, running, succeeded, failed, cancelled, dropped };
@@ -142,6 +155,8 @@ struct JobStatus {
   std::string message;
 
   bool operator==(const JobStatus&) const = default;
+
+  WEIR_FIELDS(state, reason, message)
 };
 
 }  // namespace weir

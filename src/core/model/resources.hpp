@@ -28,6 +28,8 @@ struct HostResources {
   std::map<std::string, Milli> named;  // Holds no zero.
 
   auto operator<=>(const HostResources&) const = default;
+
+  WEIR_FIELDS(cpu, memory, named)
 };
 
 /// What one task takes.
@@ -44,6 +46,8 @@ struct Resources {
   [[nodiscard]] Milli of(CardKind kind) const {
     return accelerators.at(static_cast<std::size_t>(kind));
   }
+
+  WEIR_FIELDS(host, accelerators, gpu_memory, queues, bandwidth)
 };
 
 /// A class of request: all that decides where a task may go, and nothing of whose it is.
@@ -64,6 +68,8 @@ struct Demand {
   [[nodiscard]] bool uses_channel() const {
     return resources.bandwidth.count > 0 || max_delay || max_loss;
   }
+
+  WEIR_FIELDS(resources, models, selector, max_delay, max_loss, burst_room)
 };
 
 }  // namespace weir

@@ -24,6 +24,8 @@ struct Moment {
   EngineTime metrics;
 
   bool operator==(const Moment&) const = default;
+
+  WEIR_FIELDS(wall, engine, metrics)
 };
 
 struct Tick {

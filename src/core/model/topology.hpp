@@ -16,6 +16,8 @@ struct LinkSpec {
   BitsPerSecond rate;  // Above zero.
 
   bool operator==(const LinkSpec&) const = default;
+
+  WEIR_FIELDS(name, rate)
 };
 
 /// A link that cards of several nodes in one cluster are reached over.
@@ -25,6 +27,8 @@ struct SharedLinkSpec {
   BitsPerSecond rate;  // Above zero.
 
   bool operator==(const SharedLinkSpec&) const = default;
+
+  WEIR_FIELDS(name, cluster, rate)
 };
 
 struct CardSpec {
@@ -38,6 +42,8 @@ struct CardSpec {
   std::vector<std::string> path;
 
   bool operator==(const CardSpec&) const = default;
+
+  WEIR_FIELDS(name, kind, model, uuid, memory, queues, path)
 };
 
 /// Names are unique among a node's links, and among its cards.
@@ -50,6 +56,8 @@ struct NodeSpec {
   std::vector<CardSpec> cards;
 
   bool operator==(const NodeSpec&) const = default;
+
+  WEIR_FIELDS(name, cluster, labels, resources, links, cards)
 };
 
 /// Finds a card or a link by name, trying the position `likely` first.

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string>
 
+#include "core/model/fields.hpp"
+
 namespace weir {
 
 using Duration = std::chrono::microseconds;

@@ -26,6 +26,8 @@ class Card {
  public:
   CardReport observe(std::span<const CardObservation> observations, const ChannelPolicy& policy);
 
+  WEIR_FIELDS(utilization_, health_, sampled_)
+
  private:
   Gauge utilization_;
   HealthLatch health_;

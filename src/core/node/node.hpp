@@ -20,6 +20,8 @@ struct HostUse {
   Bytes memory;
 
   bool operator==(const HostUse&) const = default;
+
+  WEIR_FIELDS(cpu, memory)
 };
 
 /// A sample, with Weir's own use at the time that it was measured.
@@ -53,7 +55,10 @@ class Node {
   std::vector<CardWork> observe(const std::vector<NodeObservation>& observations,
                                 const ChannelPolicy& policy);
   void absorb(std::size_t card, const CardReport& report);
+  [[nodiscard]] const NodeSpec& spec() const { return *spec_; }
   NodeReport take_report() { return std::exchange(report_, {}); }
+
+  WEIR_FIELDS(spec_, links_, cards_, foreign_cpu_, foreign_memory_, health_)
 
  private:
   /// The last value of one field of a card, so that a repeat of it need not wake the card.
@@ -62,11 +67,15 @@ class Node {
     std::optional<Value> value;
     WallTime at = WallTime::min();
     bool withheld = false;  // The card has not been told of the repeat at `at`.
+
+    WEIR_FIELDS(value, at, withheld)
   };
   struct CardMemo {
     Last<double> utilization;
     Last<bool> healthy;
     bool settled = true;
+
+    WEIR_FIELDS(utilization, healthy, settled)
   };
 
   void observe_links(const NodeObservation& seen, const ChannelPolicy& policy);

@@ -1,0 +1,60 @@
+// All that a cluster, its nodes and their cards keep from one tick to the next.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/cluster/freshness.hpp"
+#include "core/cluster/own_load.hpp"
+#include "core/cluster/readings.hpp"
+
+namespace weir {
+
+/// What the correction pass is keeping an eye on.
+struct Cases {
+  struct Case {
+    EngineTime since;
+    /// None where the trouble is over, but the task is marked as stuck.
+    std::optional<LinkKey> link;
+
+    WEIR_FIELDS(since, link)
+  };
+
+  std::map<BookingId, Case> troubled;
+  std::set<NodeId> draining;
+  std::optional<EngineTime> last_pass;
+
+  WEIR_FIELDS(troubled, draining, last_pass)
+};
+
+/// A cluster's estimates, which samples change and effects do not decide.
+struct ClusterEstimates {
+  Readings readings;
+  Freshness freshness;
+  OwnLoad own_load;
+  std::map<std::string, LinkEstimator> shared_links;
+  Dirty dirty;
+  Cases cases;
+
+  WEIR_FIELDS(readings, freshness, own_load, shared_links, dirty, cases)
+};
+
+struct NodeImage {
+  Node node;
+  std::vector<Card> cards;
+
+  WEIR_FIELDS(node, cards)
+};
+
+struct ClusterImage {
+  ClusterLedger ledger;
+  ClusterEstimates estimates;
+  std::map<NodeId, NodeImage> nodes;
+
+  WEIR_FIELDS(ledger, estimates, nodes)
+};
+
+}  // namespace weir

@@ -1,0 +1,29 @@
+// The engine's whole state between two ticks, as plain values.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "core/cluster/image.hpp"
+#include "core/fleet/ledger.hpp"
+#include "core/fleet/recency.hpp"
+#include "core/job/ledger.hpp"
+
+namespace weir {
+
+/// The queue, the timers and the capacity matrix are not in it: they follow from what is.
+struct Image {
+  std::uint64_t tick = 0;
+  std::uint64_t epoch = 0;
+  Moment now;
+  Policy policy;
+  FleetLedger ledger;
+  Recency recency;
+  std::map<JobId, JobLedger> jobs;
+  std::map<std::string, ClusterImage> clusters;
+
+  WEIR_FIELDS(tick, epoch, now, policy, ledger, recency, jobs, clusters)
+};
+
+}  // namespace weir
