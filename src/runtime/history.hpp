@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "codec/snapshot_codec.hpp"
 #include "runtime/ports.hpp"
+#include "runtime/snapshot_plan.hpp"
 
 namespace weir {
 
@@ -24,9 +26,47 @@ class History {
   std::optional<JournalEntry> next();
   /// Whether every tick before this position has been handed out.
   [[nodiscard]] bool reached(std::int64_t position) const;
+  /// For the end of the journal, which no item may straddle.
+  void require_whole() const;
+
+  /// For one who follows for long, after a trim.
+  void forget_before(std::int64_t position) { snapshots_.forget_before(position); }
+  /// The sound snapshots so far, and what has followed the latest.
+  [[nodiscard]] const SnapshotPlan& snapshots() const { return snapshots_; }
+
 
  private:
+  /// A record that cannot be read. It is harmless only if it proves to be part of a snapshot.
+  struct Damage {
+    std::int64_t position = 0;
+    std::string cause;
+  };
+
+  std::optional<std::int64_t> base_before(std::int64_t end);
+  std::optional<Snapshot> start_at(std::int64_t base);
+  std::optional<Snapshot> start_at_or_before(std::int64_t base);
+  std::optional<Snapshot> start_earliest(const std::vector<Checkpoint>& checkpoints);
+  JournalItem first_item(std::int64_t from);
+
+  std::optional<JournalItem> assemble(const JournalRecord& record);
+  void pass_snapshot(const JournalItem& item, std::int64_t position);
+  void lose_snapshot(std::int64_t position, const std::string& cause);
+  JournalEntry follow_with(const JournalItem& item, std::int64_t position);
+  [[noreturn]] void fail(std::int64_t position, const std::string& cause) const;
+
   JournalLog& log_;
+  Extent extent_;
+  JournalReader reader_;
+  SnapshotPlan snapshots_;
+  std::uint64_t tick_ = 0;  // The last one so far, with its epoch, time and base.
+  std::uint64_t epoch_ = 0;
+  WallTime time_;
+  std::int64_t base_ = 0;
+  std::optional<JournalEntry> first_entry_;  // Read by `open`, and not yet handed out.
+  ItemKind assembling_ = ItemKind::entry;
+  bool snapshot_lost_ = false;  // The one after `tick_`, whose other chunks are passed over.
+  std::optional<Damage> damage_;
+  std::vector<std::int64_t> unusable_;  // The positions of the snapshots that `open` gave up on.
 };
 
 }  // namespace weir

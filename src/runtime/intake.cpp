@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "core/model/overloaded.hpp"
+#include "runtime/shadow.hpp"
 
 namespace weir {
 namespace {
@@ -19,7 +20,11 @@ JobKey job_of(const Event& event) {
                     event.payload);
 }
 
-std::variant<Event, Reject> with_time(Event event, const Record& record, WallTime now) {
+std::variant<Event, Reject> with_time(Event event, const Record& record, WallClock& clock) {
+  const WallTime now = clock.now();
+  if (event.time) {
+    event.time = clock.translate(*event.time);
+  }
   if (std::holds_alternative<Sample>(event.payload)) {
     if (event.time && *event.time > now + tolerated_clock_skew) {
       return Reject{.field = "time",
@@ -28,8 +33,8 @@ std::variant<Event, Reject> with_time(Event event, const Record& record, WallTim
                         to_text(std::chrono::ceil<std::chrono::minutes>(*event.time - now)),
                         to_text(tolerated_clock_skew))};
     }
-    if (!event.time) {
-      event.time = record.timestamp;
+    if (!event.time && record.timestamp) {
+      event.time = clock.translate(*record.timestamp);
     }
   }
   if (event.time) {
@@ -38,9 +43,12 @@ std::variant<Event, Reject> with_time(Event event, const Record& record, WallTim
   return event;
 }
 
-std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules) {
+std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules, WallClock& clock) {
   if (record.resumed_at) {
     return Reject{.message = describe_loss(record)};
+  }
+  if (!record.fault.empty()) {
+    return Reject{.message = record.fault};
   }
   auto decoded = decode_event(record.bytes, rules.format);
   auto* event = std::get_if<Event>(&decoded);
@@ -56,12 +64,15 @@ std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules)
                       "the engine failed each time it took this event, which is a fault in "
                       "Weir; its log has the cause"};
   }
-  return with_time(std::move(*event), record, rules.now);
+  return with_time(std::move(*event), record, clock);
 }
 
 }  // namespace
 
 std::string to_text(const Origin& origin) {
+  if (origin.partition == Origin::in_file) {
+    return fmt::format("{}, line {}", origin.topic, origin.offset);
+  }
   return fmt::format("topic {}, partition {}, offset {}", origin.topic, origin.partition,
                      origin.offset);
 }
@@ -78,14 +89,14 @@ std::string describe_loss(const Record& record) {
       resumed_at);
 }
 
-Intake take_in(const std::vector<Record>& records, const IntakeRules& rules) {
+Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, WallClock& clock) {
   Intake intake{.rejects = Rejects{rules.reject_budget}};
   for (std::size_t index = 0; index < records.size(); ++index) {
-    auto result = read(records[index], rules);
+    auto result = read(records[index], rules, clock);
     if (auto* reject = std::get_if<Reject>(&result)) {
       reject->origin = to_text(records[index].origin);
       intake.rejects.add(index, std::move(*reject));
-    } else {
+    } else if (!rules.shadow || adapt_for_shadow(std::get<Event>(result))) {
       intake.events.push_back(std::get<Event>(std::move(result)));
       intake.records.push_back(index);
     }

@@ -9,13 +9,14 @@
 #include "codec/event_codec.hpp"
 #include "runtime/ports.hpp"
 #include "runtime/rejects.hpp"
+#include "runtime/wall_clock.hpp"
 
 namespace weir {
 
 /// A sample stamped further ahead of its tick comes from a broken clock.
 inline constexpr Duration tolerated_clock_skew = std::chrono::minutes{5};
 
-/// "topic weir.events, partition 0, offset 12".
+/// "topic weir.events, partition 0, offset 12", or "events.jsonl, line 7".
 std::string to_text(const Origin& origin);
 
 struct Intake {
@@ -26,12 +27,13 @@ struct Intake {
 
 struct IntakeRules {
   Format format = Format::protobuf;
-  WallTime now;
+  bool shadow = false;
   std::size_t reject_budget = rejects_per_tick;
   std::vector<Origin> poisoned;  // Records that make the engine fail.
 };
 
-Intake take_in(const std::vector<Record>& records, const IntakeRules& rules);
+/// The clock has been advanced to the time of the tick.
+Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, WallClock& clock);
 
 /// Says what became of the input for which this record stands in. Needs `resumed_at`.
 std::string describe_loss(const Record& record);

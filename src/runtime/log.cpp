@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "codec/text.hpp"
 
@@ -23,6 +24,11 @@ spdlog::logger& logger() {
   return instance;
 }
 
+std::string& subject() {
+  thread_local std::string words;
+  return words;
+}
+
 spdlog::level::level_enum level_of(Severity severity) {
   constexpr std::array levels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
   return levels.at(static_cast<std::size_t>(severity));
@@ -31,7 +37,16 @@ spdlog::level::level_enum level_of(Severity severity) {
 }  // namespace
 
 void log(Severity severity, std::string_view message) {
-  logger().log(level_of(severity), printable(message, longest_line));
+  const bool named = message.find(subject()) != std::string_view::npos;
+  logger().log(level_of(severity),
+               (named ? "" : subject() + ": ") + printable(message, longest_line));
+}
+
+LogSubject::LogSubject(std::string_view shard)
+    : outer_(std::exchange(subject(), "shard '" + std::string(shard) + "'")) {}
+
+LogSubject::~LogSubject() {
+  subject() = std::move(outer_);
 }
 
 void set_log_threshold(Severity severity) {

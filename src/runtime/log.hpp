@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "core/model/units.hpp"
@@ -16,6 +17,18 @@ void log(Severity severity, std::string_view message);
 
 /// Leaves out what is less severe.
 void set_log_threshold(Severity severity);
+
+/// While it lives, every line that this thread logs names the shard.
+class LogSubject {
+ public:
+  explicit LogSubject(std::string_view shard);
+  ~LogSubject();
+  LogSubject(const LogSubject&) = delete;
+  LogSubject& operator=(const LogSubject&) = delete;
+
+ private:
+  std::string outer_;
+};
 
 /// Keeps a lasting trouble to one line every half minute.
 class LogThrottle {

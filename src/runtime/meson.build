@@ -1,4 +1,5 @@
 runtime_sources = files(
+  'history.cpp',
   'input_clock.cpp',
   'intake.cpp',
   'live_loop.cpp',
@@ -7,6 +8,10 @@ runtime_sources = files(
   'recovery.cpp',
   'rejects.cpp',
   'replayer.cpp',
+  'shadow.cpp',
+  'snapshot_plan.cpp',
+  'tenure.cpp',
+  'wall_clock.cpp',
 )
 
 runtime_libraries = [core_dep, codec_dep, actors_dep, dependency('spdlog', include_type: 'system')]

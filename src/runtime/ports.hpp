@@ -51,6 +51,9 @@ class Clock : public Port {
 enum class Input : std::uint8_t { events, metrics };
 
 struct Origin {
+  /// In place of a partition: the topic is a file, and the offset a line in it.
+  static constexpr std::int32_t in_file = -1;
+
   std::string topic;
   std::int32_t partition = 0;
   std::int64_t offset = 0;
@@ -65,6 +68,8 @@ struct Record {
   std::string bytes;
   /// If set, this stands for no record: the origin no longer exists, and reading went on from here.
   std::optional<std::int64_t> resumed_at;
+  /// If not empty, the source has no bytes to give for this origin, and this says why.
+  std::string fault;
 };
 
 /// How up to date the reading of an input is. Times are on `Clock::steady`.

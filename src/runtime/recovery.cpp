@@ -1,36 +1,41 @@
 #include "runtime/recovery.hpp"
 
-#include <fmt/format.h>
-
 #include <memory>
 #include <optional>
 #include <utility>
 
 namespace weir {
 
-void Recovery::read(std::string_view chunk) {
-  std::optional<JournalEntry> entry = reader_.read(chunk);
+Replica::Replica(JournalLog& log, unsigned threads) : history_(log), engine_(threads) {
+  if (auto snapshot = history_.open([](const Checkpoint&) { return true; })) {
+    end_ = {snapshot->tick, snapshot->epoch, snapshot->now, std::move(snapshot->policy),
+            std::move(snapshot->positions)};
+    engine_.load(std::move(snapshot->image));
+  }
+}
+
+void Replica::follow() {
+  std::optional<JournalEntry> entry = history_.next();
   if (!entry) {
     return;
   }
-  const Tick& tick = entry->tick;
-  if (tick.number != end_.tick + 1) {
-    throw JournalError(
-        fmt::format("the journal holds tick {} where tick {} belongs", tick.number, end_.tick + 1));
+  end_.tick = entry->tick.number;
+  end_.epoch = entry->tick.epoch;
+  end_.now = entry->tick.now;
+  end_.positions = std::move(entry->positions);
+  if (entry->tick.policy) {
+    end_.policy = *entry->tick.policy;
   }
-  if (tick.epoch < end_.epoch) {
-    throw JournalError(fmt::format("tick {} of the journal has epoch {}, after epoch {}",
-                                   tick.number, tick.epoch, end_.epoch));
-  }
-  end_ = {tick.number, tick.epoch, tick.now, std::move(entry->positions)};
   engine_.restore(std::make_shared<const Tick>(std::move(entry->tick)), std::move(entry->effects));
 }
 
-JournalEnd Recovery::finish() const {
-  if (reader_.incomplete()) {
-    throw JournalError(fmt::format("the journal ends in the middle of tick {}", end_.tick + 1));
+void Replica::catch_up(std::int64_t position, const std::stop_token& stop) {
+  while (!history_.reached(position)) {
+    if (stop.stop_requested()) {
+      throw Interrupted{};
+    }
+    follow();
   }
-  return end_;
 }
 
 }  // namespace weir

@@ -1,12 +1,12 @@
-// Rebuilds an engine from the journal's chunks, by applying effects and deciding nothing.
+// Keeps an engine in step with a journal, by applying effects and deciding nothing.
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <stop_token>
 #include <vector>
 
 #include "actors/engine.hpp"
-#include "codec/journal_codec.hpp"
+#include "runtime/history.hpp"
 
 namespace weir {
 
@@ -15,22 +15,27 @@ struct JournalEnd {
   std::uint64_t tick = 0;
   std::uint64_t epoch = 0;
   Moment now;
+  Policy policy;
   std::vector<InputPosition> positions;
 };
 
-class Recovery {
+/// Any call may throw JournalError or Interrupted.
+class Replica {
  public:
-  explicit Recovery(Engine& engine) : engine_(engine) {}
+  /// Starts from the latest sound snapshot.
+  Replica(JournalLog& log, unsigned threads);
 
-  /// Throws JournalError on a damaged chunk, and on a tick that does not follow the one before.
-  void read(std::string_view chunk);
+  /// Takes in the next tick, if it comes within one read's wait.
+  void follow();
+  void catch_up(std::int64_t position, const std::stop_token& stop);
 
-  /// Throws JournalError if the chunks ended in the middle of a tick.
-  [[nodiscard]] JournalEnd finish() const;
+  [[nodiscard]] Engine& engine() { return engine_; }
+  [[nodiscard]] const JournalEnd& end() const { return end_; }
+  [[nodiscard]] History& history() { return history_; }
 
  private:
-  Engine& engine_;
-  JournalReader reader_;
+  History history_;
+  Engine engine_;
   JournalEnd end_;
 };
 

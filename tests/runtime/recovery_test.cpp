@@ -15,12 +15,6 @@ bool holds_job(const Tick& tick, std::string_view name) {
   });
 }
 
-auto saying(std::string_view words) {
-  return [words](const std::exception& error) {
-    return std::string_view{error.what()}.find(words) != std::string_view::npos;
-  };
-}
-
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(recovery, World)
@@ -119,8 +113,11 @@ BOOST_AUTO_TEST_CASE(commits_that_keep_failing_are_tried_ever_less_often) {
 
 BOOST_AUTO_TEST_CASE(a_fenced_owner_does_not_take_the_shard_back) {
   fates[2] = Fate::fenced;
+  mandate_survives_doubt = false;
   after(1s, [this] { journal_disturbed = true; });
-  BOOST_CHECK_THROW(run(2s), Fenced);
+  after(5s, [this] { BOOST_TEST(!claimed); });
+  run(1min);
+  BOOST_TEST(doubts == 1);
   BOOST_TEST(take_overs == 1);
 }
 
@@ -128,26 +125,30 @@ BOOST_AUTO_TEST_CASE(a_missing_tick_is_refused) {
   after(1s, [this] { send(ping("a")); });
   after(2s, [this] { send(ping("b")); });
   run(3s);
-  chunks.erase(chunks.begin() + 1);
+  shelf.chunks.erase(shelf.chunks.begin() + 1);
   BOOST_CHECK_EXCEPTION(run(1s), JournalError, saying("tick 3 where tick 2 belongs"));
-  chunks.erase(chunks.begin());
+  shelf.chunks.erase(shelf.chunks.begin());
   BOOST_CHECK_EXCEPTION(run(1s), JournalError, saying("tick 3 where tick 1 belongs"));
 }
 
 BOOST_AUTO_TEST_CASE(a_journal_that_ends_within_a_tick_is_refused) {
   run(1s);
-  chunks = encode_journal_entry(entries().front(), 16);
-  chunks.pop_back();
-  BOOST_CHECK_EXCEPTION(run(1s), JournalError, saying("middle of tick 1"));
+  run(1s);
+  const auto pieces = encode_journal_entry(entries().back(), 64);
+  shelf.chunks.back() = pieces.front();
+  BOOST_CHECK_EXCEPTION(run(1s), JournalError, saying("middle of tick 2"));
+  shelf.chunks = encode_journal_entry(JournalEntry{.tick = {.number = 1, .policy = Policy{}}}, 64);
+  shelf.chunks.pop_back();
+  BOOST_CHECK_EXCEPTION(run(1s), JournalError, saying("middle of its first tick"));
 }
 
 BOOST_AUTO_TEST_CASE(a_journal_that_forgets_a_committed_tick_is_refused) {
   fates[2] = Fate::aborted;
   after(1s, [this] {
-    chunks.clear();
+    shelf.chunks.clear();
     send(ping("a"));
   });
-  BOOST_CHECK_EXCEPTION(run(2s), JournalError, saying("tick 1 was committed"));
+  BOOST_CHECK_EXCEPTION(run(2s), JournalError, saying("before its tick 1: it was deleted"));
 }
 
 BOOST_AUTO_TEST_CASE(an_event_that_keeps_failing_its_tick_is_found_and_rejected_alone) {

@@ -30,7 +30,7 @@ void World::run(Duration length) {
     }
     return outcome;
   };
-  run_live(config, {*this, *this, *this, step}, stop.get_token());
+  run_live(config, {*this, *this, *this, *this, *this, watched, step}, stop.get_token());
 }
 
 void World::send(std::string json, Input input) {
@@ -66,12 +66,17 @@ void World::pass(Duration duration) {
 }
 
 std::vector<JournalEntry> World::entries() const {
-  JournalReader reader;
   std::vector<JournalEntry> result;
-  for (const std::string& chunk : chunks) {
-    if (std::optional<JournalEntry> entry = reader.read(chunk)) {
-      result.push_back(std::move(*entry));
-    }
+  for (const JournalItem& item : shelf.items(ItemKind::entry)) {
+    result.push_back(decode_journal_entry(item));
+  }
+  return result;
+}
+
+std::vector<Snapshot> World::snapshots() const {
+  std::vector<Snapshot> result;
+  for (const JournalItem& item : shelf.items(ItemKind::snapshot)) {
+    result.push_back(decode_snapshot(item));
   }
   return result;
 }
@@ -108,9 +113,19 @@ std::vector<InputPosition> World::positions() const {
           {topic_names[1], 0, static_cast<std::int64_t>(read_[1])}};
 }
 
-void World::take_over(const std::function<void(std::string_view)>& restore) {
+std::int64_t World::claim() {
   ++take_overs;
-  std::ranges::for_each(chunks, restore);
+  claimed = true;
+  return shelf.extent().end;
+}
+
+void World::doubt() {
+  ++doubts;
+  mandate = mandate && mandate_survives_doubt;
+}
+
+std::shared_ptr<const PolicySource::Wanted> World::wanted() {
+  return std::make_shared<const Wanted>(Wanted{config.policy, policy_fault, policy_reading});
 }
 
 void World::begin() {
@@ -122,20 +137,22 @@ void World::publish(std::string_view /*key*/, std::string_view decision) {
   open_decisions_.push_back(decode_decision(decision, Format::json));
 }
 
-void World::commit(const std::vector<InputPosition>& /*positions*/) {
+std::int64_t World::commit(const std::vector<InputPosition>& /*positions*/) {
   const Fate fate = fates[++commits_];
   if (fate == Fate::fenced) {
     throw Fenced("fenced");
   }
   if (fate != Fate::aborted) {
-    chunks.insert(chunks.end(), open_chunks_.begin(), open_chunks_.end());
+    shelf.chunks.insert(shelf.chunks.end(), open_chunks_.begin(), open_chunks_.end());
     decisions.insert(decisions.end(), open_decisions_.begin(), open_decisions_.end());
   }
   in_hand_ = 0;
+  const std::int64_t end = shelf.extent().end;
   pass(commit_time);
   if (fate != Fate::committed) {
     throw CommitFailed("as the test asked");
   }
+  return end;
 }
 
 std::string node(std::string_view name, int gpus) {

@@ -12,6 +12,7 @@
 
 #include "codec/decision_codec.hpp"
 #include "runtime/live_loop.hpp"
+#include "tests/runtime/memory_log.hpp"
 
 namespace weir::test {
 
@@ -22,7 +23,7 @@ inline constexpr WallTime start_of_test{std::chrono::sys_days{std::chrono::year{
 /// What becomes of one commit.
 enum class Fate : std::uint8_t { committed, aborted, committed_unknown_to_us, fenced };
 
-class World : public Source, public Journal, public Clock {
+class World : public Source, public Journal, public Clock, public Mandate, public PolicySource {
  public:
   World();
 
@@ -37,6 +38,7 @@ class World : public Source, public Journal, public Clock {
   void set_reachable(bool reachable);
 
   [[nodiscard]] std::vector<JournalEntry> entries() const;
+  [[nodiscard]] std::vector<Snapshot> snapshots() const;
 
   template <typename Payload>
   [[nodiscard]] std::vector<Payload> published() const {
@@ -59,14 +61,35 @@ class World : public Source, public Journal, public Clock {
   [[nodiscard]] Progress progress(Input input) const override;
   [[nodiscard]] std::vector<InputPosition> positions() const override;
 
-  void take_over(const std::function<void(std::string_view)>& restore) override;
+  Extent extent() override { return reader_.extent(); }
+  void seek(std::int64_t position) override { reader_.seek(position); }
+  std::optional<JournalRecord> read() override { return reader_.read(); }
+  [[nodiscard]] std::int64_t position() const override { return reader_.position(); }
+  [[nodiscard]] std::string describe(std::int64_t position) const override {
+    return reader_.describe(position);
+  }
+
+  std::int64_t claim() override;
+  void resign() override { claimed = false; }
   void begin() override;
   void append(std::string_view chunk) override { open_chunks_.emplace_back(chunk); }
   void publish(std::string_view key, std::string_view decision) override;
-  void commit(const std::vector<InputPosition>& positions) override;
+  void trim(std::int64_t before) override { shelf.trim(before); }
+  std::int64_t commit(const std::vector<InputPosition>& positions) override;
   [[nodiscard]] bool disturbed() const override { return journal_disturbed; }
 
+  [[nodiscard]] bool held() const override { return mandate; }
+  void doubt() override;
+
+  /// Of `config.policy` and `policy_fault`.
+  std::shared_ptr<const Wanted> wanted() override;
+
   Config config;
+  bool mandate = true;
+  bool mandate_survives_doubt = true;
+  std::optional<Reject> policy_fault;
+  std::uint64_t policy_reading = 0;
+  JournalLog* watched = nullptr;
   Duration wall_error{};
   Duration commit_time = 10ms;
   std::map<int, Fate> fates;  // By the number of the commit, from 1.
@@ -75,15 +98,18 @@ class World : public Source, public Journal, public Clock {
   std::function<bool(const Tick&)> engine_fails = [](const Tick&) { return false; };
 
   std::array<std::vector<Record>, 2> topics;
-  std::vector<std::string> chunks;
+  Shelf shelf;
   std::vector<PublishedDecision> decisions;
   int take_overs = 0;
+  int doubts = 0;
+  bool claimed = false;
   /// The most records that were ever handed out and not yet committed.
   std::size_t most_in_hand = 0;
 
  private:
   void pass(Duration duration);
 
+  ShelfReader reader_{shelf, [this] { pass(100ms); }};
   Duration now_{};
   std::multimap<Duration, std::function<void()>> agenda_;
   bool reachable_ = true;
@@ -100,5 +126,12 @@ class World : public Source, public Journal, public Clock {
 std::string node(std::string_view name, int gpus = 1);
 std::string submit(std::string_view job);
 std::string ping(std::string_view text);
+
+/// For BOOST_CHECK_EXCEPTION.
+inline auto saying(std::string_view words) {
+  return [words](const std::exception& error) {
+    return std::string_view{error.what()}.find(words) != std::string_view::npos;
+  };
+}
 
 }  // namespace weir::test

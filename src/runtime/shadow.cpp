@@ -1,0 +1,35 @@
+#include "runtime/shadow.hpp"
+
+#include <variant>
+
+#include "codec/decision_codec.hpp"
+#include "core/fleet/image.hpp"
+
+namespace weir {
+
+bool adapt_for_shadow(Event& event) {
+  if (auto* finish = std::get_if<Finish>(&event.payload)) {
+    finish->attempt.reset();
+  }
+  return !std::holds_alternative<Ack>(event.payload);
+}
+
+std::vector<Event> acks_for(const std::vector<Decision>& decisions) {
+  std::vector<Event> acks;
+  for (const Decision& decision : decisions) {
+    if (is_command(decision)) {
+      acks.push_back({.payload = Ack{.decision = decision.id}});
+    }
+  }
+  return acks;
+}
+
+std::vector<Event> acks_for_unanswered(Engine& engine) {
+  std::vector<Event> acks;
+  for (const DecisionId id : engine.save()->ledger.unanswered()) {
+    acks.push_back({.payload = Ack{.decision = id}});
+  }
+  return acks;
+}
+
+}  // namespace weir

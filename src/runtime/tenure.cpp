@@ -1,0 +1,327 @@
+#include "runtime/tenure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "runtime/intake.hpp"
+#include "runtime/shadow.hpp"
+
+namespace weir {
+namespace {
+
+/// How long a new owner waits for both inputs to arrive, so that a backlog is judged as a whole.
+constexpr Duration warm_up = std::chrono::seconds{3};
+/// How often an owner makes sure that the journal still holds what a restore needs.
+constexpr Duration watch_interval = std::chrono::seconds{10};
+
+Tick without_refused(const Tick& tick, const std::vector<RefusedEvent>& refused) {
+  Tick kept{tick.number, tick.epoch, tick.now, tick.policy, {}, tick.after_snapshot};
+  auto next_refused = refused.begin();
+  for (std::size_t index = 0; index < tick.events.size(); ++index) {
+    if (next_refused != refused.end() && next_refused->index == index) {
+      ++next_refused;
+    } else {
+      kept.events.push_back(tick.events[index]);
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+JournalError journal_replaced(const JournalLog& journal, std::int64_t end, std::uint64_t committed) {
+  return JournalError{fmt::format(
+      "the journal now ends at {}, before its tick {}: it was deleted, cut short or created anew "
+      "while Weir ran; put it back from a copy, or begin a new shard with another kafka.prefix or "
+      "standalone.directory. A restart as it is would decide old input a second time",
+      journal.describe(end), committed)};
+}
+
+Tenure::Tenure(const Config& config, const LivePorts& ports, Experience& experience,
+               Inheritance inheritance)
+    : config_(config),
+      ports_(ports),
+      experience_(experience),
+      engine_(inheritance.engine),
+      end_(std::move(inheritance.end)),
+      snapshots_(std::move(inheritance.snapshots)),
+      position_(inheritance.position),
+      borrowed_(inheritance.borrowed),
+      engine_clock_(end_.now.engine),
+      metrics_clock_(end_.now.metrics) {}
+
+void Tenure::serve(const std::stop_token& stop) {
+  begin_epoch();
+  while (!stop.stop_requested() && ports_.mandate.held()) {
+    if (!after_snapshot_ && snapshots_.due(end_.now.wall, config_.journal)) {
+      take_snapshot();
+    }
+    watch_journal();
+    gather();
+    advance_clocks();
+    const auto wanted = ports_.policy.wanted();
+    if (!tick_is_due(*wanted)) {
+      ports_.source.wait();
+      continue;
+    }
+    const bool reloaded = wanted->policy != end_.policy;
+    run_tick(*wanted, reloaded);
+    if (reloaded) {
+      log(Severity::info, fmt::format("the new policy holds from tick {}", end_.tick));
+    }
+    experience_.quarantine.passed(records_);
+    experience_.setbacks = 0;
+    records_.clear();
+    record_bytes_ = 0;
+  }
+}
+
+void Tenure::begin_epoch() {
+  const std::uint64_t restored = end_.tick;
+  if (restored < experience_.faulty_reading_tick) {
+    experience_.faulty_reading.reset();
+  }
+  if (borrowed_) {
+    take_snapshot();
+  }
+  if (config_.shadow.of) {
+    own_acks_ = acks_for_unanswered(engine_);
+  }
+  ++end_.epoch;
+  ports_.source.seek(end_.positions);
+  experience_.wall.advance(ports_.clock.wall(), ports_.clock.steady());
+  experience_.wall.raise_to(end_.now.wall);
+  run_tick(*ports_.policy.wanted(), true);
+  started_ = ports_.clock.steady();
+  last_caught_up_ = started_;
+  last_watched_ = started_;
+  log(Severity::info, fmt::format("ready: shard '{}', epoch {}, {} ticks restored",
+                                  config_.kafka.prefix, end_.epoch, restored));
+}
+
+bool Tenure::full() const {
+  const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
+  return records_.size() >= experience_.quarantine.limit(usual) ||
+         record_bytes_ >= bytes_per_tick;
+}
+
+bool Tenure::warm(Input input) const {
+  return ports_.clock.steady() - started_ >= warm_up ||
+         ports_.source.progress(input).read_until >= started_;
+}
+
+/// Metrics get the room that events leave, and wait for the nodes that they speak of.
+void Tenure::gather() {
+  drain(Input::events);
+  if (warm(Input::events)) {
+    drain(Input::metrics);
+  }
+}
+
+void Tenure::drain(Input input) {
+  while (!full()) {
+    std::optional<Record> record = ports_.source.next(input);
+    if (!record) {
+      return;
+    }
+    if (record->resumed_at) {
+      log(Severity::error,
+          fmt::format("{}: {}", to_text(record->origin), describe_loss(*record)));
+    }
+    record_bytes_ += record->key.size() + record->bytes.size();
+    records_.push_back(std::move(*record));
+  }
+}
+
+void Tenure::advance_clocks() {
+  const Duration steady = ports_.clock.steady();
+  experience_.wall.advance(ports_.clock.wall(), steady);
+  engine_clock_.advance(steady, ports_.source.progress(Input::events));
+  metrics_clock_.advance(steady, ports_.source.progress(Input::metrics));
+  if (engine_clock_.running() && metrics_clock_.running()) {
+    last_caught_up_ = steady;
+  } else if (steady - last_caught_up_ >= LogThrottle::interval && !records_.empty() &&
+             lag_warnings_.allows(steady)) {
+    log(Severity::warning, engine_clock_.running()
+                               ? "behind on the metrics: no link turns stale until caught up"
+                               : "behind on the events: nothing times out until caught up");
+  }
+}
+
+/// The state in memory is sound, so a new snapshot mends a journal that has lost its beginning.
+void Tenure::watch_journal() {
+  const Duration steady = ports_.clock.steady();
+  if (steady - last_watched_ < watch_interval || !engine_clock_.running()) {
+    return;
+  }
+  last_watched_ = steady;
+  const Extent extent = ports_.journal.extent();
+  if (extent.end < std::exchange(watched_end_, extent.end)) {
+    throw journal_replaced(ports_.journal, extent.end, end_.tick);
+  }
+  snapshots_.forget_before(extent.first);
+  if (extent.first > snapshots_.base()) {
+    log(Severity::error,
+        fmt::format("the beginning of the journal is gone, up to {}; writing a snapshot, without "
+                    "which it could not be restored. Nothing but Weir may delete from the journal",
+                    ports_.journal.describe(extent.first)));
+    snapshots_.note_loss();
+  }
+}
+
+bool Tenure::has_new_fault(const Wanted& wanted) const {
+  return wanted.fault && experience_.faulty_reading != wanted.reading;
+}
+
+bool Tenure::tick_is_due(const Wanted& wanted) const {
+  return full() || (!records_.empty() && warm(Input::events) && warm(Input::metrics)) ||
+         wakeup_.at_once || engine_clock_.passed(wakeup_.engine) ||
+         metrics_clock_.passed(wakeup_.metrics) || ports_.journal.disturbed() ||
+         !own_acks_.empty() || snapshots_.urgent() || has_new_fault(wanted) ||
+         wanted.policy != end_.policy;
+}
+
+void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
+  const Duration steady = ports_.clock.steady();
+  Intake intake = take_in(records_,
+                          {.format = config_.kafka.format,
+                           .shadow = config_.shadow.of.has_value(),
+                           .reject_budget = experience_.allowance.available(steady),
+                           .poisoned = experience_.quarantine.poisoned()},
+                          experience_.wall);
+  const std::size_t own_acks = own_acks_.size();
+  const auto tick = next_tick(states_policy ? std::optional{wanted.policy} : std::nullopt,
+                              std::move(intake.events));
+  Outcome outcome = step(tick);
+  const JournalEntry entry{.tick = without_refused(*tick, outcome.refused),
+                           .effects = std::move(outcome.effects),
+                           .positions = end_.positions,
+                           .engine_version = WEIR_VERSION,
+                           .base = snapshots_.base()};
+  for (RefusedEvent& refused : outcome.refused) {
+    if (refused.index >= own_acks) {
+      const std::size_t record = intake.records.at(refused.index - own_acks);
+      intake.rejects.add(record, std::move(refused), to_text(records_[record].origin));
+    }
+  }
+  std::vector<Decision> rejects = intake.rejects.decisions(tick->number, outcome.next_index);
+  if (wanted.fault && has_new_fault(wanted)) {
+    const auto index = outcome.next_index + static_cast<std::uint32_t>(rejects.size());
+    rejects.push_back({{tick->number, index}, *wanted.fault});
+    experience_.faulty_reading = wanted.reading;
+    experience_.faulty_reading_tick = tick->number;
+  }
+  commit_tick(entry, rejects, outcome.decisions);
+  if (intake.rejects.count() > 0) {
+    experience_.allowance.spend(steady, intake.rejects.count());
+    warn_of(rejects, steady);
+  }
+  wakeup_ = outcome.wakeup;
+  if (config_.shadow.of) {
+    own_acks_ = acks_for(outcome.decisions);
+  }
+}
+
+/// A shadow's own acks come first.
+std::shared_ptr<const Tick> Tenure::next_tick(std::optional<Policy> policy,
+                                              std::vector<Event> events) {
+  events.insert(events.begin(), std::make_move_iterator(own_acks_.begin()),
+                std::make_move_iterator(own_acks_.end()));
+  own_acks_.clear();
+  ++end_.tick;
+  end_.now = {experience_.wall.now(), engine_clock_.take(), metrics_clock_.take()};
+  end_.positions = ports_.source.positions();
+  if (policy) {
+    end_.policy = *policy;
+  }
+  return std::make_shared<const Tick>(
+      Tick{.number = end_.tick,
+           .epoch = end_.epoch,
+           .now = end_.now,
+           .policy = std::move(policy),
+           .events = std::move(events),
+           .after_snapshot = std::exchange(after_snapshot_, false)});
+}
+
+Outcome Tenure::step(const std::shared_ptr<const Tick>& tick) {
+  try {
+    return ports_.step(engine_, tick);
+  } catch (const EngineFailure& failure) {
+    experience_.quarantine.failed(records_);
+    const std::string input = records_.size() == 1 ? to_text(records_.front().origin)
+                                                   : fmt::format("{} records", records_.size());
+    throw TickFailed(fmt::format("the engine failed in tick {}, on {}: {}", tick->number, input,
+                                 failure.what()));
+  }
+}
+
+void Tenure::commit_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
+                         const std::vector<Decision>& decisions) {
+  const std::size_t bytes = begin_with(encode_journal_entry(entry));
+  const DecisionHeader header{config_.kafka.prefix, end_.epoch, end_.tick, end_.now.wall};
+  for (const auto* list : {&rejects, &decisions}) {
+    for (const Decision& decision : *list) {
+      ports_.journal.publish(decision_key(decision),
+                             encode_decision(header, decision, config_.kafka.format));
+    }
+  }
+  commit();
+  snapshots_.note_tick(end_.now.wall, bytes);
+}
+
+void Tenure::take_snapshot() {
+  const std::optional<std::int64_t> trim_to = snapshots_.trim_point(end_.now.wall, config_.journal);
+  snapshots_.forget_before(trim_to.value_or(0));
+  const Checkpoint checkpoint{end_.tick, end_.now.wall, position_};
+  const std::size_t bytes = begin_with(encode_snapshot({.tick = end_.tick,
+                                                        .epoch = end_.epoch,
+                                                        .now = end_.now,
+                                                        .policy = end_.policy,
+                                                        .positions = end_.positions,
+                                                        .engine_version = WEIR_VERSION,
+                                                        .position = position_,
+                                                        .earlier = snapshots_.checkpoints(),
+                                                        .image = engine_.save()}));
+  commit();
+  snapshots_.note_snapshot(checkpoint, bytes);
+  after_snapshot_ = true;
+  if (trim_to) {
+    ports_.journal.trim(*trim_to);
+  }
+}
+
+/// Opens a transaction with these chunks, and returns their size.
+std::size_t Tenure::begin_with(const std::vector<std::string>& chunks) {
+  ports_.journal.begin();
+  std::size_t bytes = 0;
+  for (const std::string& chunk : chunks) {
+    ports_.journal.append(chunk);
+    bytes += chunk.size();
+  }
+  return bytes;
+}
+
+void Tenure::commit() {
+  const std::int64_t position = ports_.journal.commit(end_.positions);
+  if (position <= position_) {
+    throw journal_replaced(ports_.journal, position, experience_.last_committed);
+  }
+  position_ = position;
+  experience_.last_committed = end_.tick;
+}
+
+/// A producer that writes the wrong format probably cannot read its rejects either.
+void Tenure::warn_of(const std::vector<Decision>& rejects, Duration steady) {
+  if (!experience_.reject_warnings.allows(steady)) {
+    return;
+  }
+  const auto& first = std::get<Reject>(rejects.front().payload);
+  log(Severity::warning,
+      fmt::format("rejected {}: {}{}{} (the decisions have every reject)", first.origin,
+                  first.field, first.field.empty() ? "" : ": ", first.message));
+}
+
+}  // namespace weir
