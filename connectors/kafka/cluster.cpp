@@ -1,7 +1,6 @@
 #include "connectors/kafka/cluster.hpp"
 
 #include <fmt/format.h>
-#include <syslog.h>
 
 #include <algorithm>
 #include <array>
@@ -29,6 +28,10 @@ const Properties& tuning() {
       {"topic.metadata.refresh.interval.ms", "5000"},
       {"fetch.wait.max.ms", "100"},
       {"fetch.error.backoff.ms", "100"},
+      // The least that a broker allows by default. It is most of a take-over after a crash.
+      {"session.timeout.ms", "6000"},
+      // A standby hears of a vacant shard in the answer to a heartbeat.
+      {"heartbeat.interval.ms", "200"},
       // These bound the memory of a backlog, in and out.
       {"queued.max.messages.kbytes", "32768"},
       {"fetch.max.bytes", "8388608"},
@@ -52,16 +55,6 @@ const Properties& fixed_properties() {
   return fixed;
 }
 
-/// librdkafka's warnings of these kinds would add nothing to Weir's own.
-constexpr auto routine_facilities = std::to_array<std::string_view>({
-    "FAIL",       // Failed connections are summed up as an outage.
-    "REQTMOUT",   // So are requests that get no answer.
-    "FATAL",      // It comes back from the call that it ends.
-    "CONFWARN",   // One set of properties serves all clients, so each finds some not meant for it.
-    "GETPID",     // A new cluster's coordinator is still loading when it is first asked.
-    "TERMINATE",  // A producer that is thrown away may still hold records.
-});
-
 /// Points to the first property that librdkafka's complaint names, if it names one.
 InputError refusal(const KafkaConfig& config, std::string_view cause) {
   constexpr std::size_t longest_cause = 1000;
@@ -73,7 +66,7 @@ InputError refusal(const KafkaConfig& config, std::string_view cause) {
       printable(without_secrets(cause, config.properties), longest_cause))};
 }
 
-void on_delivery(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* /*cluster*/) {
+void on_delivery(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* /*reporter*/) {
   if (message->_private != nullptr && message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
     static_cast<Delivery*>(message->_private)->offset = message->offset;
   }
@@ -93,8 +86,26 @@ std::vector<Owned<rd_kafka_topic_t>> find_leaders(rd_kafka_t* client,
   return handles;
 }
 
-Cluster::Cluster(KafkaConfig config, Clock& clock, std::stop_token stop)
-    : config_(std::move(config)), topics_(config_.prefix), clock_(clock), stop_(std::move(stop)) {}
+TopicNames::TopicNames(const std::string& prefix, const std::optional<std::string>& watched)
+    : events(watched.value_or(prefix) + ".events"),
+      metrics(watched.value_or(prefix) + ".metrics"),
+      decisions(prefix + ".decisions"),
+      journal(prefix + ".journal"),
+      borrows_input(watched.has_value()) {}
+
+Cluster::Cluster(KafkaConfig config, std::stop_token stop)
+    : config_(std::move(config)),
+      topics_(config_.prefix),
+      clock_(stop),
+      stop_(std::move(stop)),
+      reporter_(std::make_shared<Reporter>(config_)) {}
+
+Cluster::Cluster(const Cluster& parent, const Config& shard, std::stop_token stop)
+    : config_(shard.kafka),
+      topics_(config_.prefix, shard.shadow.of),
+      clock_(stop),
+      stop_(std::move(stop)),
+      reporter_(parent.reporter_) {}
 
 Owned<rd_kafka_t> Cluster::connect(rd_kafka_type_t type, const Properties& own) {
   Owned<rd_kafka_conf_t> conf{rd_kafka_conf_new()};
@@ -112,9 +123,7 @@ Owned<rd_kafka_t> Cluster::connect(rd_kafka_type_t type, const Properties& own) 
   set(fixed_properties());
   set({{"bootstrap.servers", config_.brokers}});
   set(own);
-  rd_kafka_conf_set_opaque(conf.get(), this);
-  rd_kafka_conf_set_log_cb(conf.get(), &on_log);
-  rd_kafka_conf_set_error_cb(conf.get(), &on_error);
+  reporter_->listen_to(conf.get());
   rd_kafka_conf_set_dr_msg_cb(conf.get(), &on_delivery);
   Owned<rd_kafka_t> client{rd_kafka_new(type, conf.get(), cause.data(), cause.size())};
   if (!client) {
@@ -125,65 +134,15 @@ Owned<rd_kafka_t> Cluster::connect(rd_kafka_type_t type, const Properties& own) 
   return client;
 }
 
+void Cluster::pause(Duration duration) {
+  clock_.sleep(duration);
+  check_stop();
+}
+
 void Cluster::check_stop() const {
   if (stop_.stop_requested()) {
     throw Interrupted();
   }
-}
-
-void Cluster::report_unreachable(rd_kafka_resp_err_t error) {
-  const Duration now = clock_.steady();
-  const std::scoped_lock lock{mutex_};
-  unreachable_since_ = unreachable_since_.value_or(now);
-  if (outage_warnings_.allows(now)) {
-    log(Severity::warning,
-        fmt::format("Kafka at {} is unreachable, still trying: {}", config_.brokers,
-                    last_failure_.empty() ? rd_kafka_err2str(error) : last_failure_));
-  }
-}
-
-void Cluster::report_reachable() {
-  const std::scoped_lock lock{mutex_};
-  last_failure_.clear();
-  if (unreachable_since_) {
-    const auto away =
-        std::chrono::ceil<std::chrono::seconds>(clock_.steady() - *unreachable_since_);
-    log(Severity::info,
-        fmt::format("Kafka at {} answers again, after {}", config_.brokers, to_text(away)));
-    unreachable_since_.reset();
-    outage_warnings_ = {};
-  }
-}
-
-void Cluster::warn(const std::string& subject, std::string_view message) {
-  const std::scoped_lock lock{mutex_};
-  if (warnings_[subject].allows(clock_.steady())) {
-    log(Severity::warning, without_secrets(message, config_.properties));
-  }
-}
-
-void Cluster::on_log(const rd_kafka_t* client, int level, const char* facility, const char* text) {
-  auto& self = *static_cast<Cluster*>(rd_kafka_opaque(client));
-  const std::string subject = facility;
-  const std::string line = fmt::format("librdkafka {}: {}", subject, text);
-  if (self.config_.properties.contains("debug")) {
-    log(Severity::info, without_secrets(line, self.config_.properties));
-    return;
-  }
-  if (level <= LOG_WARNING &&
-      std::ranges::find(routine_facilities, subject) == routine_facilities.end()) {
-    self.warn(subject, line);
-  }
-}
-
-void Cluster::on_error(rd_kafka_t* /*client*/, int error, const char* reason, void* cluster) {
-  // This one follows the failure that caused it, and says less.
-  if (error == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-    return;
-  }
-  auto& self = *static_cast<Cluster*>(cluster);
-  const std::scoped_lock lock{self.mutex_};
-  self.last_failure_ = without_secrets(reason, self.config_.properties);
 }
 
 }  // namespace weir::kafka

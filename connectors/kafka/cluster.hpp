@@ -1,8 +1,7 @@
-// The way to one Kafka cluster: it makes clients, and says when the cluster cannot be reached.
+// The way to one Kafka cluster, for one shard: it names the topics and makes clients.
 #pragma once
 
-#include <map>
-#include <mutex>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <stop_token>
@@ -13,6 +12,8 @@
 #include "codec/config.hpp"
 #include "connectors/kafka/handles.hpp"
 #include "connectors/kafka/properties.hpp"
+#include "connectors/kafka/reporter.hpp"
+#include "connectors/system/clock.hpp"
 #include "runtime/log.hpp"
 #include "runtime/ports.hpp"
 
@@ -25,11 +26,8 @@ class Refused : public std::runtime_error {
 };
 
 struct TopicNames {
-  explicit TopicNames(const std::string& prefix)
-      : events(prefix + ".events"),
-        metrics(prefix + ".metrics"),
-        decisions(prefix + ".decisions"),
-        journal(prefix + ".journal") {}
+  /// A shadow takes its input from the shard that it watches.
+  explicit TopicNames(const std::string& prefix, const std::optional<std::string>& watched = {});
 
   [[nodiscard]] std::vector<std::string> all() const {
     return {events, metrics, decisions, journal};
@@ -39,6 +37,7 @@ struct TopicNames {
   std::string metrics;
   std::string decisions;
   std::string journal;
+  bool borrows_input;
 };
 
 /// What became of one produced record. Its address is the record's opaque pointer.
@@ -57,40 +56,30 @@ std::vector<Owned<rd_kafka_topic_t>> find_leaders(rd_kafka_t* client,
 /// Safe from any thread. It must outlive its clients.
 class Cluster {
  public:
-  Cluster(KafkaConfig config, Clock& clock, std::stop_token stop);
+  Cluster(KafkaConfig config, std::stop_token stop);
+  /// Shares the parent's reporter, so that an outage is logged once for all shards.
+  Cluster(const Cluster& parent, const Config& shard, std::stop_token stop);
 
   [[nodiscard]] const KafkaConfig& config() const { return config_; }
   [[nodiscard]] const TopicNames& topics() const { return topics_; }
-  [[nodiscard]] Clock& clock() const { return clock_; }
+  [[nodiscard]] Clock& clock() { return clock_; }
+  [[nodiscard]] Reporter& reporter() const { return *reporter_; }
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
   /// `own` overrides every other setting. Throws InputError if the properties do not go together,
   /// or name a file that cannot be read.
   Owned<rd_kafka_t> connect(rd_kafka_type_t type, const Properties& own = {});
 
-  /// Throws Interrupted if the process was asked to stop.
+  /// These throw Interrupted if a stop was asked for.
   void check_stop() const;
-
-  /// These log a change at once, and a lasting outage every half minute.
-  void report_unreachable(rd_kafka_resp_err_t error);
-  void report_reachable();
-
-  /// Logs at most one warning every half minute for each subject, with secrets blanked.
-  void warn(const std::string& subject, std::string_view message);
+  void pause(Duration duration);
 
  private:
-  static void on_log(const rd_kafka_t* client, int level, const char* facility, const char* text);
-  static void on_error(rd_kafka_t* client, int error, const char* reason, void* cluster);
-
   KafkaConfig config_;
   TopicNames topics_;
-  Clock& clock_;
+  SystemClock clock_;
   std::stop_token stop_;
-
-  std::mutex mutex_;
-  std::string last_failure_;  // Of a connection, in librdkafka's words.
-  std::optional<Duration> unreachable_since_;
-  LogThrottle outage_warnings_;
-  std::map<std::string, LogThrottle> warnings_;
+  std::shared_ptr<Reporter> reporter_;
 };
 
 }  // namespace weir::kafka

@@ -3,13 +3,15 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include <cstdint>
 #include <memory>
+#include <string>
 
 namespace weir::kafka {
 
 struct Destroy {
-  // Weir joins no group and commits offsets only in transactions, so a close has nothing to do,
-  // and would wait for a broker that is away.
+  // A close would wait for a broker that is away. The one client that has a group to leave does
+  // so beforehand, with a time limit.
   void operator()(rd_kafka_t* client) const {
     rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
   }
@@ -21,6 +23,9 @@ struct Destroy {
   void operator()(rd_kafka_message_t* message) const { rd_kafka_message_destroy(message); }
   void operator()(const rd_kafka_metadata_t* data) const { rd_kafka_metadata_destroy(data); }
   void operator()(rd_kafka_NewTopic_t* topic) const { rd_kafka_NewTopic_destroy(topic); }
+  void operator()(rd_kafka_DeleteRecords_t* request) const {
+    rd_kafka_DeleteRecords_destroy(request);
+  }
   void operator()(rd_kafka_ConfigResource_t* resource) const {
     rd_kafka_ConfigResource_destroy(resource);
   }
@@ -40,5 +45,11 @@ template <typename Object>
 using Owned = std::unique_ptr<Object, Destroy>;
 
 using PartitionList = Owned<rd_kafka_topic_partition_list_t>;
+
+inline PartitionList list_of(const std::string& topic, std::int32_t partition, std::int64_t offset) {
+  PartitionList list{rd_kafka_topic_partition_list_new(1)};
+  rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = offset;
+  return list;
+}
 
 }  // namespace weir::kafka

@@ -7,17 +7,12 @@
 #include <array>
 #include <climits>
 #include <random>
+#include <utility>
 
-#include "runtime/intake.hpp"
+#include "connectors/kafka/advice.hpp"
 
 namespace weir::kafka {
 namespace {
-
-using namespace std::chrono_literals;
-
-/// How long a successor may take from its fence to its claim.
-constexpr Duration claim_delay = 5s;
-constexpr int watermark_timeout_ms = 2000;
 
 /// Containers share host names and process ids, hence the random part.
 std::string name_this_process() {
@@ -26,133 +21,128 @@ std::string name_this_process() {
   return fmt::format("process {} on {} ({:08x})", getpid(), host.data(), std::random_device{}());
 }
 
-bool is_claim(const Record& record) {
-  return record.bytes.empty() && !record.resumed_at;
+/// Kafka refuses an offset for a partition that no longer exists, and the transaction with it.
+std::vector<InputPosition> that_exist(std::vector<InputPosition> positions, const Sightings& seen) {
+  std::erase_if(positions, [&](const InputPosition& position) {
+    const auto count = seen.partitions.find(position.topic);
+    return count == seen.partitions.end() || position.partition >= count->second;
+  });
+  return positions;
 }
 
 }  // namespace
 
-KafkaJournal::KafkaJournal(Cluster& cluster, const Watcher& watcher)
-    : cluster_(cluster), watcher_(watcher), process_(name_this_process()) {}
+KafkaJournal::KafkaJournal(Parts parts)
+    : parts_(std::move(parts)), process_(name_this_process()), trimmer_(parts_.cluster) {}
 
-template <typename Call>
-void KafkaJournal::as_owner(Call call) {
-  try {
-    call();
-  } catch (const ProducerRetired&) {
-    look_for_successor();
-    throw;
+std::optional<JournalRecord> KafkaJournal::read() {
+  std::optional<JournalRecord> record = parts_.log.read();
+  const KafkaLog::Claim& latest = parts_.log.latest_claim();
+  if (owned_from_ && latest.offset >= *owned_from_ && latest.process != process_) {
+    owned_from_.reset();
+    log(Severity::info, fmt::format("{} has taken over shard '{}'", latest.process,
+                                    parts_.cluster.config().prefix));
   }
+  return record;
 }
 
-void KafkaJournal::take_over(const Restore& restore) {
+std::int64_t KafkaJournal::claim() {
+  resign();
+  parts_.watcher.start();
+  writer_ = std::make_unique<Writer>(parts_.cluster, parts_.cluster.config().prefix);
+  writer_->fence(parts_.mandate);
+  writer_->begin();
+  write(process_, "");
+  owned_from_ = finish_transaction();
+  return committed_end_;
+}
+
+void KafkaJournal::resign() {
   writer_.reset();
-  // Most of the journal is read before the fence. So a running owner is not interrupted by one
-  // that cannot restore, and an owner that was cut off finds its successor instead of fencing it.
-  TopicReader reader{cluster_, cluster_.topics().journal, {{0, 0}}};
-  reader.read_partitions(1);
-  writer_ = std::make_unique<Writer>(cluster_, cluster_.config().prefix);
-  read_until(reader, find_end(reader), restore);
-  writer_->fence();
-  committed_end_ = reader.offsets().at(0);
-  begin();
-  as_owner([&] { writer_->write(cluster_.topics().journal, process_, "", &last_delivery_); });
-  commit({});
-  owned_from_ = committed_end_;
-  read_until(reader, committed_end_, restore);
+  last_delivery_ = {};
+  held_chunk_.clear();
+  decision_offsets_.reset();
+  told_of_lost_decisions_ = false;
+  parts_.watcher.stop();
+  parts_.on_resign();
 }
 
 void KafkaJournal::begin() {
-  last_delivery_ = {};
-  as_owner([&] { writer_->begin(); });
+  if (!decision_offsets_) {
+    decision_offsets_ = parts_.continuity.check_decisions();
+    // An owner has no use for its own chunks.
+    parts_.log.rest();
+  } else if (decisions_newly_lost()) {
+    told_of_lost_decisions_ = true;
+    decision_offsets_ = 0;
+    log(Severity::error, lost_decisions(parts_.cluster.topics()));
+  }
+  writer_->begin();
 }
 
 void KafkaJournal::append(std::string_view chunk) {
-  as_owner([&] { writer_->write(cluster_.topics().journal, "", chunk, &last_delivery_); });
+  write_held_chunk();
+  held_chunk_ = chunk;
 }
 
 void KafkaJournal::publish(std::string_view key, std::string_view decision) {
-  as_owner([&] { writer_->write(cluster_.topics().decisions, key, decision); });
+  writer_->write(parts_.cluster.topics().decisions, key, decision);
+  decision_offsets_ = decision_offsets_.value_or(0) + 1;
 }
 
-void KafkaJournal::commit(const std::vector<InputPosition>& positions) {
-  as_owner([&] { writer_->commit(positions); });
-  // A retried write that had already arrived may be confirmed without its offset.
-  if (last_delivery_.offset.value_or(-1) < 0) {
-    throw CommitFailed("Kafka did not say where the journal now ends");
-  }
-  committed_end_ = *last_delivery_.offset + 1;
-  committed_at_ = cluster_.clock().steady();
+std::int64_t KafkaJournal::commit(const std::vector<InputPosition>& positions) {
+  write_held_chunk();
+  writer_->send_offsets(that_exist(positions, *parts_.watcher.sightings()));
+  finish_transaction();
+  parts_.on_commit();
+  return committed_end_;
 }
 
 bool KafkaJournal::disturbed() const {
-  const auto seen = watcher_.sightings();
+  const auto seen = parts_.watcher.sightings();
   if (seen->probes.empty() || seen->probes.front().asked_at < committed_at_) {
     return false;
   }
+  const std::string& topic = parts_.cluster.topics().journal;
   const auto& ends = seen->probes.front().ends;
-  const auto end = ends.find(cluster_.topics().journal);
+  const auto end = ends.find(topic);
+  if (end == ends.end() || end->second.empty()) {
+    return false;
+  }
+  const bool rewound = seen->rewound.contains(topic) && end->second.front() < committed_end_;
   // The marker that ends a transaction takes one offset.
-  return end != ends.end() && !end->second.empty() && end->second.front() > committed_end_ + 1;
+  return rewound || end->second.front() > committed_end_ + 1 || decisions_newly_lost();
 }
 
-std::int64_t KafkaJournal::find_end(const TopicReader& reader) {
-  std::int64_t low = 0;
-  std::int64_t high = 0;
-  while (rd_kafka_query_watermark_offsets(reader.client(), reader.topic().c_str(), 0, &low, &high,
-                                          watermark_timeout_ms) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    cluster_.clock().sleep(100ms);
-    cluster_.check_stop();
-  }
-  return high;
+void KafkaJournal::write(std::string_view key, std::string_view value) {
+  writer_->write(parts_.cluster.topics().journal, key, value, &last_delivery_);
 }
 
-void KafkaJournal::read_until(TopicReader& reader, std::int64_t end, const Restore& restore) {
-  LogThrottle reports;
-  reports.allows(cluster_.clock().steady());
-  while (!reader.reached(0, end)) {
-    cluster_.check_stop();
-    if (reports.allows(cluster_.clock().steady())) {
-      log(Severity::info, fmt::format("restoring: at offset {} of {} in topic {}",
-                                      reader.offsets().at(0), end, reader.topic()));
-    }
-    const std::optional<Record> record = reader.next(patience_ms);
-    if (!record) {
-      continue;
-    }
-    try {
-      if (record->resumed_at) {
-        throw JournalError(describe_loss(*record));
-      }
-      if (!is_claim(*record)) {
-        restore(record->bytes);
-      } else if (owned_from_ && record->origin.offset >= *owned_from_) {
-        yield_to_successor(*record);
-      }
-    } catch (const JournalError& error) {
-      throw JournalError(
-          fmt::format("cannot restore from {}: {}", to_text(record->origin), error.what()));
-    }
+void KafkaJournal::write_held_chunk() {
+  if (!held_chunk_.empty()) {
+    write(std::to_string(decision_offsets_.value_or(0)), std::exchange(held_chunk_, {}));
   }
 }
 
-void KafkaJournal::yield_to_successor(const Record& record) const {
-  if (is_claim(record) && record.key != process_) {
-    throw Fenced(fmt::format("fenced: {} has taken over shard '{}', so this one stops", record.key,
-                             cluster_.config().prefix));
+std::int64_t KafkaJournal::finish_transaction() {
+  writer_->flush();
+  const std::int64_t offset = std::exchange(last_delivery_, {}).offset.value_or(-1);
+  if (offset >= 0 && offset < committed_end_) {
+    throw JournalError(lost_journal(parts_.cluster.topics(), "ends earlier than it did"));
   }
+  writer_->commit();
+  // A retried write that had already arrived may be confirmed without its offset.
+  if (offset < 0) {
+    throw CommitFailed("Kafka did not say where the journal now ends");
+  }
+  committed_end_ = offset + 1;
+  committed_at_ = parts_.cluster.clock().steady();
+  return committed_end_;
 }
 
-void KafkaJournal::look_for_successor() {
-  TopicReader reader{cluster_, cluster_.topics().journal, {{0, committed_end_}}};
-  reader.read_partitions(1);
-  const Duration deadline = cluster_.clock().steady() + claim_delay;
-  while (cluster_.clock().steady() < deadline) {
-    cluster_.check_stop();
-    if (const std::optional<Record> record = reader.next(patience_ms)) {
-      yield_to_successor(*record);
-    }
-  }
+bool KafkaJournal::decisions_newly_lost() const {
+  return !told_of_lost_decisions_ &&
+         parts_.watcher.sightings()->rewound.contains(parts_.cluster.topics().decisions);
 }
 
 }  // namespace weir::kafka

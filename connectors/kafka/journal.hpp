@@ -7,7 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "connectors/kafka/reader.hpp"
+#include "connectors/kafka/continuity.hpp"
+#include "connectors/kafka/journal_log.hpp"
+#include "connectors/kafka/trimmer.hpp"
 #include "connectors/kafka/watcher.hpp"
 #include "connectors/kafka/writer.hpp"
 #include "runtime/ports.hpp"
@@ -16,37 +18,58 @@ namespace weir::kafka {
 
 /// Each take-over leaves a claim in the journal: a record with an empty value, whose key names the
 /// process. Reading up to one's own claim proves that nothing committed was missed, which no
-/// watermark can. Another's claim after it is what tells a successor from a time-out.
+/// watermark can.
+///
+/// A chunk's key is a number of offsets that the decisions topic has at least taken up, by the end
+/// of its transaction if it is the last. That shows a successor whether it is still the same topic.
 class KafkaJournal final : public Journal {
  public:
-  KafkaJournal(Cluster& cluster, const Watcher& watcher);
+  struct Parts {
+    Cluster& cluster;
+    KafkaLog& log;
+    Watcher& watcher;
+    Continuity& continuity;
+    const Mandate& mandate;
+    std::function<void()> on_commit;
+    std::function<void()> on_resign;
+  };
 
-  void take_over(const std::function<void(std::string_view chunk)>& restore) override;
+  explicit KafkaJournal(Parts parts);
+
+  Extent extent() override { return parts_.log.extent(); }
+  void seek(std::int64_t position) override { parts_.log.seek(position); }
+  std::optional<JournalRecord> read() override;
+  [[nodiscard]] std::int64_t position() const override { return parts_.log.position(); }
+  [[nodiscard]] std::string describe(std::int64_t position) const override {
+    return parts_.log.describe(position);
+  }
+
+  std::int64_t claim() override;
+  void resign() override;
   void begin() override;
   void append(std::string_view chunk) override;
   void publish(std::string_view key, std::string_view decision) override;
-  void commit(const std::vector<InputPosition>& positions) override;
+  std::int64_t commit(const std::vector<InputPosition>& positions) override;
+  void trim(std::int64_t before) override { trimmer_.trim(before); }
   [[nodiscard]] bool disturbed() const override;
 
  private:
-  using Restore = std::function<void(std::string_view chunk)>;
+  void write(std::string_view key, std::string_view value);
+  void write_held_chunk();
+  std::int64_t finish_transaction();
+  [[nodiscard]] bool decisions_newly_lost() const;
 
-  std::int64_t find_end(const TopicReader& reader);
-  void read_until(TopicReader& reader, std::int64_t end, const Restore& restore);
-  void yield_to_successor(const Record& record) const;
-  void look_for_successor();
-  template <typename Call>
-  void as_owner(Call call);
-
-  Cluster& cluster_;
-  const Watcher& watcher_;
+  Parts parts_;
   std::string process_;
-  /// From here on, a claim by another process is a successor's. Unset until the first fence.
-  std::optional<std::int64_t> owned_from_;
-  std::int64_t committed_end_ = 0;  // Past the last record that this process has committed.
+  std::optional<std::int64_t> owned_from_;  // A claim from here on is a successor's.
+  std::int64_t committed_end_ = 0;          // Past the last record that this process has committed.
   Duration committed_at_{};
+  std::optional<std::int64_t> decision_offsets_;  // Unset between a claim and the first tick.
+  bool told_of_lost_decisions_ = false;
+  std::string held_chunk_;  // The last so far, whose key has to wait for the decisions.
   Delivery last_delivery_;
   std::unique_ptr<Writer> writer_;
+  Trimmer trimmer_;
 };
 
 }  // namespace weir::kafka

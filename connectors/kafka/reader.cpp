@@ -7,12 +7,6 @@
 namespace weir::kafka {
 namespace {
 
-PartitionList list_of(const std::string& topic, std::int32_t partition, std::int64_t offset) {
-  PartitionList list{rd_kafka_topic_partition_list_new(1)};
-  rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = offset;
-  return list;
-}
-
 void require(rd_kafka_error_t* result) {
   if (const Owned<rd_kafka_error_t> error{result}) {
     throw std::runtime_error(rd_kafka_error_string(error.get()));
@@ -62,6 +56,18 @@ void TopicReader::read_partitions(std::int32_t count) {
   }
 }
 
+void TopicReader::start(std::int32_t partition, std::int64_t offset) {
+  offsets_[partition] = offset;
+  assign(partition, offset);
+}
+
+void TopicReader::stop(std::int32_t partition) {
+  held_.reset();
+  started_over_.erase(partition);
+  const PartitionList list = list_of(topic_, partition, RD_KAFKA_OFFSET_INVALID);
+  require(rd_kafka_incremental_unassign(client(), list.get()));
+}
+
 std::optional<Record> TopicReader::next(int timeout_ms) {
   while (true) {
     Owned<rd_kafka_message_t> message = std::move(held_);
@@ -97,8 +103,7 @@ void TopicReader::assign(std::int32_t partition, std::int64_t offset) {
 }
 
 void TopicReader::start_over(std::int32_t partition) {
-  const PartitionList list = list_of(topic_, partition, RD_KAFKA_OFFSET_INVALID);
-  require(rd_kafka_incremental_unassign(client(), list.get()));
+  stop(partition);
   assign(partition, RD_KAFKA_OFFSET_BEGINNING);
   if (offsets_.contains(partition)) {
     started_over_.insert(partition);
@@ -124,7 +129,7 @@ void TopicReader::report(const rd_kafka_message_t& message) {
     case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
       throw Refused(text);
     default:
-      cluster_.warn("read " + topic_, text);
+      cluster_.reporter().warn("read " + topic_, text);
   }
 }
 

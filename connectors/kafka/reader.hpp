@@ -27,6 +27,11 @@ class TopicReader {
   /// Starts on those of the first `count` partitions that are not being read yet.
   void read_partitions(std::int32_t count);
 
+  /// In place of `read_partitions`. A stop drops what was fetched ahead, so the two make a seek
+  /// that, unlike librdkafka's own, works in any state of the partition.
+  void start(std::int32_t partition, std::int64_t offset);
+  void stop(std::int32_t partition);
+
   /// Nothing, if no record came in time, or if all that has come was the end of a partition.
   /// Throws Refused if Weir may not read the topic.
   std::optional<Record> next(int timeout_ms = 0);

@@ -1,19 +1,26 @@
-// Serves one shard from Kafka. Nothing here names librdkafka.
+// Serves shards from Kafka, and reads their journals. Nothing here names librdkafka.
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <stop_token>
 
 #include "codec/config.hpp"
+#include "runtime/ports.hpp"
 
 namespace weir::kafka {
 
-/// The embedded broker comes with its topics, and can neither create nor describe one.
-enum class Topics : std::uint8_t { create_and_check, take_as_given };
+/// Serves every shard of the configuration, as its owner or as a standby, until asked to stop, and
+/// waits out any outage until then. Throws InputError for unusable properties, and
+/// std::runtime_error once no shard can be served.
+void serve(const Config& config, PolicySource& policy, const std::stop_token& stop);
 
-/// Returns when asked to stop, and waits out any outage until then. Throws Fenced, InputError for
-/// unusable properties, and std::runtime_error for whatever else trying again would not mend.
-void serve_shard(const Config& config, const std::stop_token& stop,
-                 Topics topics = Topics::create_and_check);
+/// Serves one shard with no group, and takes its topics as given. This is for the embedded broker,
+/// which can neither create nor describe a topic.
+void serve_embedded(const Config& config, PolicySource& policy, const std::stop_token& stop);
+
+/// The journal of the shard `config.prefix`. It writes and creates nothing, and joins no group.
+/// Throws std::runtime_error within 15 s if the broker or the topic is not there, InputError for
+/// unusable properties, and Interrupted.
+std::unique_ptr<JournalLog> open_journal(const KafkaConfig& config, std::stop_token stop);
 
 }  // namespace weir::kafka

@@ -18,6 +18,7 @@ bool has_read(const TopicReader& reader, const Probe& probe) {
 }  // namespace
 
 void KafkaSource::seek(const std::vector<InputPosition>& positions) {
+  continuity_.check_input(positions);
   const auto open = [&](const std::string& topic) {
     Offsets offsets;
     for (const InputPosition& position : positions) {
@@ -31,7 +32,10 @@ void KafkaSource::seek(const std::vector<InputPosition>& positions) {
 }
 
 std::optional<Record> KafkaSource::next(Input input) {
-  TopicReader& topic = reader(input);
+  if (reader(input) == nullptr) {
+    return std::nullopt;
+  }
+  TopicReader& topic = *reader(input);
   const auto seen = watcher_.sightings();
   if (const auto count = seen->partitions.find(topic.topic()); count != seen->partitions.end()) {
     topic.read_partitions(count->second);
@@ -44,8 +48,11 @@ void KafkaSource::wait() {
 }
 
 Progress KafkaSource::progress(Input input) const {
+  if (reader(input) == nullptr) {
+    return {};
+  }
   const auto seen = watcher_.sightings();
-  const TopicReader& topic = reader(input);
+  const TopicReader& topic = *reader(input);
   Progress result{.unbroken_since = seen->unbroken_since};
   const auto latest = std::ranges::find_if(
       seen->probes, [&](const Probe& probe) { return has_read(topic, probe); });
@@ -58,6 +65,9 @@ Progress KafkaSource::progress(Input input) const {
 std::vector<InputPosition> KafkaSource::positions() const {
   std::vector<InputPosition> result;
   for (const auto& topic : readers_) {
+    if (!topic) {
+      continue;
+    }
     for (const auto& [partition, offset] : topic->offsets()) {
       result.push_back({topic->topic(), partition, offset});
     }

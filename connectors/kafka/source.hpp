@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "connectors/kafka/continuity.hpp"
 #include "connectors/kafka/reader.hpp"
 #include "connectors/kafka/watcher.hpp"
 #include "runtime/ports.hpp"
@@ -15,8 +16,11 @@ namespace weir::kafka {
 /// Each input has a client of its own, so that a backlog of metrics never stands before an event.
 class KafkaSource final : public Source {
  public:
-  KafkaSource(Cluster& cluster, const Watcher& watcher, Bell& bell)
-      : cluster_(cluster), watcher_(watcher), bell_(bell) {}
+  KafkaSource(Cluster& cluster, const Watcher& watcher, Bell& bell, Continuity& continuity)
+      : cluster_(cluster), watcher_(watcher), bell_(bell), continuity_(continuity) {}
+
+  /// Frees the clients and what they have fetched. Nothing is read until the next seek.
+  void close() { readers_ = {}; }
 
   void seek(const std::vector<InputPosition>& positions) override;
   std::optional<Record> next(Input input) override;
@@ -25,13 +29,14 @@ class KafkaSource final : public Source {
   [[nodiscard]] std::vector<InputPosition> positions() const override;
 
  private:
-  [[nodiscard]] TopicReader& reader(Input input) const {
-    return *readers_.at(static_cast<std::size_t>(input));
+  [[nodiscard]] TopicReader* reader(Input input) const {
+    return readers_.at(static_cast<std::size_t>(input)).get();
   }
 
   Cluster& cluster_;
   const Watcher& watcher_;
   Bell& bell_;
+  Continuity& continuity_;
   std::array<std::unique_ptr<TopicReader>, 2> readers_;
 };
 

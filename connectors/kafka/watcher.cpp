@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 namespace weir::kafka {
@@ -14,7 +13,20 @@ using namespace std::chrono_literals;
 constexpr Duration probe_interval = 200ms;
 constexpr int probes_per_count = 10;
 constexpr std::size_t probes_kept = 2 * (tolerated_lag / probe_interval);
-constexpr int probe_timeout_ms = 1500;
+
+void note_rewinds(Sightings& seen, const Ends& ends) {
+  if (seen.probes.empty()) {
+    return;
+  }
+  for (const auto& [name, before] : seen.probes.front().ends) {
+    const std::vector<std::int64_t>& after = ends.at(name);
+    for (std::size_t index = 0; index < std::min(before.size(), after.size()); ++index) {
+      if (after[index] < before[index]) {
+        seen.rewound.insert(name);
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -30,11 +42,18 @@ void Bell::wait(Duration limit) {
   rung_ = false;
 }
 
-Watcher::Watcher(Cluster& cluster, Bell& bell)
-    : cluster_(cluster),
-      bell_(bell),
-      directory_(cluster),
-      thread_([this](const std::stop_token& stop) { watch(stop); }) {}
+void Watcher::start() {
+  stop();
+  directory_.emplace(cluster_, cluster_.topics().all());
+  thread_ = std::jthread{[this](const std::stop_token& stop) { watch(stop); }};
+}
+
+void Watcher::stop() {
+  thread_ = {};
+  directory_.reset();
+  const std::scoped_lock lock{mutex_};
+  sightings_ = std::make_shared<Sightings>();
+}
 
 std::shared_ptr<const Sightings> Watcher::sightings() const {
   const std::scoped_lock lock{mutex_};
@@ -56,13 +75,13 @@ void Watcher::watch(const std::stop_token& stop) {
 }
 
 bool Watcher::count_partitions(Sightings& seen) {
-  const auto states = directory_.look_up();
+  const auto states = directory_->look_up();
   for (const auto& [name, state] : states) {
-    cluster_.report_reachable();
-    if (state.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      cluster_.warn(name, fmt::format("topic {}: {}", name, rd_kafka_err2str(state.error)));
-    } else if (name != cluster_.topics().decisions) {
+    if (state.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
       seen.partitions[name] = state.partitions;
+    } else {
+      cluster_.reporter().warn(name,
+                               fmt::format("topic {}: {}", name, rd_kafka_err2str(state.error)));
     }
   }
   return !states.empty();
@@ -70,32 +89,17 @@ bool Watcher::count_partitions(Sightings& seen) {
 
 bool Watcher::probe(Sightings& seen) {
   Probe result{.asked_at = cluster_.clock().steady()};
-  const PartitionList list{rd_kafka_topic_partition_list_new(0)};
-  for (const auto& [name, count] : seen.partitions) {
-    result.ends[name].resize(static_cast<std::size_t>(count));
-    for (std::int32_t partition = 0; partition < count; ++partition) {
-      rd_kafka_topic_partition_list_add(list.get(), name.c_str(), partition)->offset =
-          RD_KAFKA_OFFSET_END;
-    }
-  }
-  if (list->cnt == 0) {
-    return false;
-  }
-  auto error = rd_kafka_offsets_for_times(directory_.client(), list.get(), probe_timeout_ms);
-  for (const auto& entry : std::span(list->elems, list->cnt)) {
-    result.ends[entry.topic].at(static_cast<std::size_t>(entry.partition)) = entry.offset;
-    if (error == RD_KAFKA_RESP_ERR_NO_ERROR && entry.offset < 0) {
-      error = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
-    }
-  }
+  const auto error = find_ends(directory_->client(), seen.partitions, result.ends);
   const Duration now = cluster_.clock().steady();
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     if (!seen.probes.empty() && now - seen.answered_at > LogThrottle::interval) {
-      cluster_.warn("probe", fmt::format("nothing times out until every partition answers: {}",
-                                         rd_kafka_err2str(error)));
+      cluster_.reporter().warn("probe",
+                               fmt::format("nothing times out until every partition answers: {}",
+                                           rd_kafka_err2str(error)));
     }
     return false;
   }
+  note_rewinds(seen, result.ends);
   if (seen.probes.empty() || now - seen.answered_at > tolerated_lag) {
     seen.unbroken_since = now;
   }

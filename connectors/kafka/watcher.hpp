@@ -8,6 +8,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -30,8 +32,7 @@ class Bell {
 
 struct Probe {
   Duration asked_at{};
-  /// By topic and partition: the offset past the last record that a reader may see.
-  std::map<std::string, std::vector<std::int64_t>> ends;
+  Ends ends;
 };
 
 struct Sightings {
@@ -39,13 +40,18 @@ struct Sightings {
   Duration unbroken_since{};
   Duration answered_at{};
   /// Known even while a partition without a leader makes every probe fail.
-  std::map<std::string, std::int32_t> partitions;
+  PartitionCounts partitions;
+  std::set<std::string> rewound;  // Topics that once ended earlier than they had before.
 };
 
 class Watcher {
  public:
   /// Rings the bell whenever it has looked.
-  Watcher(Cluster& cluster, Bell& bell);
+  Watcher(Cluster& cluster, Bell& bell) : cluster_(cluster), bell_(bell) {}
+
+  /// Only an owner needs it. Each start begins with no sightings.
+  void start();
+  void stop();
 
   [[nodiscard]] std::shared_ptr<const Sightings> sightings() const;
 
@@ -56,7 +62,7 @@ class Watcher {
 
   Cluster& cluster_;
   Bell& bell_;
-  TopicDirectory directory_;
+  std::optional<TopicDirectory> directory_;
   mutable std::mutex mutex_;
   std::condition_variable_any pause_;
   std::shared_ptr<const Sightings> sightings_ = std::make_shared<Sightings>();

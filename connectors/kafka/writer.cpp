@@ -26,9 +26,13 @@ Writer::Writer(Cluster& cluster, const std::optional<std::string>& transactional
           transactional_id ? Properties{{"transactional.id", *transactional_id}} : Properties{})),
       topics_(find_leaders(client_.get(), cluster.topics().all())) {}
 
-void Writer::fence() {
-  persist("take the shard over",
-          [this] { return rd_kafka_init_transactions(client_.get(), patience_ms); });
+void Writer::fence(const Mandate& mandate) {
+  persist("take the shard over", [&] {
+    if (!mandate.held()) {
+      throw CommitFailed("could not take the shard over before the group took it back");
+    }
+    return rd_kafka_init_transactions(client_.get(), patience_ms);
+  });
 }
 
 void Writer::begin() {
@@ -59,33 +63,50 @@ void Writer::write(const std::string& topic, std::string_view key, std::string_v
   rd_kafka_poll(client_.get(), 0);
 }
 
-void Writer::commit(const std::vector<InputPosition>& positions) {
-  if (!positions.empty()) {
-    const PartitionList offsets{rd_kafka_topic_partition_list_new(0)};
-    for (const InputPosition& position : positions) {
-      rd_kafka_topic_partition_list_add(offsets.get(), position.topic.c_str(), position.partition)
-          ->offset = position.next_offset;
-    }
-    const Owned<rd_kafka_consumer_group_metadata_t> group{
-        rd_kafka_consumer_group_metadata_new(cluster_.config().prefix.c_str())};
-    persist("commit the input offsets", [&] {
-      return rd_kafka_send_offsets_to_transaction(client_.get(), offsets.get(), group.get(),
-                                                  offsets_timeout_ms);
-    });
+void Writer::send_offsets(const std::vector<InputPosition>& positions) {
+  if (positions.empty()) {
+    return;
   }
+  const PartitionList offsets{rd_kafka_topic_partition_list_new(0)};
+  for (const InputPosition& position : positions) {
+    rd_kafka_topic_partition_list_add(offsets.get(), position.topic.c_str(), position.partition)
+        ->offset = position.next_offset;
+  }
+  const Owned<rd_kafka_consumer_group_metadata_t> group{
+      rd_kafka_consumer_group_metadata_new(cluster_.config().prefix.c_str())};
+  persist("commit the input offsets", [&] {
+    return rd_kafka_send_offsets_to_transaction(client_.get(), offsets.get(), group.get(),
+                                                offsets_timeout_ms);
+  });
+}
+
+void Writer::flush() {
+  const Duration began = cluster_.clock().steady();
+  while (const rd_kafka_resp_err_t error = rd_kafka_flush(client_.get(), patience_ms)) {
+    if (!may_go_on(began)) {
+      fail("write a tick", error, rd_kafka_err2str(error));
+    }
+  }
+}
+
+void Writer::commit() {
   persist("commit a transaction",
           [this] { return rd_kafka_commit_transaction(client_.get(), patience_ms); });
+}
+
+bool Writer::may_go_on(Duration began) {
+  const Duration waited = cluster_.clock().steady() - began;
+  if (waited > shortest_call) {
+    cluster_.check_stop();
+  }
+  return waited <= longest_call;
 }
 
 void Writer::persist(std::string_view what, const std::function<rd_kafka_error_t*()>& call) {
   const Duration began = cluster_.clock().steady();
   while (const Owned<rd_kafka_error_t> error{call()}) {
-    const Duration waited = cluster_.clock().steady() - began;
-    if (rd_kafka_error_is_retriable(error.get()) == 0 || waited > longest_call) {
+    if (rd_kafka_error_is_retriable(error.get()) == 0 || !may_go_on(began)) {
       fail(what, rd_kafka_error_code(error.get()), rd_kafka_error_string(error.get()));
-    }
-    if (waited > shortest_call) {
-      cluster_.check_stop();
     }
     cluster_.clock().sleep(5ms);
   }
@@ -105,7 +126,8 @@ void Writer::fail(std::string_view what, rd_kafka_resp_err_t error, std::string 
     case RD_KAFKA_RESP_ERR__FENCED:
     case RD_KAFKA_RESP_ERR_PRODUCER_FENCED:
     case RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH:
-      throw ProducerRetired(message);
+      // Kafka says the same of a transaction that has outlived its time-out.
+      throw Fenced(message);
     case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:

@@ -12,29 +12,28 @@
 
 namespace weir::kafka {
 
-/// The broker has retired this producer's epoch: for a successor, or because a transaction
-/// outlived its time-out.
-class ProducerRetired : public CommitFailed {
- public:
-  using CommitFailed::CommitFailed;
-};
-
-/// Any call may throw CommitFailed, after which the writer is of no more use, or Refused.
+/// Any call may throw Fenced or CommitFailed, after which the writer is of no more use, or Refused.
 class Writer {
  public:
   /// With a `transactional_id`, call `fence` first, and write only between `begin` and `commit`.
   explicit Writer(Cluster& cluster, const std::optional<std::string>& transactional_id = {});
 
   /// Retires every earlier producer of the same id, and ends the transaction that it left open.
-  void fence();
+  /// Gives up once the mandate has lapsed, since by then there may be a successor.
+  void fence(const Mandate& mandate);
   void begin();
   /// An empty key is written as none. The delivery, if any, must outlive the writer.
   void write(const std::string& topic, std::string_view key, std::string_view value,
              Delivery* delivery = nullptr);
   /// The positions become the offsets of the group named after the shard, for lag monitors.
-  void commit(const std::vector<InputPosition>& positions);
+  void send_offsets(const std::vector<InputPosition>& positions);
+  /// Returns once every delivery is known.
+  void flush();
+  void commit();
 
  private:
+  /// Whether a call that began then is worth more waiting. Throws Interrupted.
+  bool may_go_on(Duration began);
   /// Repeats a call of the transactional interface for as long as librdkafka says that it may.
   void persist(std::string_view what, const std::function<rd_kafka_error_t*()>& call);
   [[noreturn]] void fail(std::string_view what, rd_kafka_resp_err_t error, std::string cause) const;

@@ -18,8 +18,8 @@
 #include "connectors/kafka/reader.hpp"
 #include "connectors/kafka/service.hpp"
 #include "connectors/kafka/writer.hpp"
-#include "connectors/system/clock.hpp"
 #include "connectors/system/stop_signals.hpp"
+#include "runtime/fixed_policy.hpp"
 #include "sim/demo_fleet.hpp"
 #include "sim/demo_narrator.hpp"
 
@@ -215,13 +215,13 @@ int demo(const DemoOptions& options) {
   flush_output();
 
   std::packaged_task<void(std::stop_token)> service{[&](const std::stop_token& stop) {
-    kafka::serve_shard(config, stop, kafka::Topics::take_as_given);
+    FixedPolicy policy{config.policy};
+    kafka::serve_embedded(config, policy, stop);
   }};
   std::future<void> ended = service.get_future();
   std::jthread service_thread{std::move(service)};
 
-  SystemClock clock{signals.token()};
-  kafka::Cluster cluster{config.kafka, clock, {}};
+  kafka::Cluster cluster{config.kafka, {}};
   Performance performance{cluster, duration};
   while (!performance.over() && !signals.token().stop_requested() &&
          ended.wait_for(0s) != std::future_status::ready) {

@@ -27,16 +27,18 @@ struct OwnedProperty {
 constexpr std::string_view use_brokers = "use kafka.brokers";
 constexpr std::string_view commits_offsets = "offsets are committed with each tick's transaction";
 constexpr std::string_view needs_all_acks = "transactions need idempotence and every replica's ack";
-constexpr std::string_view joins_no_group = "it reads every partition itself, and joins no group";
+constexpr std::string_view shares_shards = "the group that shares the shards out depends on it";
 
 constexpr auto owned_properties = std::to_array<OwnedProperty>({
     {"bootstrap.servers", use_brokers},
     {"metadata.broker.list", use_brokers},
     {"transactional.id", "it follows from kafka.prefix, and fences the shard's previous owner"},
     {"group.id", "it follows from kafka.prefix, and names the offsets that lag monitors read"},
-    {"group.instance.id", joins_no_group},
-    {"group.protocol", joins_no_group},
-    {"partition.assignment.strategy", joins_no_group},
+    {"group.instance.id", shares_shards},
+    {"group.protocol", shares_shards},
+    {"partition.assignment.strategy", shares_shards},
+    {"group.protocol.type", shares_shards},
+    {"enabled_events", shares_shards},
     {"isolation.level", "reading an aborted record would restore a tick that never happened"},
     {"enable.auto.commit", commits_offsets},
     {"auto.commit.enable", commits_offsets},
@@ -107,6 +109,9 @@ std::vector<std::string> parse_shards(std::string_view text) {
     if (name.size() > shard_bytes || leading_word(name) != name ||
         name.find_first_of("._") != std::string::npos) {
       Field{}.refuse(fmt::format("{} is not allowed; expected {}", in_quotes(name), shards_rule));
+    }
+    if (name == "owners") {
+      Field{}.refuse("'owners' is taken: PREFIX.owners is the group that shares the shards out");
     }
   }
   if (const auto index = find_repeat(names, [](const std::string& name) { return name; })) {

@@ -10,7 +10,7 @@
 #include "connectors/kafka/reader.hpp"
 #include "connectors/kafka/service.hpp"
 #include "connectors/kafka/writer.hpp"
-#include "connectors/system/clock.hpp"
+#include "runtime/fixed_policy.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -59,12 +59,12 @@ class MockedShard {
  private:
   MockBroker broker_{"weir"};
   Config config_ = config_for(broker_);
-  SystemClock clock_{{}};
-  Cluster cluster_{config_.kafka, clock_, {}};
+  FixedPolicy policy_{config_.policy};
+  Cluster cluster_{config_.kafka, {}};
   Writer writer_{cluster_};
   TopicReader decisions_{cluster_, cluster_.topics().decisions};
   std::packaged_task<void(std::stop_token)> service_{
-      [this](const std::stop_token& stop) { serve_shard(config_, stop, Topics::take_as_given); }};
+      [this](const std::stop_token& stop) { serve_embedded(config_, policy_, stop); }};
   std::future<void> ended_ = service_.get_future();
   std::jthread thread_{std::move(service_)};
 };

@@ -1,0 +1,16 @@
+// What the operator is told when a topic has been lost.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "connectors/kafka/cluster.hpp"
+
+namespace weir::kafka {
+
+/// `symptom` follows the topic's name: "does not exist".
+std::string lost_journal(const TopicNames& topics, std::string_view symptom);
+std::string lost_decisions(const TopicNames& topics);
+std::string lost_input(const std::string& topic);
+
+}  // namespace weir::kafka
