@@ -48,6 +48,7 @@ void Group::connect() {
        {"enabled_events", std::to_string(RD_KAFKA_EVENT_REBALANCE)}});
   rd_kafka_poll_set_consumer(client_.get());
   queue_.reset(rd_kafka_queue_get_consumer(client_.get()));
+  bell_.attach(queue_.get());
   session_ = std::chrono::milliseconds{std::stoi(property(client_.get(), "session.timeout.ms"))};
   stepped_at_ = cluster_.clock().steady();
   offer_agreed_at_ = stepped_at_;
@@ -90,8 +91,10 @@ void Group::step() {
 }
 
 std::optional<std::string_view> Group::listen() {
-  const Owned<rd_kafka_event_t> event{rd_kafka_queue_poll(queue_.get(), step_ms)};
-  if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {
+  const Owned<rd_kafka_event_t> event{rd_kafka_queue_poll(queue_.get(), 0)};
+  if (!event) {
+    bell_.wait(std::chrono::milliseconds{step_ms});
+  } else if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {
     complain(event.get());
   } else if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
     // librdkafka does not join again until it has an answer, and this client gets none.
@@ -160,7 +163,8 @@ void Group::complain(rd_kafka_event_t* event) {
     case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
       throw Refused(text + "; allow Weir the operation Read on it");
     case RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT:
-      throw Refused(text + "; set session.timeout.ms in kafka.properties to what the broker allows");
+      throw Refused(text +
+                    "; set session.timeout.ms in kafka.properties to what the broker allows");
     case RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL:
       throw Refused(text + "; some other program is using that name");
     default:

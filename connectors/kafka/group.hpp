@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "connectors/kafka/bell.hpp"
 #include "connectors/kafka/cluster.hpp"
 #include "connectors/kafka/seats.hpp"
 
@@ -40,6 +41,7 @@ class Group {
   Duration offer_agreed_at_{};             // When the subscription last matched the offer.
   std::optional<Duration> joining_since_;  // Unset while an assignment stands.
   Journals subscribed_;
+  Bell bell_;
   Owned<rd_kafka_t> client_;
   Owned<rd_kafka_queue_t> queue_;
 };

@@ -46,7 +46,8 @@ using Owned = std::unique_ptr<Object, Destroy>;
 
 using PartitionList = Owned<rd_kafka_topic_partition_list_t>;
 
-inline PartitionList list_of(const std::string& topic, std::int32_t partition, std::int64_t offset) {
+inline PartitionList list_of(const std::string& topic, std::int32_t partition,
+                             std::int64_t offset) {
   PartitionList list{rd_kafka_topic_partition_list_new(1)};
   rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = offset;
   return list;

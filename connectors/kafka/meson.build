@@ -7,6 +7,7 @@ kafka_dep = declare_dependency(
   link_with: static_library(
     'weir_kafka',
     'advice.cpp',
+    'bell.cpp',
     'cluster.cpp',
     'continuity.cpp',
     'group.cpp',

@@ -35,14 +35,12 @@ TopicReader::TopicReader(Cluster& cluster, std::string topic, Offsets offsets, B
     : cluster_(cluster),
       topic_(std::move(topic)),
       offsets_(std::move(offsets)),
+      bell_(bell != nullptr ? *bell : own_bell_),
       client_(cluster.connect(RD_KAFKA_CONSUMER, {{"group.id", cluster.config().prefix}})),
       topic_handles_(find_leaders(client_.get(), {topic_})),
       queue_(rd_kafka_queue_get_consumer(client_.get())) {
   rd_kafka_poll_set_consumer(client_.get());
-  if (bell != nullptr) {
-    rd_kafka_queue_cb_event_enable(
-        queue_.get(), [](rd_kafka_t*, void* target) { static_cast<Bell*>(target)->ring(); }, bell);
-  }
+  bell_.attach(queue_.get());
 }
 
 TopicReader::~TopicReader() {
@@ -72,7 +70,7 @@ std::optional<Record> TopicReader::next(int timeout_ms) {
   while (true) {
     Owned<rd_kafka_message_t> message = std::move(held_);
     if (!message) {
-      message.reset(rd_kafka_consumer_poll(client(), std::exchange(timeout_ms, 0)));
+      message = poll(std::exchange(timeout_ms, 0));
     }
     if (!message) {
       return std::nullopt;
@@ -108,6 +106,15 @@ void TopicReader::start_over(std::int32_t partition) {
   if (offsets_.contains(partition)) {
     started_over_.insert(partition);
   }
+}
+
+Owned<rd_kafka_message_t> TopicReader::poll(int timeout_ms) {
+  Owned<rd_kafka_message_t> message{rd_kafka_consumer_poll(client(), 0)};
+  if (!message && timeout_ms > 0) {
+    bell_.wait(std::chrono::milliseconds{timeout_ms});
+    message.reset(rd_kafka_consumer_poll(client(), 0));
+  }
+  return message;
 }
 
 std::optional<Record> TopicReader::loss_before(const rd_kafka_message_t& message) {

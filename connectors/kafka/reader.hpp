@@ -7,8 +7,8 @@
 #include <set>
 #include <string>
 
+#include "connectors/kafka/bell.hpp"
 #include "connectors/kafka/cluster.hpp"
-#include "connectors/kafka/watcher.hpp"
 
 namespace weir::kafka {
 
@@ -45,6 +45,7 @@ class TopicReader {
  private:
   void assign(std::int32_t partition, std::int64_t offset);
   void start_over(std::int32_t partition);
+  Owned<rd_kafka_message_t> poll(int timeout_ms);
   std::optional<Record> loss_before(const rd_kafka_message_t& message);
   void report(const rd_kafka_message_t& message);
 
@@ -53,6 +54,8 @@ class TopicReader {
   Offsets offsets_;
   std::int32_t partitions_ = 0;
   std::set<std::int32_t> started_over_;  // Their offsets are gone, and what follows is unknown yet.
+  Bell own_bell_;
+  Bell& bell_;
   Owned<rd_kafka_t> client_;
   std::vector<Owned<rd_kafka_topic_t>> topic_handles_;
   Owned<rd_kafka_queue_t> queue_;

@@ -122,9 +122,10 @@ class OpenedJournal final : public JournalLog {
     const std::string& topic = cluster_.topics().journal;
     const std::optional<TopicState> state = find_topic(cluster_, topic, 10s);
     if (!state) {
-      throw Refused(fmt::format("cannot read topic {}: Kafka at {} has not answered for 10s; check "
-                                "kafka.brokers and kafka.properties",
-                                topic, config.brokers));
+      throw Refused(
+          fmt::format("cannot read topic {}: Kafka at {} has not answered for 10s; check "
+                      "kafka.brokers and kafka.properties",
+                      topic, config.brokers));
     }
     if (state->missing()) {
       throw Refused(fmt::format("Kafka at {} has no topic {}; check kafka.prefix and kafka.shards",

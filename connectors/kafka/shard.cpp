@@ -19,8 +19,8 @@ std::unique_ptr<KafkaLog> find_watched_journal(Cluster& cluster, const Config& c
   const std::string topic = TopicNames{*config.shadow.of}.journal;
   const TopicState state = find_topic(cluster, topic).value_or(TopicState{});
   if (state.forbidden()) {
-    throw Refused(fmt::format("a shadow takes its first state from topic {}, and may not read it",
-                              topic));
+    throw Refused(
+        fmt::format("a shadow takes its first state from topic {}, and may not read it", topic));
   }
   return state.missing() ? nullptr : std::make_unique<KafkaLog>(cluster, topic);
 }

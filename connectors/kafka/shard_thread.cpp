@@ -51,6 +51,7 @@ std::exception_ptr ShardThread::failure() const {
 }
 
 void ShardThread::work() {
+  const LogSubject subject{config_.kafka.prefix};
   Duration pause = first_retry;
   while (!cluster_.stop().stop_requested()) {
     const Duration began = cluster_.clock().steady();

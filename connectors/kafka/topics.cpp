@@ -58,8 +58,8 @@ void create_topic(Cluster& cluster, rd_kafka_t* client, const std::string& name)
     rd_kafka_CreateTopics(client, topics.data(), topics.size(), options, queue);
   });
   if (rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    cluster.reporter().warn("create", fmt::format("cannot create topic {} yet, still trying: {}", name,
-                                       rd_kafka_event_error_string(event.get())));
+    cluster.reporter().warn("create", fmt::format("cannot create topic {} yet, still trying: {}",
+                                                  name, rd_kafka_event_error_string(event.get())));
     return;
   }
   std::size_t count = 0;
@@ -98,9 +98,10 @@ Properties describe_journal(Cluster& cluster, rd_kafka_t* client) {
     }
   }
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    cluster.reporter().warn("describe", fmt::format("cannot read the settings of topic {} ({}); make sure "
-                                         "that it keeps its records for ever",
-                                         name, rd_kafka_err2str(error)));
+    cluster.reporter().warn("describe",
+                            fmt::format("cannot read the settings of topic {} ({}); make sure "
+                                        "that it keeps its records for ever",
+                                        name, rd_kafka_err2str(error)));
   }
   return settings;
 }

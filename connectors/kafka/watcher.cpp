@@ -30,18 +30,6 @@ void note_rewinds(Sightings& seen, const Ends& ends) {
 
 }  // namespace
 
-void Bell::ring() {
-  const std::scoped_lock lock{mutex_};
-  rung_ = true;
-  condition_.notify_one();
-}
-
-void Bell::wait(Duration limit) {
-  std::unique_lock lock{mutex_};
-  condition_.wait_for(lock, limit, [this] { return rung_; });
-  rung_ = false;
-}
-
 void Watcher::start() {
   stop();
   directory_.emplace(cluster_, cluster_.topics().all());

@@ -14,21 +14,10 @@
 #include <thread>
 #include <vector>
 
+#include "connectors/kafka/bell.hpp"
 #include "connectors/kafka/topics.hpp"
 
 namespace weir::kafka {
-
-/// Wakes the loop from other threads. A ring that nobody waits for is kept for the next wait.
-class Bell {
- public:
-  void ring();
-  void wait(Duration limit);
-
- private:
-  std::mutex mutex_;
-  std::condition_variable condition_;
-  bool rung_ = false;
-};
 
 struct Probe {
   Duration asked_at{};

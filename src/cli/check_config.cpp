@@ -11,9 +11,11 @@ namespace weir {
 
 int check_config(const CheckConfigOptions& options) {
   const Config config = load_config(options.file);
-  kafka::check_properties(config.kafka);
-  for (const std::string& warning : kafka::library_warnings(config.kafka)) {
-    log(Severity::warning, warning);
+  if (!config.standalone.directory) {
+    kafka::check_properties(config.kafka);
+    for (const std::string& warning : kafka::library_warnings(config.kafka)) {
+      log(Severity::warning, warning);
+    }
   }
   write_line(printable(options.file, limits::text_bytes) + ": ok");
   flush_output();

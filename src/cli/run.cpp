@@ -3,29 +3,26 @@
 #include <cstdlib>
 
 #include "codec/config.hpp"
+#include "connectors/file/policy_file.hpp"
+#include "connectors/file/standalone.hpp"
 #include "connectors/kafka/service.hpp"
 #include "connectors/system/stop_signals.hpp"
 #include "runtime/log.hpp"
-#include "runtime/ports.hpp"
 
 namespace weir {
-namespace {
-
-/// Its own status, since a supervisor that restarts a fenced owner would fence the successor.
-constexpr int exit_fenced = 3;
-
-}  // namespace
 
 int run(const RunOptions& options) {
   const Config config = load_config(options.config);
   const StopSignals signals;
+  PolicyFile policy{options.config, config};
   try {
-    kafka::serve_shard(config, signals.token());
+    if (config.standalone.directory) {
+      serve_standalone(config, policy, signals.token());
+    } else {
+      kafka::serve(config, policy, signals.token());
+    }
   } catch (const InputError&) {
     throw;
-  } catch (const Fenced& fenced) {
-    log(Severity::error, fenced.what());
-    return exit_fenced;
   } catch (const std::runtime_error& error) {
     log(Severity::error, error.what());
     return EXIT_FAILURE;

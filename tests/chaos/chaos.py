@@ -83,7 +83,7 @@ def play_on_one_broker(names: list[str], options: argparse.Namespace, folder: Pa
     try:
         for name in names:
             broker.start()
-            passed &= play(name, Setting(options.weir, folder, broker, options.seed, options.short))
+            passed &= play(name, Setting(options.build, folder, broker, options.seed, options.short))
     finally:
         broker.stop()
     return passed
@@ -94,14 +94,14 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))
     parser.add_argument("--short", action="store_true", help="a few rounds, and no long outage")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the blows")
-    parser.add_argument("--weir", type=Path, default=schema.ROOT / "build/weir", help="the program")
+    parser.add_argument("--build", type=Path, default=schema.ROOT / "build", help="its folder")
     options = parser.parse_args()
     if unknown := set(options.names) - SCENARIOS.keys():
         parser.error(f"no such scenario: {', '.join(sorted(unknown))}")
     options.names = list(dict.fromkeys(options.names)) or [
         name for name, each in SCENARIOS.items() if not (options.short and each.mostly_waits)
     ]
-    options.weir = options.weir.resolve()
+    options.build = options.build.resolve()
     return options
 
 

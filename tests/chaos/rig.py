@@ -78,7 +78,7 @@ class Process:
 
 @dataclass(frozen=True)
 class Setting:
-    weir: Path
+    build: Path
     folder: Path  # For the configuration and the logs.
     broker: Broker
     seed: int
@@ -121,7 +121,8 @@ class Rig:
     def launch(self) -> Process:
         self._launched += 1
         log = self.folder / f"{self._launched}.log"
-        process = Process(self.setting.weir, self.folder / "weir.yaml", log, self.environment)
+        weir = self.setting.build / "weir"
+        process = Process(weir, self.folder / "weir.yaml", log, self.environment)
         self.processes.append(process)
         return process
 

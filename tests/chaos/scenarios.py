@@ -159,8 +159,9 @@ def _recover(rig: Rig, what: str) -> str:
 def clock(rig: Rig) -> Iterator[str]:
     offset = rig.folder / "faketime"
     offset.write_text("+0")
+    faketime = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
     rig.environment = {
-        "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
+        "LD_PRELOAD": f"{faketime} {rig.setting.build}/tests/chaos/libtimed_waits.so",
         "FAKETIME_TIMESTAMP_FILE": str(offset),
         "FAKETIME_CACHE_DURATION": "1",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
