@@ -51,10 +51,11 @@ void DecisionFile::recover(const Commit& commit, std::int64_t position) {
         file_.path().string(), size, expected, size - expected));
   }
   const std::string receipt = receipt_for(position);
-  if (!commit.decisions.empty() && receipt_.read(0, std::ssize(receipt)) != receipt) {
+  if (!commit.decisions.empty() && receipt_.read(0, std::ssize(receipt)) < receipt) {
     // Over what a crash left of them, which after a power cut may be zeros.
     write(std::min(size, commit.decisions_offset), commit, position);
   }
+  receipt_.write(0, receipt);
 }
 
 void DecisionFile::write(std::int64_t offset, const Commit& commit, std::int64_t position) {

@@ -36,7 +36,7 @@ File& File::operator=(File&& other) noexcept {
 }
 
 std::int64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) {
     fail("examine");
   }
@@ -44,8 +44,8 @@ std::int64_t File::size() const {
 }
 
 bool File::in_place() const {
-  struct stat open {};
-  struct stat named {};
+  struct stat open{};
+  struct stat named{};
   return ::fstat(descriptor_, &open) == 0 && ::stat(path_.c_str(), &named) == 0 &&
          open.st_dev == named.st_dev && open.st_ino == named.st_ino;
 }

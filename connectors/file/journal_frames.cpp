@@ -15,7 +15,9 @@ namespace weir {
 namespace {
 
 constexpr std::string_view file_mark = "weir journal\r\n\x1a\n";
-constexpr std::string_view frame_mark = "\xF7" "frame:";
+constexpr std::string_view frame_mark =
+    "\xF7"
+    "frame:";
 constexpr std::size_t word_bytes = 8;
 constexpr std::int64_t search_bytes = std::int64_t{64} * 1024;
 /// Far from overflow when a file's size is added.

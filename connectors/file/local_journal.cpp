@@ -88,8 +88,8 @@ std::int64_t LocalJournal::claim() {
     owned.journal.sync();
     owned.decisions.recover(last_commit(), end_);
     if (const std::int64_t torn = frames().limit() - end_; torn > 0) {
-      log(Severity::warning, fmt::format("cutting off a torn last write of {} bytes at {}", torn,
-                                         describe(end_)));
+      log(Severity::warning,
+          fmt::format("cutting off a torn last write of {} bytes at {}", torn, describe(end_)));
       owned.journal.truncate(frames().offset_of(end_));
       owned.journal.sync();
     }
@@ -139,9 +139,9 @@ void LocalJournal::copy_from(std::int64_t before, const std::filesystem::path& t
   std::filesystem::permissions(to, std::filesystem::status(path_).permissions());
   copy.write(0, FileHeader{frames().header().identity, before}.encode());
   for (std::int64_t position = before; position < end_; position += copy_bytes) {
-    copy.write(FileHeader::bytes + position - before,
-               frames().file().read(frames().offset_of(position),
-                                    std::min(copy_bytes, end_ - position)));
+    copy.write(
+        FileHeader::bytes + position - before,
+        frames().file().read(frames().offset_of(position), std::min(copy_bytes, end_ - position)));
   }
   copy.sync();
 }

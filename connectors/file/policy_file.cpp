@@ -91,7 +91,7 @@ PolicyFile::PolicyFile(std::filesystem::path file, const Config& running)
       running_(running),
       rereadable_(std::filesystem::is_regular_file(file_)),
       wanted_(std::make_shared<const Wanted>(Wanted{.policy = running.policy})) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { ++hangups(); };
   action.sa_flags = SA_RESTART;
   sigaction(SIGHUP, &action, nullptr);
@@ -104,7 +104,7 @@ std::shared_ptr<const PolicySource::Wanted> PolicyFile::wanted() {
 }
 
 PolicyFile::Version PolicyFile::version() const {
-  struct stat status {};
+  struct stat status{};
   if (::stat(file_.c_str(), &status) != 0) {
     return {};
   }
@@ -170,8 +170,8 @@ void PolicyFile::accept(const Config& config, bool asked) {
     log(Severity::info, fmt::format("read {} again: the policy is the same", file_.string()));
   }
   if (const auto keys = keys_that_need_a_restart(running_, config); !keys.empty()) {
-    log(Severity::warning, fmt::format("{}: a change to {} needs a restart", file_.string(),
-                                       fmt::join(keys, ", ")));
+    log(Severity::warning,
+        fmt::format("{}: a change to {} needs a restart", file_.string(), fmt::join(keys, ", ")));
   }
   offer(config.policy, std::nullopt);
 }

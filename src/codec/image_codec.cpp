@@ -130,7 +130,7 @@ class Reader {
   void operator()(const char* /*names*/, Members&... members) {
     std::size_t left = count();
     if (left > sizeof...(members)) {
-      throw JournalError{"it holds state that this Weir does not know; run a newer Weir"};
+      throw NewerFormat{"it holds state that this Weir does not know; run a newer Weir"};
     }
     const auto get_if_stored = [&](auto& member) {
       if (left > 0) {

@@ -57,7 +57,7 @@ v1::JournalChunk parse_chunk(std::string_view record) {
     throw JournalError{"a record of the journal is damaged, or was not written by Weir"};
   }
   if (chunk.format_version() > journal_format_version) {
-    throw JournalError{fmt::format(
+    throw NewerFormat{fmt::format(
         "the journal has format {}, but Weir {} reads only up to format {}; run a newer Weir",
         chunk.format_version(), WEIR_VERSION, journal_format_version)};
   }

@@ -38,6 +38,12 @@ class JournalError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Unlike damage, this is never worked round: a newer Weir can read it.
+class NewerFormat : public JournalError {
+ public:
+  using JournalError::JournalError;
+};
+
 enum class ItemKind : std::uint8_t { entry, snapshot };
 
 /// What every chunk of one item says of it.

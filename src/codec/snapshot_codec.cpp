@@ -17,7 +17,7 @@ Snapshot read_snapshot(const JournalItem& item) {
     throw JournalError{"its chunks hold something else"};
   }
   if (stored.format_version() > snapshot_format_version) {
-    throw JournalError{fmt::format(
+    throw NewerFormat{fmt::format(
         "Weir {} wrote it in snapshot format {}, but Weir {} reads only up to format {}; run a "
         "newer Weir",
         in_quotes(stored.engine_version()), stored.format_version(), WEIR_VERSION,
@@ -76,6 +76,9 @@ std::vector<std::string> encode_snapshot(const Snapshot& snapshot, std::size_t c
 Snapshot decode_snapshot(const JournalItem& item) {
   try {
     return read_snapshot(item);
+  } catch (const NewerFormat& newer) {
+    throw NewerFormat{
+        fmt::format("cannot read the snapshot of tick {}: {}", item.label.tick, newer.what())};
   } catch (const JournalError& error) {
     throw JournalError{
         fmt::format("cannot read the snapshot of tick {}: {}", item.label.tick, error.what())};

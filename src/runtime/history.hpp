@@ -22,7 +22,8 @@ class History {
   /// which the journal is whole. Returns none if that is tick 1. Call it once, before `next`.
   std::optional<Snapshot> open(const std::function<bool(const Checkpoint&)>& early_enough);
 
-  /// The next tick, if it comes within one read's wait. Later snapshots are checked and passed over.
+  /// The next tick, if it comes within one read's wait. Later snapshots are checked and passed
+  /// over.
   std::optional<JournalEntry> next();
   /// Whether every tick before this position has been handed out.
   [[nodiscard]] bool reached(std::int64_t position) const;
@@ -33,7 +34,6 @@ class History {
   void forget_before(std::int64_t position) { snapshots_.forget_before(position); }
   /// The sound snapshots so far, and what has followed the latest.
   [[nodiscard]] const SnapshotPlan& snapshots() const { return snapshots_; }
-
 
  private:
   /// A record that cannot be read. It is harmless only if it proves to be part of a snapshot.

@@ -46,9 +46,9 @@ void reading(JournalLog& journal, Read read) {
     if (now_first <= first) {
       throw;
     }
-    throw Overtaken(fmt::format(
-        "the journal has been trimmed up to {} while this process read it ({})",
-        journal.describe(now_first), error.what()));
+    throw Overtaken(
+        fmt::format("the journal has been trimmed up to {} while this process read it ({})",
+                    journal.describe(now_first), error.what()));
   }
 }
 

@@ -32,7 +32,8 @@ Tick without_refused(const Tick& tick, const std::vector<RefusedEvent>& refused)
 
 }  // namespace
 
-JournalError journal_replaced(const JournalLog& journal, std::int64_t end, std::uint64_t committed) {
+JournalError journal_replaced(const JournalLog& journal, std::int64_t end,
+                              std::uint64_t committed) {
   return JournalError{fmt::format(
       "the journal now ends at {}, before its tick {}: it was deleted, cut short or created anew "
       "while Weir ran; put it back from a copy, or begin a new shard with another kafka.prefix or "
@@ -104,8 +105,7 @@ void Tenure::begin_epoch() {
 
 bool Tenure::full() const {
   const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
-  return records_.size() >= experience_.quarantine.limit(usual) ||
-         record_bytes_ >= bytes_per_tick;
+  return records_.size() >= experience_.quarantine.limit(usual) || record_bytes_ >= bytes_per_tick;
 }
 
 bool Tenure::warm(Input input) const {
@@ -128,8 +128,7 @@ void Tenure::drain(Input input) {
       return;
     }
     if (record->resumed_at) {
-      log(Severity::error,
-          fmt::format("{}: {}", to_text(record->origin), describe_loss(*record)));
+      log(Severity::error, fmt::format("{}: {}", to_text(record->origin), describe_loss(*record)));
     }
     record_bytes_ += record->key.size() + record->bytes.size();
     records_.push_back(std::move(*record));
@@ -276,11 +275,7 @@ void Tenure::take_snapshot() {
   const std::optional<std::int64_t> trim_to = snapshots_.trim_point(end_.now.wall, config_.journal);
   snapshots_.forget_before(trim_to.value_or(0));
   const Checkpoint checkpoint{end_.tick, end_.now.wall, position_};
-  const std::size_t bytes = begin_with(encode_snapshot({.tick = end_.tick,
-                                                        .epoch = end_.epoch,
-                                                        .now = end_.now,
-                                                        .policy = end_.policy,
-                                                        .positions = end_.positions,
+  const std::size_t bytes = begin_with(encode_snapshot({.positions = end_.positions,
                                                         .engine_version = WEIR_VERSION,
                                                         .position = position_,
                                                         .earlier = snapshots_.checkpoints(),

@@ -9,7 +9,8 @@ namespace weir {
 
 /// A jump of the system's clock is put on trial, and time goes on as if it had not happened. It is
 /// believed once it has stood for `trial` with no input stamped by the old time. Time never runs
-/// backwards: where it is ahead of the clock that it believes, it runs a tenth slow until they meet.
+/// backwards: where it is ahead of the clock that it believes, it runs a tenth slow until they
+/// meet.
 class WallClock {
  public:
   /// A smaller step is believed at once.

@@ -30,7 +30,8 @@ struct Shelf {
 class ShelfReader : public JournalLog {
  public:
   /// `wait` is called when there is nothing to read.
-  explicit ShelfReader(const Shelf& shelf, std::function<void()> wait = [] {})
+  explicit ShelfReader(
+      const Shelf& shelf, std::function<void()> wait = [] {})
       : shelf_(shelf), wait_(std::move(wait)) {}
 
   Extent extent() override { return shelf_.extent(); }

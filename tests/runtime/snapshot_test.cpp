@@ -58,7 +58,8 @@ BOOST_AUTO_TEST_CASE(one_follows_the_first_tick_after_each_interval) {
   BOOST_REQUIRE_EQUAL(taken.size(), 2U);
   BOOST_TEST(taken[0].tick == 5U);
   BOOST_TEST(taken[1].tick == 8U);
-  BOOST_TEST((taken[1].earlier == std::vector{Checkpoint{5, taken[0].now.wall, taken[0].position}}));
+  BOOST_TEST(
+      (taken[1].earlier == std::vector{Checkpoint{5, taken[0].now.wall, taken[0].position}}));
   for (const JournalEntry& entry : entries()) {
     const std::uint64_t tick = entry.tick.number;
     BOOST_TEST(entry.tick.after_snapshot == (tick == 6 || tick == 9));

@@ -119,6 +119,10 @@ std::vector<JobId> FleetLedger::all_jobs() const {
   return sorted_keys(jobs_);
 }
 
+std::vector<DecisionId> FleetLedger::unanswered() const {
+  return sorted_keys(commands_);
+}
+
 std::string FleetLedger::describe() const {
   std::string text = fmt::format("migration paused={}\n", migration_paused_);
   for (const auto& [name, nodes] : clusters_) {

@@ -53,6 +53,7 @@ class FleetLedger {
 
   // These cost the size of the fleet, and are in a canonical order.
   [[nodiscard]] std::vector<JobId> all_jobs() const;
+  [[nodiscard]] std::vector<DecisionId> unanswered() const;
   [[nodiscard]] std::string describe() const;
 
   WEIR_FIELDS(clusters_, nodes_, links_, jobs_, last_job_, migration_paused_, commands_, ended_,
