@@ -197,7 +197,9 @@ Migrated load(const Stored::Migrated& in) {
             .source = load(in.source()),
             .from = load_placement(in.from()),
             .to = load_placement(in.to()),
-            .copy_rate = {in.copy_bps()}};
+            .copy_rate = {in.copy_bps()},
+            .aborted = in.aborted(),
+            .futile = in.futile()};
   return {.move = std::make_shared<const Move>(std::move(move)),
           .step = migration_steps.read(in.step(), Field{"a migration's step"}),
           .deadline = engine_time(in.deadline_us()),
@@ -283,6 +285,8 @@ Change load_change(const Stored::Effect& in) {
       return CordonSet{in.uncordoned().node(), in.uncordoned().card(), /*cordoned=*/false};
     case Stored::Effect::kMigrationPaused:
       return MigrationPaused{in.migration_paused()};
+    case Stored::Effect::kMigratableSet:
+      return MigratableSet{load(in.migratable_set().attempt()), in.migratable_set().migratable()};
     case Stored::Effect::CHANGE_NOT_SET:
       break;
   }

@@ -380,6 +380,8 @@ void store(const Migrated& migrated, Stored::Effect& effect) {
   store_placement(move.from, *out.mutable_from());
   store_placement(move.to, *out.mutable_to());
   out.set_copy_bps(move.copy_rate.count);
+  out.set_aborted(move.aborted);
+  out.set_futile(move.futile);
   out.set_step(migration_steps.write(migrated.step));
   out.set_deadline_us(microseconds(migrated.deadline));
   out.set_next_move_us(microseconds(migrated.next_move));
@@ -390,6 +392,11 @@ void store(const Stuck& stuck, Stored::Effect& effect) {
   Stored::Stuck& out = *effect.mutable_stuck();
   store(stuck.attempt, *out.mutable_attempt());
   out.set_message(stuck.message);
+}
+
+void store(const MigratableSet& set, Stored::Effect& effect) {
+  store(set.attempt, *effect.mutable_migratable_set()->mutable_attempt());
+  effect.mutable_migratable_set()->set_migratable(set.migratable);
 }
 
 void store(const MarkedBursty& marked, Stored::Effect& effect) {

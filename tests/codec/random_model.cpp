@@ -195,7 +195,8 @@ Policy RandomModel::policy() {
 }
 
 std::vector<Change> RandomModel::one_of_each_change() {
-  const Move move{id(), attempt(), placement(), placement(), {amount()}};
+  const Move move{id(),       attempt(),      placement(),   placement(),
+                  {amount()}, attempt().task, attempt().task};
   return {NodeSet{node()},
           NodeRemoved{name()},
           LinkSet{link()},
@@ -221,7 +222,8 @@ std::vector<Change> RandomModel::one_of_each_change() {
           Stuck{attempt(), name_or_none()},
           MarkedBursty{attempt(), {amount()}},
           CordonSet{name(), name_or_none(), flag()},
-          MigrationPaused{flag()}};
+          MigrationPaused{flag()},
+          MigratableSet{attempt(), flag()}};
 }
 
 JournalEntry RandomModel::entry() {

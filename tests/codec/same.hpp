@@ -45,9 +45,12 @@ auto members_of(const Struct& value) {
   } else if constexpr (count == 5) {
     const auto& [a, b, c, d, e] = value;
     return std::tie(a, b, c, d, e);
-  } else {
+  } else if constexpr (count == 6) {
     const auto& [a, b, c, d, e, f] = value;
     return std::tie(a, b, c, d, e, f);
+  } else {
+    const auto& [a, b, c, d, e, f, g] = value;
+    return std::tie(a, b, c, d, e, f, g);
   }
 }
 

@@ -110,6 +110,16 @@ BOOST_AUTO_TEST_CASE(confirmed_step_is_no_trend) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(small_step_is_never_forecast_beyond_its_new_level) {
+  for (const double level : {102, 105, 110, 125, 145}) {
+    Gauge gauge;
+    for (int second = 0; second < 30; ++second) {
+      gauge.observe(at(second * 1s), second < 10 ? 100 : level, 1, {});
+      BOOST_TEST(gauge.expected() <= level + 1e-9);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(short_spike_of_any_size_is_neither_confirmed_nor_forecast) {
   for (const double spike : {110, 140, 149, 151, 1000}) {
     for (const Duration before : {100ms, 1000ms, 10'000ms}) {

@@ -108,9 +108,7 @@ void Auditor::take_step_ack(const Key& key, const Ack& ack) {
   (ack.error.empty() ? target.step_done : target.step_refused) = true;
   const bool arrived = target.step_done && target.step == Step::cutover;
   target.confirmed = arrived;
-  const auto& [task, attempt, leg] = key.second;
-  if (const auto source = held_.find({key.first, {task, attempt, leg - 1}});
-      source != held_.end()) {
+  if (const auto source = held_.find({key.first, target.source}); source != held_.end()) {
     source->second.in_cutover = target.step_done && target.step >= Step::dual_write;
     source->second.released |= arrived;
   }
@@ -127,12 +125,11 @@ void Auditor::take_step(const Migrate& migrate, DecisionId id) {
     expect(source != held_.end() && source->second.confirmed && !source->second.released &&
                source->second.place.placement == move.from,
            tick_, job, "a migration starts from where the task does not run");
-    expect(migrate.job->migratable && move.id == id && move.from != move.to, tick_, job,
+    expect(migratable_.at(job) && move.id == id && move.from != move.to, tick_, job,
            "a migration that may not be, or goes nowhere");
     const Place place{migrate.job, move.target(), migrate.cluster, move.to};
-    const bool added =
-        held_.try_emplace({job, move.target()}, Held{place, id, false, false, Step::precopy})
-            .second;
+    const Held target{.place = place, .command = id, .step = Step::precopy, .source = move.source};
+    const bool added = held_.try_emplace({job, move.target()}, target).second;
     expect(added, tick_, job, "a task is in two migrations");
     check_suits(place);
     check_room(place);
@@ -160,7 +157,11 @@ void Auditor::take_step(const Migrate& migrate, DecisionId id) {
         held.step_done && static_cast<int>(held.step.value()) + 1 == static_cast<int>(migrate.step),
         tick_, job, "a step is sent before the one before it is acked");
   }
-  held = {held.place, id, false, migrate.step >= Step::release, migrate.step};
+  held = {.place = held.place,
+          .command = id,
+          .released = migrate.step >= Step::release,
+          .step = migrate.step,
+          .source = move.source};
 }
 
 bool Auditor::holds(const JobKey& job) const {
@@ -182,7 +183,8 @@ void Auditor::take_effect(const Effect& effect) {
     std::erase_if(held_, [&](const auto& entry) {
       return entry.second.place.placement.node == removed->name;
     });
-  } else if (std::holds_alternative<JobSet>(effect.change)) {
+  } else if (const auto* admitted = std::get_if<JobSet>(&effect.change)) {
+    migratable_[effect.job] = admitted->job->migratable;
     const auto last = statuses_.find(effect.job);
     if (last != statuses_.end() && last->second.state > JobState::running) {
       statuses_.erase(last);

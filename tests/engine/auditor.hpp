@@ -29,6 +29,7 @@ class Auditor {
     bool step_done = false;
     bool step_refused = false;
     bool in_cutover = false;  // Of a source.
+    AttemptId source;         // Of a target.
   };
 
   void take_job_event(const Event& event);
@@ -45,6 +46,7 @@ class Auditor {
   std::map<std::string, BitsPerSecond> shared_links_;
   std::map<Key, Held> held_;
   std::map<JobKey, JobStatus> statuses_;
+  std::map<JobKey, bool> migratable_;
   std::uint64_t tick_ = 0;
 };
 

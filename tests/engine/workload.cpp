@@ -94,6 +94,13 @@ std::shared_ptr<Tick> Workload::calm_tick() {
     }
     tick->events.push_back({.payload = SetNode{std::make_shared<NodeSpec>(std::move(spec))}});
   }
+  const auto quiet = [](std::string name) {
+    return LinkSample{std::move(name), BitsPerSecond{}, 0, 100us, std::nullopt, Bytes{}};
+  };
+  for (std::int64_t number = 0; number < node_count; ++number) {
+    tick->events.push_back({.payload = Sample{numbered("n", number), {quiet("eth0")}}});
+    tick->events.push_back({.payload = Sample{{}, {quiet(numbered("rack", number % rack_count))}}});
+  }
   tick->events.push_back({.payload = PauseMigration{false}});
   return tick;
 }

@@ -25,10 +25,10 @@ bool Gauge::observe(WallTime at, double sample, double scale, const ChannelPolic
     return false;
   }
   const double base = rise_ && at - rise_->since < policy.spike ? rise_->from : level_;
-  if (!last_sample_ || sample - base <= policy.threshold * std::max(base, scale)) {
+  if (sample - base <= policy.threshold * std::max(base, scale)) {
     rise_.reset();
   } else if (!rise_) {
-    rise_ = Rise{at, level_};
+    rise_ = Rise{at, level_, sample};  // A first sample rises from zero: it may be a spike too.
   }
   const double move = std::abs(sample - level_);
   // A second reading of the same moment has no weight in time, so a worse one is held like a jump.
@@ -45,8 +45,9 @@ bool Gauge::observe(WallTime at, double sample, double scale, const ChannelPolic
   last_value_ = sample;
   const bool lasting = rise_ && at - rise_->since >= policy.spike;
   confirmed_ = std::min({level_, sample, rise_ && !lasting ? rise_->from : level_});
-  forecast_ =
-      policy.prediction && lasting ? trend_.forecast(std::max(policy.lookahead, policy.cycle)) : 0;
+  forecast_ = policy.prediction && lasting
+                  ? forecast(*rise_, at, sample, std::max(policy.lookahead, policy.cycle))
+                  : 0;
 
   const auto publish = [&](double& published, double value) {
     const double step = policy.threshold * std::max(published, scale);
@@ -57,6 +58,13 @@ bool Gauge::observe(WallTime at, double sample, double scale, const ChannelPolic
   const bool foreseen = publish(expected_, std::max(published_, forecast_));
   expected_ = std::max(expected_, published_);
   return moved || foreseen;
+}
+
+/// The trend takes a small step for the start of a ramp. So the forecast climbs no faster than the
+/// samples have since the first one of the rise.
+double Gauge::forecast(const Rise& rise, WallTime at, double sample, Duration ahead) const {
+  const double slope = at > rise.since ? (sample - rise.first) / seconds(at - rise.since) : 0;
+  return std::min(trend_.forecast(ahead), sample + (std::max(slope, 0.0) * seconds(ahead)));
 }
 
 void Gauge::restart(WallTime at, double sample, double slope) {

@@ -57,13 +57,15 @@ class Gauge {
   struct Rise {
     WallTime since;
     double from = 0;
+    double first = 0;
 
-    WEIR_FIELDS(since, from)
+    WEIR_FIELDS(since, from, first)
   };
 
   void restart(WallTime at, double sample, double slope);
   void follow_jump(WallTime at, double sample, const ChannelPolicy& policy);
   void smooth(WallTime at, double sample, double scale, const ChannelPolicy& policy);
+  [[nodiscard]] double forecast(const Rise& rise, WallTime at, double sample, Duration ahead) const;
   double slide_window(Span span, Duration window);
 
   std::optional<WallTime> last_sample_;

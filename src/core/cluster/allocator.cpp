@@ -170,9 +170,11 @@ bool Allocator::consider(Search& search, Slot slot) {
     }
     return false;
   }
-  const auto& [avoid, permitted] = search.preference;
+  const auto& [avoid, permitted, open] = search.preference;
   for (const NodeId node : matrix_.members(slot)) {
-    if (permitted && !holds_on_every_link(view.profile, node, std::get<Offer>(result), permitted)) {
+    if ((permitted &&
+         !holds_on_every_link(view.profile, node, std::get<Offer>(result), permitted)) ||
+        (open && !open(sources_.ledger.node(node)))) {
       continue;
     }
     const auto avoided = std::ranges::find(avoid, sources_.ledger.node(node).spec->name);

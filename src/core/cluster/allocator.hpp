@@ -38,6 +38,8 @@ struct Preference {
   std::span<const std::string> avoid;
   /// Where set, a place is taken only if this holds for each of its links.
   std::function<bool(const LinkKey&)> permitted;
+  /// Where set, only if this holds for its node.
+  std::function<bool(const NodeAccount&)> open;
 };
 
 /// What the rows of the matrix are made from.

@@ -47,6 +47,9 @@ ClusterReply Cluster::end_update() {
     const Booking& booking = state_.ledger().booking(id);
     decide(booking.job->key, MarkedBursty{booking.attempt, room});
   }
+  if (reviewing_ && !restoring_) {
+    corrector_.check_targets(reply_.losses);
+  }
   if (reviewing_ && corrector_.review() && !restoring_) {
     corrector_.pass(reply_.effects, reply_.losses);
   }

@@ -38,7 +38,7 @@ std::optional<AttemptId> Booking::other_end() const {
   if (role == Role::settled || releasing) {
     return std::nullopt;
   }
-  return AttemptId{attempt.task, attempt.attempt, attempt.leg + (role == Role::leaving ? 1 : -1)};
+  return attempt.at_leg(other_leg);
 }
 
 template <typename Edit>
@@ -101,6 +101,10 @@ void ClusterLedger::apply(const Effect& effect) {
                      booking.burst_room = marked.room;
                    });
                  },
+                 [&](const MigratableSet& set) {
+                   change(set.attempt,
+                          [&](Booking& booking) { booking.migratable = set.migratable; });
+                 },
                  [](const auto&) {},
              },
              effect.change);
@@ -118,12 +122,16 @@ void ClusterLedger::migrate(const JobKey& job, const Migrated& migrated) {
   if (migrated.step == Step::precopy) {
     edit(&book(source->job, move.target(), move.to), [&](Booking& booking) {
       booking.role = Role::arriving;
+      booking.other_leg = move.source.leg;
+      booking.futile_moves = move.futile;
+      booking.migratable = source->migratable;
       booking.copy = move.copy_rate;
       booking.bursty = source->bursty;
       booking.burst_room = source->burst_room;
     });
     edit(source, [&](Booking& booking) {
       booking.role = Role::leaving;
+      booking.other_leg = move.target().leg;
       booking.copy = move.copy_rate;
       booking.stuck = false;
     });
@@ -256,6 +264,7 @@ Booking& ClusterLedger::book(std::shared_ptr<const JobSpec> job, AttemptId attem
   NodeAccount& node = nodes_.at(node_ids_.at(placement.node));
   Booking& booking = bookings_[id] = {id, std::move(job), attempt, node.id, placement};
   booking.burst_room = booking.job->demand.burst_room;
+  booking.migratable = booking.job->migratable;
   booking_ids_[{booking.job->key, attempt}] = id;
   node.bookings.insert(node.bookings.end(), id);
   add(node.booked, booking.resources().host, 1);
@@ -360,10 +369,11 @@ std::string ClusterLedger::describe() const {
                         booking.releasing);
     text += fmt::format(
         "  burst_room={} bursty={} stuck={} role={} in_doubt={} copy={} next_move={} aborts={} "
-        "failed_targets={}\n",
+        "failed_targets={} other_leg={} futile_moves={} migratable={}\n",
         booking.burst_room.count, booking.bursty, booking.stuck, static_cast<int>(booking.role),
         booking.in_doubt, booking.copy.count, dump(booking.next_move), booking.aborts,
-        fmt::join(booking.failed_targets, ","));
+        fmt::join(booking.failed_targets, ","), booking.other_leg, booking.futile_moves,
+        booking.migratable);
   }
   return text;
 }

@@ -61,6 +61,9 @@ struct Booking {
   EngineTime next_move;
   std::int32_t aborts = 0;
   std::vector<std::string> failed_targets;  // Nodes, the latest last.
+  std::int32_t other_leg = 0;               // While it is not settled.
+  std::int32_t futile_moves = 0;            // As in the Move that led here.
+  bool migratable = false;                  // As the job is now.
 
   /// What is kept free on its links beside its bandwidth. At a target, that covers the copy.
   [[nodiscard]] BitsPerSecond spare() const;
@@ -68,7 +71,8 @@ struct Booking {
   [[nodiscard]] const Resources& resources() const { return job->demand.resources; }
 
   WEIR_FIELDS(id, job, attempt, node, placement, links, confirmed, releasing, burst_room, bursty,
-              stuck, role, in_doubt, copy, next_move, aborts, failed_targets)
+              stuck, role, in_doubt, copy, next_move, aborts, failed_targets, other_leg,
+              futile_moves, migratable)
 };
 
 /// Outlives the link's registration for as long as anything is booked on it.

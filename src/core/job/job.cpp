@@ -81,6 +81,11 @@ void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
       emit(Requeued{task});
     }
   }
+  if (job->migratable != ledger_.spec()->migratable) {
+    for (const auto& [id, attempt] : ledger_.attempts()) {
+      emit(MigratableSet{id, job->migratable}, attempt.cluster);
+    }
+  }
   emit(JobSet{job});
 }
 

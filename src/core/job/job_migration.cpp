@@ -6,16 +6,17 @@
 #include "core/model/lookup.hpp"
 
 namespace weir {
-namespace {
-
-/// After aborts in a row, the pause before the next try doubles up to this many cooldowns.
-constexpr int most_cooldowns = 32;
-
-}  // namespace
 
 const Attempt* Job::migration_from(AttemptId source) const {
-  const Attempt* target = lookup(ledger_.attempts(), source.next_leg());
-  return target != nullptr && target->move && !target->given_up() ? target : nullptr;
+  const auto& attempts = ledger_.attempts();
+  for (auto leg = attempts.upper_bound(source);
+       leg != attempts.end() && leg->first.at_leg(source.leg) == source; ++leg) {
+    if (const Attempt& target = leg->second;
+        target.move && target.move->source == source && !target.given_up()) {
+      return &target;
+    }
+  }
+  return nullptr;
 }
 
 void Job::answer_step(const Attempt& commanded, const Ack& ack) {
@@ -82,11 +83,10 @@ void Job::send_step(const Attempt& commanded, Step step, const std::string& mess
       .message = repeat ? commanded.message : message,
       .job = commanded.job};
   if (step == Step::release) {
-    migrated.next_move = now + policy.cooldown;
+    migrated.next_move = now + cooldown_after(policy, commanded.move->futile);
   } else if (const Attempt* source = lookup(ledger_.attempts(), commanded.move->source);
              step == Step::abort && source != nullptr) {
-    migrated.next_move =
-        now + doubled(policy.cooldown, source->aborts, policy.cooldown * most_cooldowns);
+    migrated.next_move = now + cooldown_after(policy, source->aborts);
   }
   emit(std::move(migrated), commanded.cluster);
 }

@@ -13,6 +13,8 @@ namespace {
 
 /// A drain stops trying to move a task after this many aborts, and releases it.
 constexpr std::int32_t drain_aborts = 2;
+/// But a task whose back-off ended this long ago gets another try.
+constexpr Duration abort_memory = std::chrono::hours{1};
 /// Each costs a search in every grant.
 constexpr std::size_t most_claimants = 16;
 /// Where more tasks suffer on one link, moves are ranked by an even sample of them.
@@ -115,7 +117,7 @@ class Corrector::Pass {
       const Booking& booking = state_.ledger().booking(id);
       const auto hindrance = hindrances_.find(id);
       if (booking.stuck) {
-        if (!lost(booking) && !soon.examine(booking)) {
+        if (!lost(booking) && !soon.examine(booking) && !soon.on_stale_link(booking)) {
           mark(booking, {});
         }
       } else if (const auto trouble = now.examine(booking);
@@ -126,29 +128,35 @@ class Corrector::Pass {
     }
   }
 
-  void drain(const NodeAccount& node) {
+  void drain(const std::set<NodeId>& nodes) {
     const ClusterLedger& ledger = state_.ledger();
-    std::vector<std::tuple<const Booking*, std::string, Hindrance>> left;
-    // A copy: a task that moves to another card of this node adds a booking.
-    for (const BookingId id : std::set(node.bookings)) {
-      const Booking& booking = ledger.booking(id);
-      const std::optional<std::string> part = cordon_on(node, booking);
-      if (!part || booking.role != Role::settled || lost(booking)) {
-        continue;
-      }
-      std::string why = *part + " is being drained";
-      if (auto hindrance = move_for_drain(booking, why)) {
-        left.emplace_back(&booking, std::move(why), std::move(*hindrance));
+    std::vector<Loss> releases;
+    bool queueing = false;
+    for (const NodeId node : nodes) {
+      // A copy: a task that moves to another card of this node adds a booking.
+      for (const BookingId id : std::set(ledger.node(node).bookings)) {
+        const Booking& booking = ledger.booking(id);
+        const std::optional<std::string> part = cordon_on(ledger.node(node), booking);
+        if (!part || booking.role != Role::settled || lost(booking)) {
+          continue;
+        }
+        const std::string why = *part + " is being drained";
+        const std::optional<Hindrance> hindrance = move_for_drain(booking, why);
+        if (hindrance && hindrance->kind == Hindrance::Kind::budget) {
+          queueing = true;
+        } else if (hindrance && hindrance->kind != Hindrance::Kind::later &&
+                   std::ssize(releases) < state_.context.policy->migration.drain_releases) {
+          releases.push_back({booking.job->key, booking.attempt, ReleaseCause::drained,
+                              fmt::format("{}, and {}", why, hindrance->text)});
+        }
       }
     }
-    for (const auto& [booking, why, hindrance] : left) {
-      if (hindrance.kind != Hindrance::Kind::later &&
-          releases_ < state_.context.policy->migration.drain_releases) {
-        ++releases_;
-        lost_.emplace(booking->job->key, booking->attempt.task);
-        losses_.push_back({booking->job->key, booking->attempt, ReleaseCause::drained,
-                           fmt::format("{}, and {}", why, hindrance.text)});
-      }
+    if (queueing) {
+      return;  // A task that is released now could take the room of one that is about to move.
+    }
+    for (Loss& release : releases) {
+      lost_.emplace(release.job, release.attempt.task);
+      losses_.push_back(std::move(release));
     }
   }
 
@@ -206,7 +214,8 @@ class Corrector::Pass {
     if (!booking.confirmed) {
       return Hindrance{Hindrance::Kind::never, "it has not started yet"};
     }
-    if (booking.aborts >= drain_aborts) {
+    if (booking.aborts >= drain_aborts &&
+        state_.context.now.engine < booking.next_move + abort_memory) {
       return Hindrance{Hindrance::Kind::never,
                        fmt::format("its last {} migrations were aborted", booking.aborts)};
     }
@@ -225,7 +234,6 @@ class Corrector::Pass {
   Mover mover_;
   std::set<std::pair<JobKey, std::int32_t>> lost_;
   std::map<BookingId, Hindrance> hindrances_;
-  std::int64_t releases_ = 0;
 };
 
 bool Corrector::review() {
@@ -287,7 +295,7 @@ std::vector<Claimant> Corrector::claimants() const {
   for (const auto& [id, known] : state_.cases.troubled) {
     const Booking* booking = state_.ledger().find_booking(id);
     if (known.link && now < known.since + policy.claim && booking != nullptr &&
-        booking->job->migratable && booking->role == Role::settled && !booking->releasing &&
+        booking->migratable && booking->role == Role::settled && !booking->releasing &&
         booking->next_move <= now) {
       found.push_back({id, *known.link});
     }
@@ -303,10 +311,33 @@ void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses) {
   Pass pass(state_, effects, losses);
   const std::vector<BookingId> troubled = sorted_keys(state_.cases.troubled);
   pass.cure(troubled);
-  for (const NodeId node : state_.cases.draining) {
-    pass.drain(state_.ledger().node(node));
-  }
+  pass.drain(state_.cases.draining);
   pass.report(troubled);
+}
+
+void Corrector::check_targets(std::vector<Loss>& losses) const {
+  const ClusterLedger& ledger = state_.ledger();
+  Examiner examiner(state_, Horizon::now);
+  for (const BookingId id : ledger.moving()) {
+    const Booking& target = ledger.booking(id);
+    const auto is_lost = [&](const Loss& loss) {
+      return loss.attempt.task == target.attempt.task && loss.job == target.job->key;
+    };
+    if (target.role != Role::arriving || target.confirmed || std::ranges::any_of(losses, is_lost)) {
+      continue;
+    }
+    const Booking* source = ledger.find_booking(target.job->key, target.other_end().value());
+    std::string why;
+    if (const auto part = cordon_on(ledger.node(target.node), target)) {
+      why = *part + " is being drained";
+    } else if (const auto trouble = target.copy ? examiner.examine_place(target) : std::nullopt;
+               trouble && source != nullptr && !cordon_on(ledger.node(source->node), *source)) {
+      why = examiner.describe(target, *trouble);
+    } else {
+      continue;
+    }
+    losses.push_back({target.job->key, target.attempt, ReleaseCause::migration_failed, why});
+  }
 }
 
 std::optional<EngineTime> Corrector::next_review() const {

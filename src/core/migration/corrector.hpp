@@ -30,6 +30,10 @@ class Corrector {
   /// tasks alone that are in `losses` already.
   void pass(std::vector<Effect>& effects, std::vector<Loss>& losses);
 
+  /// Adds to `losses` the targets that are cordoned before the cutover, or that get into trouble
+  /// during the copy.
+  void check_targets(std::vector<Loss>& losses) const;
+
   [[nodiscard]] std::optional<EngineTime> next_review() const;
   /// The most urgent of the tasks that are in trouble and free to move.
   [[nodiscard]] std::vector<Claimant> claimants() const;

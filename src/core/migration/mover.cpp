@@ -51,7 +51,7 @@ std::optional<Hindrance> Mover::hindrance(const Booking& booking, bool drain) co
   using Kind = Hindrance::Kind;
   const MigrationPolicy& policy = state_.context.policy->migration;
   const JobKey& job = booking.job->key;
-  if (!booking.job->migratable) {
+  if (!booking.migratable) {
     return Hindrance{Kind::never, "it is not migratable"};
   }
   if (!policy.enabled) {
@@ -67,12 +67,9 @@ std::optional<Hindrance> Mover::hindrance(const Booking& booking, bool drain) co
                                                                  : "it has just moved",
                                               to_text(left))};
   }
-  if (state_.ledger().find_booking(job, booking.attempt.next_leg()) != nullptr) {
-    return Hindrance{Kind::later, "the ABORT of its last migration is not acked yet"};
-  }
   const auto spent = [](std::string_view whose, std::int64_t budget) {
-    return Hindrance{Kind::later, fmt::format("{} already has {} migration{} under way", whose,
-                                              budget, budget == 1 ? "" : "s")};
+    return Hindrance{Kind::budget, fmt::format("{} already has {} migration{} under way", whose,
+                                               budget, budget == 1 ? "" : "s")};
   };
   if (under_way([](const Booking&) { return true; }) >= policy.per_cluster) {
     return spent("the cluster", policy.per_cluster);
@@ -111,13 +108,29 @@ std::optional<Hindrance> Mover::move(const Booking& booking, double margin, cons
     over_budget |= spent;
     return !same && !spent;
   };
+  // A RELEASE or an ABORT that is repeated there would stop the new copy.
+  bool unanswered = false;
+  const auto open = [&](const NodeAccount& node) {
+    const bool owes = std::ranges::any_of(node.bookings, [&](BookingId id) {
+      const Booking& other = state_.ledger().booking(id);
+      return other.releasing && other.attempt.task == booking.attempt.task &&
+             other.job->key == booking.job->key;
+    });
+    unanswered |= owes;
+    return !owes;
+  };
   const BitsPerSecond copy = copy_rate(booking);
-  auto outcome = state_.find(demand_at_target(booking, margin, copy),
-                             {.avoid = booking.failed_targets, .permitted = permitted});
+  auto outcome =
+      state_.find(demand_at_target(booking, margin, copy),
+                  {.avoid = booking.failed_targets, .permitted = permitted, .open = open});
   auto* found = std::get_if<Found>(&outcome);
   if (found == nullptr && over_budget) {
-    return Hindrance{Hindrance::Kind::later,
+    return Hindrance{Hindrance::Kind::budget,
                      "the links of the better places have their fill of migrations under way"};
+  }
+  if (found == nullptr && unanswered) {
+    return Hindrance{Hindrance::Kind::no_place,
+                     "the only better place has yet to answer the end of its last migration"};
   }
   if (found == nullptr) {
     return Hindrance{
@@ -126,11 +139,16 @@ std::optional<Hindrance> Mover::move(const Booking& booking, double margin, cons
                   : "there is no better place: a move " + std::get<Miss>(outcome).status().message};
   }
 
+  // It has to leave again as soon as it may: perhaps its own load is the trouble.
+  const Context& context = state_.context;
+  const bool restless = booking.attempt.leg > 0 &&
+                        context.now.engine < booking.next_move + context.policy->migration.cooldown;
   const Move planned{.source = booking.attempt,
                      .from = booking.placement,
                      .to = std::move(found->placement),
-                     .copy_rate = copy};
-  const Context& context = state_.context;
+                     .copy_rate = copy,
+                     .aborted = booking.aborts,
+                     .futile = shunned != nullptr && restless ? booking.futile_moves + 1 : 0};
   effects_.push_back(
       {booking.job->key, state_.name,
        Migrated{.move = std::make_shared<const Move>(planned),

@@ -14,7 +14,8 @@ namespace weir {
 struct Hindrance {
   enum class Kind : std::uint8_t {
     never,     // It is not migratable, or migration is turned off.
-    later,     // A pause, a cooldown or a budget.
+    later,     // A pause or a cooldown.
+    budget,    // It is next, once other migrations have ended.
     no_place,  // Nowhere is good enough.
   };
 

@@ -77,7 +77,7 @@ Shed Examiner::leaving(const LinkKey& link, WallTime measured) const {
     if (booking.role == Role::leaving && std::ranges::count(booking.links, link) > 0) {
       // Where the target is on this link too, only the second booking goes.
       const Booking* target =
-          state_.ledger().find_booking(booking.job->key, booking.attempt.next_leg());
+          state_.ledger().find_booking(booking.job->key, booking.attempt.at_leg(booking.other_leg));
       const bool stays =
           target != nullptr && !target->confirmed && std::ranges::count(target->links, link) > 0;
       shed = shed + (stays ? Shed{.booked = booking.resources().bandwidth} : load_of(booking));
@@ -93,8 +93,16 @@ Service Examiner::service(const LinkKey& link, Shed more) {
 }
 
 std::optional<Trouble> Examiner::examine(const Booking& booking) {
-  if (!booking.confirmed || booking.releasing || booking.role != Role::settled ||
-      std::ranges::any_of(booking.links, [&](const LinkKey& link) { return known(link).stale; })) {
+  const bool running = booking.confirmed && !booking.releasing && booking.role == Role::settled;
+  return running ? examine_place(booking) : std::nullopt;
+}
+
+bool Examiner::on_stale_link(const Booking& booking) {
+  return std::ranges::any_of(booking.links, [&](const LinkKey& link) { return known(link).stale; });
+}
+
+std::optional<Trouble> Examiner::examine_place(const Booking& booking) {
+  if (on_stale_link(booking)) {
     return std::nullopt;
   }
   for (const Path& path : booking.placement.paths) {
@@ -151,7 +159,9 @@ std::string Examiner::describe(const Booking& booking, const Trouble& trouble) {
   const std::string link =
       fmt::format("link {} {} {}", trouble.link.name,
                   trouble.link.node == LinkKey::shared ? "to" : "of", booking.placement.node);
-  const std::string_view is = horizon_ == Horizon::now ? "is" : "is forecast to be";
+  const std::string_view present =
+      known(trouble.link).leaving.traffic ? "without the load that is leaving is still" : "is";
+  const std::string_view is = horizon_ == Horizon::now ? present : "is forecast to be";
   switch (trouble.kind) {
     case Trouble::Kind::delay:
       return fmt::format("its delay {} {}, over its limit of {}, because of {}", is,

@@ -61,6 +61,9 @@ class Examiner {
 
   /// None for a task that is not running, is migrating, or is on a stale link.
   std::optional<Trouble> examine(const Booking& booking);
+  /// The same for any booking, as if its task ran there.
+  std::optional<Trouble> examine_place(const Booking& booking);
+  bool on_stale_link(const Booking& booking);
   /// The link's service if `more` left it too.
   Service service(const LinkKey& link, Shed more = {});
   /// "its delay is 8ms, over its limit of 5ms, most of it on link eth0 of n1".

@@ -45,13 +45,15 @@ struct Release {
 
 /// What stays the same through all steps of one migration.
 struct Move {
-  DecisionId id;     // That of its PRECOPY.
-  AttemptId source;  // The target is the next leg.
+  DecisionId id;  // That of its PRECOPY.
+  AttemptId source;
   Placement from;
   Placement to;
-  BitsPerSecond copy_rate;  // Booked for the copy until DUAL_WRITE; zero for a task on no link.
+  BitsPerSecond copy_rate;   // Booked for the copy until DUAL_WRITE; zero for a task on no link.
+  std::int32_t aborted = 0;  // Earlier migrations from this source, each of which took a leg.
+  std::int32_t futile = 0;   // Moves in a row that led here, and left the task in trouble.
 
-  [[nodiscard]] AttemptId target() const { return source.next_leg(); }
+  [[nodiscard]] AttemptId target() const { return source.at_leg(source.leg + aborted + 1); }
   /// The leg, and so the node, that has the step's duty.
   [[nodiscard]] AttemptId leg_for(Step step) const {
     return step == Step::release ? source : target();
@@ -60,7 +62,7 @@ struct Move {
     return step == Step::release ? from.node : to.node;
   }
 
-  WEIR_FIELDS(id, source, from, to, copy_rate)
+  WEIR_FIELDS(id, source, from, to, copy_rate, aborted, futile)
 };
 
 struct Migrate {

@@ -158,10 +158,17 @@ struct MigrationPaused {
   bool paused = true;
 };
 
-using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
-                            JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
-                            Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
-                            Pinged, Migrated, Stuck, MarkedBursty, CordonSet, MigrationPaused>;
+/// An update has changed whether the job's tasks may move, and this one is placed already.
+struct MigratableSet {
+  AttemptId attempt;
+  bool migratable = false;
+};
+
+using Change =
+    std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
+                 Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
+                 JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged, Migrated, Stuck,
+                 MarkedBursty, CordonSet, MigrationPaused, MigratableSet>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

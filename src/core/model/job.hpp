@@ -58,12 +58,12 @@ struct JobSpec {
 struct AttemptId {
   std::int32_t task = 0;
   std::int32_t attempt = 0;
-  /// Which of the attempt's places: 0 is the first, and a migration's target is its source's
-  /// plus 1. Executors never see it.
+  /// Which of the attempt's places: 0 is the first, and each migration's target has a higher one
+  /// than any that is still booked. Executors never see it.
   std::int32_t leg = 0;
 
   auto operator<=>(const AttemptId&) const = default;
-  [[nodiscard]] AttemptId next_leg() const { return {task, attempt, leg + 1}; }
+  [[nodiscard]] AttemptId at_leg(std::int32_t other) const { return {task, attempt, other}; }
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, AttemptId id) {

@@ -1,0 +1,2 @@
+channel: {stale_after: 1h}
+migration: {cooldown: 20s}

@@ -1,0 +1,1 @@
+channel: {stale_after: 1h}
