@@ -17,7 +17,7 @@ def _attempt(body: Message) -> Attempt:
 
 
 class Cards:
-    """A share is taken by its place, until the agent refuses it, finishes it or acks its release."""
+    """A place takes a share, until the agent refuses it, finishes it or acks its release."""
 
     def __init__(self) -> None:
         self.registered: set[tuple[str, str]] = set()
@@ -30,7 +30,9 @@ class Cards:
             self.registered |= {(event.node.name, card.name) for card in event.node.cards}
         elif event.HasField("finish"):
             self._free(_attempt(event.finish))
-        elif event.HasField("ack") and not event.ack.pending and event.ack.decision in self.commands:
+        elif (
+            event.HasField("ack") and not event.ack.pending and event.ack.decision in self.commands
+        ):
             kind, attempt = self.commands[event.ack.decision]
             if (kind == "place") == bool(event.ack.error):
                 self._free(attempt)

@@ -1,4 +1,4 @@
-"""Mistreats Weir on a real Kafka under load, and judges it by its topics. See docs/operations.md."""
+"""Mistreats Weir on a real Kafka under load, and judges it by its topics. See docs/chaos.md."""
 
 import argparse
 import random
@@ -23,14 +23,16 @@ from scenarios import SCENARIOS, Scenario
 MOST_SHOWN = 20
 
 
-def undeserved(history: History) -> Iterator[Violation]:
-    """This fleet answers every command and never falls silent, so only a cancel releases."""
+def undeserved(history: History, due_notices: list[str]) -> Iterator[Violation]:
+    """This fleet answers every command and keeps reporting, so only a cancel releases."""
     causes = schema.decisions.ReleaseCause.Value
     for release in history.decisions("release"):
         if causes.Name(release.cause) != "CANCELLED":
             yield Violation("withdrawals", f"{release.job}: {causes.Name(release.cause)}")
-    for notice in history.decisions("notice"):
-        yield Violation("nodes", notice.message)
+    kinds = schema.decisions.NoticeKind.Value
+    notices = [f"{kinds.Name(each.kind)} {each.node}" for each in history.decisions("notice")]
+    if notices != due_notices:
+        yield Violation("nodes", f"the notices are {notices}, and should be {due_notices}")
     if history.snapshots == 0:
         yield Violation("snapshots", "none was taken")
 
@@ -40,7 +42,7 @@ def judge(rig: Rig, scenario: Scenario) -> Iterator[str]:
     for name in rig.names:
         records = topics.read_shard(rig.broker.address, name)
         history = assemble(records)
-        if violations := [*rules.check(history), *undeserved(history)]:
+        if violations := [*rules.check(history), *undeserved(history, rig.due_notices)]:
             lines = [f"{each.rule}: {each.message}" for each in violations[:MOST_SHOWN]]
             raise ScenarioError("\n  ".join([f"{len(violations)} violations in {name}", *lines]))
         totals["input records"] += len(records.inputs)
@@ -66,6 +68,8 @@ def play(name: str, setting: Setting) -> bool:
         rig.conclude()
         for line in judge(rig, scenario):
             print(f"{name}: {line}", flush=True)
+        if rig.overruns:
+            raise ScenarioError("; ".join(rig.overruns))
     except ScenarioError as error:
         print(f"FAILED {name}: {error}", flush=True)
         for log in sorted(rig.folder.glob("*.log"), key=lambda log: int(log.stem))[-3:]:
@@ -83,7 +87,9 @@ def play_on_one_broker(names: list[str], options: argparse.Namespace, folder: Pa
     try:
         for name in names:
             broker.start()
-            passed &= play(name, Setting(options.build, folder, broker, options.seed, options.short))
+            passed &= play(
+                name, Setting(options.build, folder, broker, options.seed, options.short)
+            )
     finally:
         broker.stop()
     return passed
@@ -99,7 +105,7 @@ def read_options() -> argparse.Namespace:
     if unknown := set(options.names) - SCENARIOS.keys():
         parser.error(f"no such scenario: {', '.join(sorted(unknown))}")
     options.names = list(dict.fromkeys(options.names)) or [
-        name for name, each in SCENARIOS.items() if not (options.short and each.mostly_waits)
+        name for name, each in SCENARIOS.items() if each.has_short_form or not options.short
     ]
     options.build = options.build.resolve()
     return options
@@ -109,8 +115,9 @@ def main() -> int:
     options = read_options()
     folder = Path(tempfile.mkdtemp(prefix="weir-chaos."))
     print(f"seed {options.seed}; logs and brokers in {folder}, which a failure leaves", flush=True)
-    lanes = [[name] for name in options.names if SCENARIOS[name].mostly_waits]
-    if busy := [name for name in options.names if not SCENARIOS[name].mostly_waits]:
+    apart = [name for name in options.names if SCENARIOS[name].mostly_waits and not options.short]
+    lanes = [[name] for name in apart]
+    if busy := [name for name in options.names if name not in apart]:
         lanes.append(busy)
     with ThreadPoolExecutor(len(lanes)) as pool:
         try:

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from confluent_kafka import Producer
+
 import schema
 from bookings import Attempt
-from confluent_kafka import Producer
 from schema import Message
 from topics import assign_all, committed_reader
 
@@ -32,10 +33,12 @@ class Shard:
     epoch: int = 0  # Of the latest decision,
     epoch_seen_at: float = 0  # and when the first of that epoch arrived.
     places: int = 0
+    notices: int = 0
+    muted: str = ""  # This node sends no reports.
 
 
 class Fleet:
-    """Runs on a thread of its own. `rate` is how many pings, samples and jobs a shard gets a second."""
+    """Runs on its own thread. Each shard gets `rate` pings and samples a second, and jobs."""
 
     def __init__(self, broker: str, names: list[str], rate: float, seed: int) -> None:
         self.shards = {name: Shard(name) for name in names}
@@ -113,7 +116,9 @@ class Fleet:
             cards = [{"name": f"gpu{card}", "path": ["eth0"]} for card in range(CARDS)]
             links = [{"name": "eth0", "bandwidth": "100G"}]
             self._send(shard, node, node={"name": node, "links": links, "cards": cards})
-            self._after(self._random.uniform(0, REPORT_INTERVAL_S), partial(self._report, shard, node))
+            self._after(
+                self._random.uniform(0, REPORT_INTERVAL_S), partial(self._report, shard, node)
+            )
         self._after(0, partial(self._use, shard))
 
     def _cut_off(self) -> bool:
@@ -121,9 +126,12 @@ class Fleet:
 
     def _report(self, shard: Shard, node: str) -> None:
         self._after(REPORT_INTERVAL_S, partial(self._report, shard, node))
-        if not self._cut_off():
-            tasks = [{"job": j, "task": t, "attempt": a} for j, _, t, a in sorted(shard.tasks[node])]
-            self._send(shard, node, report={"node": node, "tasks": tasks})
+        if not self._cut_off() and node != shard.muted:
+            tasks = [
+                {"job": j, "task": t, "attempt": a} for j, _, t, a in sorted(shard.tasks[node])
+            ]
+            topic = "events" if node.endswith("1") else "metrics"  # Either may carry them.
+            self._send(shard, node, topic, report={"node": node, "tasks": tasks})
 
     def _use(self, shard: Shard) -> None:
         self._after(self._random.expovariate(self._rate), partial(self._use, shard))
@@ -167,6 +175,8 @@ class Fleet:
             shard.open_pings.discard(decision.pong)
         elif decision.status.state in schema.FINAL_STATES:
             shard.open_jobs.discard(decision.status.job)
+        elif decision.HasField("notice"):
+            shard.notices += 1
         elif decision.HasField("place"):
             shard.places += 1
             self._after(self._random.uniform(0, 0.5), partial(self._start, shard, decision))

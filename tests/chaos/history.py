@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import schema
 import xxhash
 from google.protobuf.message import DecodeError
+
+import schema
 from schema import Message
 from topics import Record, Topics
 
@@ -64,7 +65,10 @@ def _add_journal(history: History, records: list[Record]) -> None:
             continue
         chunk = schema.journal.JournalChunk.FromString(record.value)
         seed = pieces[-1].checksum if pieces else first_seed(chunk)
-        if chunk.index != len(pieces) or xxhash.xxh3_64_intdigest(chunk.data, seed) != chunk.checksum:
+        if (
+            chunk.index != len(pieces)
+            or xxhash.xxh3_64_intdigest(chunk.data, seed) != chunk.checksum
+        ):
             history.fault("chunks", f"the chunk at offset {record.offset} is damaged or misplaced")
             pieces = []
             continue

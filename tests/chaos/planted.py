@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import schema
 import xxhash
+
+import schema
 from history import assemble, first_seed
 from rules import check
 from schema import Message

@@ -91,6 +91,8 @@ class Rig:
         self.broker = setting.broker
         self.random = random.Random(setting.seed)
         self.processes: list[Process] = []
+        self.due_notices: list[str] = []
+        self.overruns: list[str] = []  # They fail the scenario once its topics have been judged.
         self.environment: dict[str, str] = {}
         self.folder = setting.folder / prefix
         self.folder.mkdir()

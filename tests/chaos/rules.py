@@ -110,7 +110,9 @@ def check_ticks(history: History) -> Iterator[Violation]:
         if entry.tick != last.tick + 1:
             yield Violation("ticks", f"tick {entry.tick} follows tick {last.tick}")
         if entry.epoch != last.epoch + tick.claimed:
-            yield Violation("epochs", f"tick {entry.tick} has epoch {entry.epoch}, after {last.epoch}")
+            yield Violation(
+                "epochs", f"tick {entry.tick} has epoch {entry.epoch}, after {last.epoch}"
+            )
         if any(decision.epoch != entry.epoch for decision in tick.decisions):
             yield Violation("epochs", f"a decision of tick {entry.tick} has another epoch")
         for clock in ("wall_us", "engine_us", "metrics_us"):
@@ -119,7 +121,9 @@ def check_ticks(history: History) -> Iterator[Violation]:
         last = entry
 
 
-def _compare(rule: str, where: str, due: Counter[Print], found: Counter[Print]) -> Iterator[Violation]:
+def _compare(
+    rule: str, where: str, due: Counter[Print], found: Counter[Print]
+) -> Iterator[Violation]:
     for each in due - found:
         yield Violation(rule, f"{where}: lost: {each}")
     for each in found - due:

@@ -13,6 +13,8 @@ import topics
 from rig import Process, Rig, ScenarioError, pause
 
 LONG_OUTAGE_S = 600
+AFTER_KILL_S = 10
+AFTER_STOP_S = 2
 
 
 def _spread(what: str, seconds: list[float]) -> str:
@@ -20,6 +22,13 @@ def _spread(what: str, seconds: list[float]) -> str:
         f"{what}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s, "
         f"of {len(seconds)}; load average {os.getloadavg()[1]:.1f}"
     )
+
+
+def _timed(rig: Rig, what: str, seconds: list[float], limit: float) -> Iterator[str]:
+    """Only the long form judges speed."""
+    yield _spread(what, seconds)
+    if not rig.setting.short and max(seconds) > limit:
+        rig.overruns.append(f"a {what} took over {limit} s")
 
 
 def _replace(rig: Rig, victim: Process, how: signal.Signals) -> float:
@@ -77,14 +86,14 @@ def crashes(rig: Rig) -> Iterator[str]:
         else:
             _restart_broker(rig, cleanly=blows[:index].count("broker") % 2 == 1)
     yield f"{single + 2 * double} kills and {restarts} restarts of the broker"
-    yield _spread("take-over after kill -9", seconds)
+    yield from _timed(rig, "take-over after kill -9", seconds, AFTER_KILL_S)
 
 
 def handover(rig: Rig) -> Iterator[str]:
     rig.begin(processes=2, rate=100)
     rounds = 1 if rig.setting.short else 20
     seconds = [_replace_owner(rig, signal.SIGTERM) for _ in range(rounds)]
-    yield _spread("take-over after SIGTERM", seconds)
+    yield from _timed(rig, "take-over after SIGTERM", seconds, AFTER_STOP_S)
 
 
 def _freeze_owner(rig: Rig) -> None:
@@ -126,7 +135,7 @@ def shards(rig: Rig) -> Iterator[str]:
         rig.wait_for_work()
         rig.launch()
     rig.wait("two shards for each process", evenly_shared)
-    yield _spread("take-over of a killed process's two shards", seconds)
+    yield from _timed(rig, "take-over of a killed process's shards", seconds, AFTER_KILL_S)
 
 
 def kafka_outage(rig: Rig) -> Iterator[str]:
@@ -147,12 +156,23 @@ def weir_outage(rig: Rig) -> Iterator[str]:
     yield _recover(rig, "Weir")
 
 
+def _mute_a_node(rig: Rig) -> None:
+    """The control: Weir is watching these nodes, and still notices one that does fall silent."""
+    shard = rig.fleet.shards[rig.names[0]]
+    rig.due_notices = ["NODE_SUSPECT n0", "NODE_BACK n0"]
+    shard.muted = "n0"
+    rig.wait("a silent node to be suspected", lambda: shard.notices > 0)
+    shard.muted = ""
+    rig.wait("the node to be taken back", lambda: shard.notices > 1)
+
+
 def _recover(rig: Rig, what: str) -> str:
     began = time.monotonic()
     rig.wait_for_work()
     seconds = time.monotonic() - began
     # Longer than an ack may take, so that a time-out that the outage set going would show.
     pause(65)
+    _mute_a_node(rig)
     return f"{what} away for {LONG_OUTAGE_S} s; placing again {seconds:.1f} s after its start"
 
 
@@ -173,6 +193,9 @@ def clock(rig: Rig) -> Iterator[str]:
         offset.with_suffix(".new").replace(offset)
         pause(2 if rig.setting.short else 70)
         rig.wait_for_work()
+    rig.wait("Weir to notice", lambda: "clock jumped" in rig.processes[0].log.read_text())
+    if not rig.setting.short:
+        _mute_a_node(rig)
     yield f"Weir's wall clock set to {', '.join(jumps)}"
 
 
@@ -180,7 +203,8 @@ def clock(rig: Rig) -> Iterator[str]:
 class Scenario:
     play: Callable[[Rig], Iterator[str]]
     shards: int = 0
-    mostly_waits: bool = False  # It runs beside the others, and not in the short form.
+    mostly_waits: bool = False  # Its long form runs beside the others, on a broker of its own.
+    has_short_form: bool = True
     plants_faults: bool = False
 
 
@@ -189,7 +213,7 @@ SCENARIOS = {
     "handover": Scenario(handover),
     "shards": Scenario(shards, shards=6),
     "crashes": Scenario(crashes),
-    "clock": Scenario(clock),
-    "kafka-outage": Scenario(kafka_outage, mostly_waits=True),
-    "weir-outage": Scenario(weir_outage, mostly_waits=True),
+    "clock": Scenario(clock, mostly_waits=True),
+    "kafka-outage": Scenario(kafka_outage, mostly_waits=True, has_short_form=False),
+    "weir-outage": Scenario(weir_outage, mostly_waits=True, has_short_form=False),
 }

@@ -3,7 +3,9 @@
 
 root=$here/../..
 kafka=$root/scripts/kafka
+config=weir.yaml
 password=correct-horse-battery-staple
+brief_journal="journal: {snapshot_interval: 1s, retention: 0s}"
 declare -A pids=()
 pings=0
 
@@ -29,14 +31,14 @@ eventually() {
 # configure [LINE...]: further lines of YAML, which begin inside the `kafka` section.
 configure() {
   printf '%s\n' "kafka:" "  brokers: $broker" "  prefix: $shard" "  format: ${format:-json}" "$@" \
-    >weir.yaml
+    >"$config"
 }
 
 # Each process has a name, and logs to NAME.log.
 launch() {
-  [[ -f weir.yaml ]] || configure ""
+  [[ -f $config ]] || configure ""
   : >"$1.log"
-  "$weir" run --config weir.yaml 2>>"$1.log" &
+  "$weir" run --config "$config" 2>>"$1.log" &
   pids[$1]=$!
 }
 
@@ -61,6 +63,11 @@ start() {
   eventually logged "$1" "ready: "
 }
 
+stand_by() {
+  launch "$1"
+  eventually logged "$1" "standby: "
+}
+
 # exits NAME STATUS [PATTERN]
 exits() {
   local status=0
@@ -81,12 +88,29 @@ stop() {
   exits "$1" 0 "info stopped$"
 }
 
+crash() {
+  signal "$1" KILL
+  exits "$1" 137
+}
+
 end_processes() {
   local name
   for name in "${!pids[@]}"; do
     disown "${pids[$name]}" 2>/dev/null || true
     signal "$name" KILL 2>/dev/null || true
   done
+}
+
+# topic TOPIC OPTION...
+topic() {
+  "$kafka" admin TopicCommand --topic "$shard.$1" "${@:2}" >/dev/null
+}
+
+# delete_before TOPIC OFFSET, as retention would.
+delete_before() {
+  jq --null-input --arg topic "$shard.$1" --argjson offset "$2" \
+    '{version: 1, partitions: [{$topic, partition: 0, $offset}]}' >offsets.json
+  "$kafka" admin DeleteRecordsCommand --offset-json-file offsets.json >/dev/null
 }
 
 # produce TOPIC [OPTION...]: a record for each line of standard input.
@@ -121,6 +145,16 @@ settle() {
   pings=$((pings + 1))
   send "{\"ping\":\"settle $pings\"}"
   eventually decided ".pong == \"settle $pings\""
+}
+
+journal_start() {
+  consume journal -c 1 -f %o
+}
+
+# trimmed [OFFSET]: keeps Weir ticking, and says whether the journal now begins after the offset.
+trimmed() {
+  settle
+  (($(journal_start) > ${1:-0}))
 }
 
 node() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Outages, pauses and rivals.
+# Outages and pauses.
 
 test_broker_down_at_start_and_mid_run() {
   configure "placement: {ack_timeout: 6s}"
@@ -43,23 +43,4 @@ test_a_paused_process_times_nothing_out() {
   ack_places
   eventually decided '.status.state == "RUNNING"'
   expect releases 0 "$(count .release)"
-}
-
-test_a_second_process_fences_the_first() {
-  start first
-  send "$(node n1)" "$(submit train)"
-  settle
-  start second
-  exits first 3 "fenced: process ${pids[second]} on .* has taken over"
-
-  # One that was paused meanwhile must not take the shard back, whatever it reads on waking.
-  signal second STOP
-  start third
-  send "$(submit train)" "$(submit rival)"
-  settle
-  signal second CONT
-  exits second 3 "fenced: process ${pids[third]} "
-  settle
-  expect places 1 "$(count .place)"
-  expect "epochs of the pongs" '["1","3","3"]' "$(decisions 'map(select(.pong).epoch)')"
 }

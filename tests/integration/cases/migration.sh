@@ -7,12 +7,6 @@ answer() {
   decisions "map(select(.migrate.step == \"$1\"))[0] | {ack: {decision: .id}}" | produce events
 }
 
-# crash NAME
-crash() {
-  signal "$1" KILL
-  exits "$1" 137
-}
-
 test_kills_in_a_migration_double_no_step() {
   start first
   send "$(node n1)" '{"submit":{"job":"stream","migratable":true,"resources":{"gpu":1,"bandwidth":"10G"}}}'

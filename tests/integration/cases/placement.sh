@@ -12,8 +12,7 @@ test_restart_places_nothing_twice() {
   start second
   send "$(submit train)" "$(submit rival)"
   settle
-  signal second KILL
-  exits second 137
+  crash second
 
   start third
   send "$(submit train)" "$(submit rival)"
@@ -35,8 +34,7 @@ test_kills_under_load_lose_and_repeat_nothing() {
   for round in 1 2 3 4; do
     start "round$round"
     sleep "0.$round"
-    signal "round$round" KILL
-    exits "round$round" 137
+    crash "round$round"
   done
   start last
   eventually decided '.pong == "3000"'

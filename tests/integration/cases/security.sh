@@ -47,7 +47,10 @@ test_the_documented_acls_suffice() {
   exits uncreative 1 "does not exist, and Kafka will not let Weir create it"
 
   allow --topic "$shard." --resource-pattern-type prefixed --operation Create
-  allow --group "$shard" --operation Read
+  launch unwelcome
+  exits unwelcome 1 "cannot join group $shard.owners.*allow Weir the operation Read"
+
+  allow --group "$shard" --group "$shard.owners" --operation Read
   launch unfenced
   exits unfenced 1 "could not take the shard over.*[Aa]uthorization failed"
 
@@ -55,4 +58,11 @@ test_the_documented_acls_suffice() {
   start allowed
   settle
   expect warnings "" "$(grep warning allowed.log || true)"
+  stop allowed
+
+  log_in guest "$password" "    ssl.ca.location: $work/ca.pem" "$brief_journal"
+  start trimming
+  eventually logged trimming "cannot trim topic $shard.journal.*allow Weir the operation Delete"
+  allow --topic "$shard.journal" --operation Delete
+  eventually trimmed
 }

@@ -1,16 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# Topics that grow, expire or are set up wrongly.
-
-topic() {
-  "$kafka" admin TopicCommand --topic "$shard.$1" "${@:2}" >/dev/null
-}
-
-# delete_before TOPIC OFFSET, as retention would.
-delete_before() {
-  jq --null-input --arg topic "$shard.$1" --argjson offset "$2" \
-    '{version: 1, partitions: [{$topic, partition: 0, $offset}]}' >offsets.json
-  "$kafka" admin DeleteRecordsCommand --offset-json-file offsets.json >/dev/null
-}
+# Topics that grow, expire, are deleted or are set up wrongly.
 
 test_every_partition_is_read_also_a_new_one() {
   topic events --create --partitions 2
@@ -61,7 +50,7 @@ test_expired_input_is_reported_and_an_expired_journal_refused() {
 
   delete_before journal 3
   launch fourth
-  exits fourth 1 "cannot restore from topic $shard.journal.*offsets 0 to [0-9]+ expired"
+  exits fourth 1 "cannot restore from topic $shard.journal, offset 3: .* is gone.*; put the"
 }
 
 test_a_journal_that_would_lose_ticks() {
@@ -83,5 +72,45 @@ test_a_journal_that_would_lose_ticks() {
   stop expiring
   echo junk | produce journal
   launch damaged
-  exits damaged 1 "cannot restore from topic $shard.journal, partition 0, offset [0-9]+"
+  exits damaged 1 "cannot restore from topic $shard.journal, offset [0-9]+: .*; put the journal back"
+}
+
+test_a_deleted_input_topic_is_named_and_made_anew() {
+  start weir
+  send "$(node n1)" "$(submit train)"
+  settle
+  topic events --delete
+  eventually logged weir "error .*topic $shard.events has been deleted.*send again"
+  eventually logged weir "ready: .*epoch 2"
+  send "$(submit rival)"
+  eventually decided '.status.job == "rival" and .status.reason == "NO_FIT"'
+  decided ".reject.origin // empty | startswith(\"topic $shard.events\")"
+  expect places 1 "$(count .place)"
+}
+
+test_deleted_decisions_are_named_and_not_decided_again() {
+  start weir
+  send "$(node n1)" "$(submit train)"
+  settle
+  topic decisions --delete
+  eventually logged weir "error .*topic $shard.decisions has been deleted.*read that from the start"
+  eventually logged weir "ready: .*epoch 2"
+  send "$(submit train)"
+  settle
+  expect decisions '["settle 2"]' "$(decisions 'map(.pong)')"
+}
+
+test_a_deleted_journal_ends_the_shard() {
+  start owner
+  stand_by standby
+  send "$(node n1)" "$(submit train)"
+  settle
+  topic journal --delete
+  exits owner 1 "topic $shard.journal does not exist.*Bring the topic back"
+  exits standby 1 "topic $shard.journal does not exist"
+
+  topic journal --create --config retention.ms=-1
+  launch afresh
+  exits afresh 1 "topic $shard.journal holds no tick, though the shard has a past"
+  expect places 1 "$(count .place)"
 }
