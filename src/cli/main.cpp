@@ -147,7 +147,7 @@ void add_run(CommandLine& line) {
   command.add_option("--config", options.config, "Settings in YAML")
       ->required()
       ->option_text("FILE");
-  command.footer("Exit status: 0 stopped, 1 failed, 2 unusable configuration, 3 fenced.");
+  command.footer("Exit status: 0 stopped, 1 failed, 2 unusable configuration.");
 }
 
 void add_check_config(CommandLine& line) {
