@@ -8,6 +8,7 @@
 #include <span>
 
 #include "connectors/kafka/advice.hpp"
+#include "connectors/kafka/topics.hpp"
 
 namespace weir::kafka {
 
