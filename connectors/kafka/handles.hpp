@@ -10,11 +10,8 @@
 namespace weir::kafka {
 
 struct Destroy {
-  // A close would wait for a broker that is away. The one client that has a group to leave does
-  // so beforehand, with a time limit.
-  void operator()(rd_kafka_t* client) const {
-    rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
-  }
+  /// Leaves no group, and waits for two seconds at most.
+  void operator()(rd_kafka_t* client) const;
   void operator()(rd_kafka_conf_t* conf) const { rd_kafka_conf_destroy(conf); }
   void operator()(rd_kafka_topic_t* topic) const { rd_kafka_topic_destroy(topic); }
   void operator()(rd_kafka_queue_t* queue) const { rd_kafka_queue_destroy(queue); }

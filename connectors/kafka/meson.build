@@ -11,6 +11,7 @@ kafka_dep = declare_dependency(
     'cluster.cpp',
     'continuity.cpp',
     'group.cpp',
+    'handles.cpp',
     'journal.cpp',
     'journal_log.cpp',
     'mock_broker.cpp',
@@ -27,7 +28,7 @@ kafka_dep = declare_dependency(
     'watcher.cpp',
     'writer.cpp',
     dependencies: kafka_libraries,
-    override_options: ['unity=on', 'unity_size=10'],
+    override_options: ['unity=on', 'unity_size=11'],
   ),
   dependencies: kafka_libraries,
 )

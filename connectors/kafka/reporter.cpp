@@ -31,6 +31,11 @@ void Reporter::listen_to(rd_kafka_conf_t* conf) {
   rd_kafka_conf_set_error_cb(conf, &on_error);
 }
 
+std::shared_ptr<Reporter> Reporter::of(const rd_kafka_t* client) {
+  auto* reporter = static_cast<Reporter*>(rd_kafka_opaque(client));
+  return reporter != nullptr ? reporter->shared_from_this() : nullptr;
+}
+
 void Reporter::unreachable(rd_kafka_resp_err_t error) {
   const Duration now = clock_.steady();
   const std::scoped_lock lock{mutex_};

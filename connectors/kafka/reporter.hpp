@@ -4,6 +4,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -16,12 +17,14 @@
 
 namespace weir::kafka {
 
-/// Safe from any thread. It must outlive the clients that it listens to.
-class Reporter {
+/// Safe from any thread. A shared pointer must hold it for as long as its clients are in use.
+class Reporter : public std::enable_shared_from_this<Reporter> {
  public:
   explicit Reporter(KafkaConfig config) : config_(std::move(config)) {}
 
   void listen_to(rd_kafka_conf_t* conf);
+  /// None, if no reporter listens to the client.
+  static std::shared_ptr<Reporter> of(const rd_kafka_t* client);
 
   /// These log a change at once, and a lasting outage every half minute.
   void unreachable(rd_kafka_resp_err_t error);

@@ -54,7 +54,8 @@ class Fleet:
         self._producer = Producer(
             {
                 "bootstrap.servers": broker,
-                "enable.idempotence": True,
+                # In order, at least once. An idempotent producer may die with its broker.
+                "max.in.flight": 1,
                 "message.timeout.ms": 0,
                 "linger.ms": 5,
                 "reconnect.backoff.max.ms": 1000,

@@ -54,7 +54,7 @@ def _kill_successor_too(rig: Rig) -> None:
     rig.end(rig.owner(rig.names[0]), signal.SIGKILL)
     successor = rig.processes[0]
     rig.launch()
-    pause(rig.random.uniform(5.8, 6.6))
+    pause(rig.random.uniform(5.9, 7.1))
     rig.end(successor, signal.SIGKILL)
     rig.launch()
     rig.wait_for_work()
