@@ -7,6 +7,7 @@ test_the_policy_is_reloaded_and_a_bad_file_is_not() {
   configure "placement: {ack_timeout: 1s}"
   signal owner HUP
   eventually logged owner "the new policy holds from tick"
+  eventually logged standby "the policy has changed"
 
   configure "placement: {ack_timeout: soon}"
   eventually decided '.reject.origin == "weir.yaml" and (.reject.message | test("yaml:5: .*ack_timeout"))'
@@ -24,6 +25,8 @@ test_a_shadow_decides_beside_the_live_shard() {
   start live
   send "$(node n1)" "$(submit train)"
   settle
+  ack_places
+  eventually decided '.status.state == "RUNNING"'
 
   config=shadow.yaml
   shard=$live-shadow configure "shadow: {of: $live}"
@@ -35,7 +38,7 @@ test_a_shadow_decides_beside_the_live_shard() {
   shard=$live-shadow eventually decided '.status.job == "rival" and .status.state == "RUNNING"'
   expect "the shadow's places" '["rival"]' "$(shard=$live-shadow decisions 'map(.place.job // empty)')"
   expect "the live places" '["train","rival"]' "$(decisions 'map(.place.job // empty)')"
-  expect "live jobs that run" 0 "$(count '.status.state == "RUNNING"')"
+  expect "live jobs that ran" 1 "$(count '.status.state == "RUNNING"')"
   expect "live owners" "[\"$live 1\"]" "$(decisions 'map("\(.shard) \(.epoch)") | unique')"
   expect "the shadow's topics" "$live-shadow.decisions $live-shadow.journal" \
     "$(kcat -b "$broker" -L -J | jq -r '.topics[].topic' | grep -F "$live-shadow." | sort | xargs)"

@@ -38,6 +38,7 @@ test_tls_and_sasl_with_no_password_in_the_log() {
 
 test_the_documented_acls_suffice() {
   log_in guest "$password" "    ssl.ca.location: $work/ca.pem"
+  allow --group "$shard" --group "$shard.owners" --operation Read
   launch unknown
   exits unknown 1 "may not use or create topic $shard"
 
@@ -47,10 +48,6 @@ test_the_documented_acls_suffice() {
   exits uncreative 1 "does not exist, and Kafka will not let Weir create it"
 
   allow --topic "$shard." --resource-pattern-type prefixed --operation Create
-  launch unwelcome
-  exits unwelcome 1 "cannot join group $shard.owners.*allow Weir the operation Read"
-
-  allow --group "$shard" --group "$shard.owners" --operation Read
   launch unfenced
   exits unfenced 1 "could not take the shard over.*[Aa]uthorization failed"
 
@@ -59,6 +56,10 @@ test_the_documented_acls_suffice() {
   settle
   expect warnings "" "$(grep warning allowed.log || true)"
   stop allowed
+
+  shard=$shard.other log_in guest "$password" "    ssl.ca.location: $work/ca.pem"
+  launch unwelcome
+  exits unwelcome 1 "cannot join group $shard.other.owners.*allow Weir the operation Read"
 
   log_in guest "$password" "    ssl.ca.location: $work/ca.pem" "$brief_journal"
   start trimming

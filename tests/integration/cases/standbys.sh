@@ -6,6 +6,7 @@ test_a_standby_takes_over_after_a_stop_and_after_a_kill() {
   send "$(node n1)" "$(submit train)"
   stand_by second
   settle
+  ack_places
   stop first
   eventually logged second "ready: .*epoch 2"
   stand_by third
