@@ -147,14 +147,15 @@ settle() {
   eventually decided ".pong == \"settle $pings\""
 }
 
-journal_start() {
-  consume journal -c 1 -f %o
+# ticking COMMAND...: runs it after a tick, since an idle shard takes no snapshot.
+ticking() {
+  settle
+  "$@"
 }
 
-# trimmed [OFFSET]: keeps Weir ticking, and says whether the journal now begins after the offset.
+# trimmed [OFFSET]: whether the journal begins after the offset.
 trimmed() {
-  settle
-  (($(journal_start) > ${1:-0}))
+  (($(consume journal -c 1 -f %o) > ${1:-0}))
 }
 
 node() {

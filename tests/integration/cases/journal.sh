@@ -7,7 +7,7 @@ test_a_trimmed_journal_restores_from_its_snapshot() {
   stand_by warm
   send "$(node n1)" "$(submit train)" '{"ping":"before the trim"}'
   settle
-  eventually trimmed "$(consume journal -f '%o\n' | tail -n 1)"
+  eventually ticking trimmed "$(consume journal -f '%o\n' | tail -n 1)"
   expect "early ticks in the journal" 0 "$(consume journal | grep -ac "before the trim" || true)"
   stop first
   settle

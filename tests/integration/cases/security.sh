@@ -63,7 +63,7 @@ test_the_documented_acls_suffice() {
 
   log_in guest "$password" "    ssl.ca.location: $work/ca.pem" "$brief_journal"
   start trimming
-  eventually logged trimming "cannot trim topic $shard.journal.*allow Weir the operation Delete"
+  eventually ticking logged trimming "cannot trim topic $shard.journal.*allow Weir the operation Delete"
   allow --topic "$shard.journal" --operation Delete
-  eventually trimmed
+  eventually ticking trimmed
 }
