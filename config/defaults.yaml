@@ -58,6 +58,13 @@ migration:
   per_cluster: 32 # and in one cluster.
   drain_releases: 8 # The most tasks that draining releases in one pass of a cluster.
 
+reconciliation:
+  grace: 30s # How long a node's reports must differ from the ledger before Weir acts.
+  suspect_after: 30s # A node that has sent reports and is then this silent takes no new work,
+  lost_after: 5m # and after this long its tasks wait for another place.
+  hold_fraction: 0.3 # No node is declared lost while more than this part of them is suspect,
+  hold_nodes: 3 # and at least this many.
+
 # A submit picks one by its `service_class`, and its own fields override the class's.
 service_classes:
 #  - {name: control, max_delay: 2ms, max_loss: 0.0001, priority: 100, burst_room: 0.5}

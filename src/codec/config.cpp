@@ -53,7 +53,8 @@ std::vector<std::string_view> section_names() {
 
 std::vector<std::string_view> policy_section_names() {
   std::vector<std::string_view> names = section_names();
-  std::erase_if(names, [](std::string_view name) { return std::ranges::count(process_sections, name) > 0; });
+  std::erase_if(
+      names, [](std::string_view name) { return std::ranges::count(process_sections, name) > 0; });
   return names;
 }
 
@@ -128,6 +129,7 @@ class ConfigReader {
       }
     }
     check_backoff();
+    check_silence();
     check_mode();
     if (!faults_.empty()) {
       throw InputError{report()};
@@ -269,6 +271,20 @@ class ConfigReader {
     }
   }
 
+  /// Nodes that fall silent one after another must all be suspect before the first is lost.
+  void check_silence() {
+    constexpr std::string_view suspect = "reconciliation.suspect_after";
+    constexpr std::string_view lost = "reconciliation.lost_after";
+    const ReconciliationPolicy& policy = config_.policy.reconciliation;
+    if (policy.lost_after < 2 * policy.suspect_after && !refused_.contains(suspect) &&
+        !refused_.contains(lost)) {
+      const std::string_view key = lines_.contains(lost) ? lost : suspect;
+      note(lines_.at(key), key,
+           fmt::format("lost_after ({}) must be at least twice suspect_after ({})",
+                       duration_text(policy.lost_after), duration_text(policy.suspect_after)));
+    }
+  }
+
   void check_mode() {
     const auto refuse = [&](std::string_view key, std::string_view cause) {
       note(lines_.at(key), key, cause);
@@ -278,8 +294,9 @@ class ConfigReader {
     }
     std::optional<std::string>& directory = config_.standalone.directory;
     if (directory && (config_.shadow.of || !config_.kafka.shards.empty())) {
-      refuse("standalone.directory", "runs one shard with no Kafka, so it goes with neither "
-                                     "kafka.shards nor shadow.of");
+      refuse("standalone.directory",
+             "runs one shard with no Kafka, so it goes with neither "
+             "kafka.shards nor shadow.of");
     } else if (directory) {
       directory = std::filesystem::absolute(file_.parent_path() / *directory).lexically_normal();
     }

@@ -108,6 +108,13 @@ void write(const Reject& reject, v1::Decision& decision) {
   out.set_message(for_people(reject.message));
 }
 
+void write(const Notice& notice, v1::Decision& decision) {
+  v1::Notice& out = *decision.mutable_notice();
+  out.set_kind(notice_kinds.write(notice.kind));
+  out.set_node(notice.node);
+  out.set_message(for_people(notice.message));
+}
+
 void write(const Pong& pong, v1::Decision& decision) {
   decision.set_pong(pong.text);
 }
@@ -178,6 +185,10 @@ Reject read_reject(const v1::Reject& in) {
   return {in.origin(), {in.job(), in.run()}, in.field(), in.message()};
 }
 
+Notice read_notice(const v1::Notice& in, const Field& field) {
+  return {notice_kinds.read(in.kind(), field.member("kind")), in.node(), in.message()};
+}
+
 decltype(Decision::payload) read_payload(const v1::Decision& in) {
   switch (in.payload_case()) {
     case v1::Decision::kPlace:
@@ -190,6 +201,8 @@ decltype(Decision::payload) read_payload(const v1::Decision& in) {
       return read_status(in.status(), Field{"status"});
     case v1::Decision::kReject:
       return read_reject(in.reject());
+    case v1::Decision::kNotice:
+      return read_notice(in.notice(), Field{"notice"});
     case v1::Decision::kPong:
       return Pong{in.pong()};
     case v1::Decision::PAYLOAD_NOT_SET:
@@ -241,6 +254,7 @@ std::string_view decision_key(const Decision& decision) {
                  [](const Migrate& migrate) -> Key { return migrate.move->node_for(migrate.step); },
                  [](const Status& status) -> Key { return status.job.name; },
                  [](const Reject& reject) -> Key { return reject.job.name; },
+                 [](const Notice& notice) -> Key { return notice.node; },
                  [](const Pong&) -> Key { return {}; }},
       decision.payload);
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <limits>
+#include <tuple>
 
 #include "codec/event_codec.hpp"
 #include "codec/quantity.hpp"
@@ -197,6 +198,46 @@ Drain read_drain(const v1::Drain& in, const Field& field, bool undo) {
           .undo = undo};
 }
 
+ReportedTask read_reported_task(const v1::Report::Task& in, const Field& field) {
+  ReportedTask task{
+      .job = read_key(in, field),
+      .task = checked_integer(in.task(), 0, limits::tasks_per_job - 1, field.member("task")),
+      .attempt = in.attempt(),
+      .ended = in.ended(),
+      .error = printable(in.error(), limits::text_bytes)};
+  if (task.attempt < 1) {
+    field.member("attempt").refuse("is required: that of the command, which counts from 1");
+  }
+  if (!task.ended && !task.error.empty()) {
+    field.member("error").refuse("only a task that has `ended` can have an error");
+  }
+  return task;
+}
+
+Report read_report(const v1::Report& in, const Field& field) {
+  Report report{.node = required_name(in.node(), field.member("node"))};
+  if (in.heartbeat()) {
+    if (!in.tasks().empty()) {
+      field.member("heartbeat").refuse("a report is either a heartbeat or a list of tasks");
+    }
+    return report;
+  }
+  // The size of a record is the only bound on the list.
+  const auto& tasks = report.tasks.emplace(
+      read_list(in.tasks(), limits::record_bytes, field, "tasks", read_reported_task));
+  const auto key_of = [](const ReportedTask& task) {
+    return std::tuple{task.task, task.attempt, std::string_view{task.job.name},
+                      std::string_view{task.job.run}};
+  };
+  if (const auto index = find_repeat(tasks, key_of)) {
+    const ReportedTask& task = tasks[*index];
+    field.item("tasks", *index)
+        .refuse(fmt::format("attempt {} at task {} of {} is named twice", task.attempt, task.task,
+                            to_text(task.job)));
+  }
+  return report;
+}
+
 decltype(Event::payload) read_payload(const v1::Event& in) {
   switch (in.payload_case()) {
     case v1::Event::kSample:
@@ -228,6 +269,8 @@ decltype(Event::payload) read_payload(const v1::Event& in) {
       return PauseMigration{.paused = true};
     case v1::Event::kResumeMigration:
       return PauseMigration{.paused = false};
+    case v1::Event::kReport:
+      return read_report(in.report(), Field{"report"});
     case v1::Event::PAYLOAD_NOT_SET:
       break;
   }

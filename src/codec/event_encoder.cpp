@@ -212,6 +212,23 @@ void write(PauseMigration pause, v1::Event& event) {
   }
 }
 
+void write(const Report& report, v1::Event& event) {
+  v1::Report& out = *event.mutable_report();
+  out.set_node(report.node);
+  if (!report.tasks) {
+    out.set_heartbeat(true);
+    return;
+  }
+  for (const ReportedTask& task : *report.tasks) {
+    v1::Report::Task& added = *out.add_tasks();
+    write_key(task.job, added);
+    added.set_task(task.task);
+    added.set_attempt(task.attempt);
+    added.set_ended(task.ended);
+    added.set_error(task.error);
+  }
+}
+
 }  // namespace
 
 std::string encode_event(const Event& event, Format format) {

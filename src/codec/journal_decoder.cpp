@@ -128,6 +128,17 @@ Finish load(const Stored::Finish& in) {
           .error = in.error()};
 }
 
+Report load(const Stored::Report& in) {
+  Report report{.node = in.node()};
+  if (!in.heartbeat()) {
+    std::vector<ReportedTask>& tasks = report.tasks.emplace();
+    for (const Stored::Report::Task& task : in.tasks()) {
+      tasks.push_back({load(task.job()), task.task(), task.attempt(), task.ended(), task.error()});
+    }
+  }
+  return report;
+}
+
 decltype(Event::payload) load_payload(const Stored::Event& in) {
   switch (in.payload_case()) {
     case Stored::Event::kNode:
@@ -156,6 +167,8 @@ decltype(Event::payload) load_payload(const Stored::Event& in) {
       return Drain{.node = in.undrain().node(), .card = in.undrain().card(), .undo = true};
     case Stored::Event::kMigrationPaused:
       return PauseMigration{in.migration_paused()};
+    case Stored::Event::kReport:
+      return load(in.report());
     case Stored::Event::PAYLOAD_NOT_SET:
       break;
   }
@@ -231,6 +244,14 @@ StatusSet load(const Stored::StatusSet& in) {
   return {{load(in.state()), reasons.read(in.reason(), Field{"a job's reason"}), in.message()}};
 }
 
+LivenessSet load(const Stored::LivenessSet& in) {
+  return {in.node(), stored_liveness.read(in.liveness(), Field{"a node's liveness"}), in.message()};
+}
+
+StrayReleased load(const Stored::StrayReleased& in) {
+  return {load(in.attempt()), in.node(), in.message()};
+}
+
 Change load_change(const Stored::Effect& in) {
   switch (in.change_case()) {
     case Stored::Effect::kNodeSet:
@@ -287,6 +308,12 @@ Change load_change(const Stored::Effect& in) {
       return MigrationPaused{in.migration_paused()};
     case Stored::Effect::kMigratableSet:
       return MigratableSet{load(in.migratable_set().attempt()), in.migratable_set().migratable()};
+    case Stored::Effect::kLivenessSet:
+      return load(in.liveness_set());
+    case Stored::Effect::kHoldSet:
+      return HoldSet{in.hold_set().holding(), in.hold_set().message()};
+    case Stored::Effect::kStrayReleased:
+      return load(in.stray_released());
     case Stored::Effect::CHANGE_NOT_SET:
       break;
   }

@@ -11,6 +11,7 @@ namespace weir {
 using Stored = v1::JournalEntry;
 
 void store_entry(const JournalEntry& entry, Stored& out);
+void store_effect(const Effect& effect, Stored::Effect& out);
 /// Throws BadField on what only a later version can have written.
 JournalEntry load_entry(const Stored& in);
 
@@ -34,6 +35,13 @@ inline constexpr auto stored_parts = spell<Part, Stored::HealthSet::Part>({
     {Part::node, Stored::HealthSet::NODE},
     {Part::link, Stored::HealthSet::LINK},
     {Part::card, Stored::HealthSet::CARD},
+});
+
+inline constexpr auto stored_liveness = spell<Liveness, Stored::LivenessSet::Liveness>({
+    {Liveness::alive, Stored::LivenessSet::ALIVE},
+    {Liveness::suspect, Stored::LivenessSet::SUSPECT},
+    {Liveness::lost, Stored::LivenessSet::LOST},
+    {Liveness::returning, Stored::LivenessSet::RETURNING},
 });
 
 }  // namespace weir

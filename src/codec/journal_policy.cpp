@@ -43,6 +43,14 @@ void store(const MigrationPolicy& policy, v1::MigrationPolicy& out) {
   out.set_drain_releases(policy.drain_releases);
 }
 
+void store(const ReconciliationPolicy& policy, v1::ReconciliationPolicy& out) {
+  out.set_grace(duration_text(policy.grace));
+  out.set_suspect_after(duration_text(policy.suspect_after));
+  out.set_lost_after(duration_text(policy.lost_after));
+  out.set_hold_fraction(policy.hold_fraction);
+  out.set_hold_nodes(policy.hold_nodes);
+}
+
 void store(const ServiceClass& service, v1::ServiceClass& out) {
   out.set_name(service.name);
   if (service.max_delay) {
@@ -113,6 +121,16 @@ MigrationPolicy load(const v1::MigrationPolicy& in) {
   return policy;
 }
 
+ReconciliationPolicy load(const v1::ReconciliationPolicy& in) {
+  ReconciliationPolicy policy;
+  load_setting(in.has_grace(), in.grace(), policy.grace);
+  load_setting(in.has_suspect_after(), in.suspect_after(), policy.suspect_after);
+  load_setting(in.has_lost_after(), in.lost_after(), policy.lost_after);
+  load_setting(in.has_hold_fraction(), in.hold_fraction(), policy.hold_fraction);
+  load_setting(in.has_hold_nodes(), in.hold_nodes(), policy.hold_nodes);
+  return policy;
+}
+
 ServiceClass load(const v1::ServiceClass& in) {
   ServiceClass service{.name = in.name(), .priority = in.priority(), .burst_room = in.burst_room()};
   if (in.has_max_delay()) {
@@ -130,6 +148,7 @@ void store_policy(const Policy& policy, v1::Policy& out) {
   store(policy.channel, *out.mutable_channel());
   store(policy.placement, *out.mutable_placement());
   store(policy.migration, *out.mutable_migration());
+  store(policy.reconciliation, *out.mutable_reconciliation());
   for (const ServiceClass& service : policy.service_classes) {
     store(service, *out.add_service_classes());
   }
@@ -137,6 +156,7 @@ void store_policy(const Policy& policy, v1::Policy& out) {
 
 Policy load_policy(const v1::Policy& in) {
   Policy policy{load(in.channel()), load(in.placement()), load(in.migration())};
+  policy.reconciliation = load(in.reconciliation());
   for (const v1::ServiceClass& service : in.service_classes()) {
     policy.service_classes.push_back(load(service));
   }

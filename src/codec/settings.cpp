@@ -208,6 +208,11 @@ auto& in_migration(Config& config) {
 }
 
 template <auto Member>
+auto& in_reconciliation(Config& config) {
+  return config.policy.reconciliation.*Member;
+}
+
+template <auto Member>
 auto& in_class(ServiceClass& service) {
   return service.*Member;
 }
@@ -241,7 +246,8 @@ std::vector<Setting> declare_process() {
               "Reads the input of the shards with this prefix, and acts on nothing."),
 
       declare("standalone.directory", &in<&Config::standalone, &StandaloneConfig::directory>,
-              or_none(any_path()), "Keeps the journal, the input and the output here, with no Kafka."),
+              or_none(any_path()),
+              "Keeps the journal, the input and the output here, with no Kafka."),
 
       declare("engine.threads", &in_engine<&EngineConfig::threads>, count_up_to(256),
               "Threads that run the actors. Their number changes no decision."),
@@ -322,9 +328,29 @@ std::vector<Setting> declare_policy() {
   };
 }
 
+std::vector<Setting> declare_reconciliation() {
+  return {
+      declare("reconciliation.grace", &in_reconciliation<&ReconciliationPolicy::grace>,
+              duration_within(1ms, 24h),
+              "How long a node's reports must differ from the ledger before Weir acts."),
+      declare("reconciliation.suspect_after",
+              &in_reconciliation<&ReconciliationPolicy::suspect_after>, duration_within(1ms, 24h),
+              "A node that has sent reports and is then silent for this long takes no new work."),
+      declare("reconciliation.lost_after", &in_reconciliation<&ReconciliationPolicy::lost_after>,
+              duration_within(2ms, 8760h),
+              "After this long its tasks wait for another place; at least twice `suspect_after`."),
+      declare("reconciliation.hold_fraction",
+              &in_reconciliation<&ReconciliationPolicy::hold_fraction>, fraction_up_to_one(),
+              "While more than this part of the nodes is suspect, none is declared lost."),
+      declare("reconciliation.hold_nodes", &in_reconciliation<&ReconciliationPolicy::hold_nodes>,
+              count_up_to(1'000'000), "The fewest suspect nodes that make such a hold."),
+  };
+}
+
 std::vector<Setting> declare_all() {
   std::vector<Setting> all = declare_process();
   std::ranges::move(declare_policy(), std::back_inserter(all));
+  std::ranges::move(declare_reconciliation(), std::back_inserter(all));
   return all;
 }
 

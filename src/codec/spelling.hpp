@@ -64,6 +64,7 @@ inline constexpr auto reasons = spell<Reason, v1::Reason::Value>({
     {Reason::starting, v1::Reason::STARTING},
     {Reason::task_failed, v1::Reason::TASK_FAILED},
     {Reason::cordoned, v1::Reason::CORDONED},
+    {Reason::node_silent, v1::Reason::NODE_SILENT},
 });
 
 inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Value>({
@@ -77,6 +78,7 @@ inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Val
     {ReleaseCause::capacity_reduced, v1::ReleaseCause::CAPACITY_REDUCED},
     {ReleaseCause::drained, v1::ReleaseCause::DRAINED},
     {ReleaseCause::migration_failed, v1::ReleaseCause::MIGRATION_FAILED},
+    {ReleaseCause::stray, v1::ReleaseCause::STRAY},
 });
 
 inline constexpr auto migration_steps = spell<Step, v1::Step::Value>({
@@ -86,6 +88,15 @@ inline constexpr auto migration_steps = spell<Step, v1::Step::Value>({
     {Step::cutover, v1::Step::CUTOVER},
     {Step::release, v1::Step::RELEASE},
     {Step::abort, v1::Step::ABORT},
+});
+
+inline constexpr auto notice_kinds = spell<NoticeKind, v1::NoticeKind::Value>({
+    {NoticeKind::node_suspect, v1::NoticeKind::NODE_SUSPECT},
+    {NoticeKind::node_lost, v1::NoticeKind::NODE_LOST},
+    {NoticeKind::node_returning, v1::NoticeKind::NODE_RETURNING},
+    {NoticeKind::node_back, v1::NoticeKind::NODE_BACK},
+    {NoticeKind::holding, v1::NoticeKind::HOLDING},
+    {NoticeKind::hold_ended, v1::NoticeKind::HOLD_ENDED},
 });
 
 // In the order of CardKind and of JobKind.

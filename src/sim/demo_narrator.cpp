@@ -114,6 +114,9 @@ Narration DemoNarrator::narrate(const Decision& decision, Duration now) {
                        reject.field + (reject.field.empty() ? "" : ": ") + reject.message,
                        Tone::warning};
                  },
+                 [](const Notice& notice) {
+                   return Narration{"gives notice", notice.message, Tone::warning};
+                 },
                  [](const Pong& pong) { return Narration{"answers a ping: " + pong.text}; }},
       decision.payload);
 }

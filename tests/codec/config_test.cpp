@@ -125,6 +125,7 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
       {"channel: {overhead: 1}", "expected a fraction from 0, below 1"},
       {"placement: {policy: bestfit}", "'bestfit' is not one of water-filling, best-fit"},
       {"placement:\n  backoff: 10m", "FILE:2: placement.backoff: backoff (10m) is longer than"},
+      {"reconciliation: {suspect_after: 3m}", "lost_after (5m) must be at least twice"},
       {"channel: {prediction: maybe}", "'maybe' is not one of true, false"},
       {"channel: {burst_room: 20}", "expected a number from 0 to 4, where 0.2 is 20%"},
       {"migration: {interval: 0s}", "migration.interval: '0s' is not allowed"},
@@ -188,7 +189,7 @@ BOOST_AUTO_TEST_CASE(a_policy_may_stand_inside_another_file) {
       [](const InputError& error) {
         return std::string_view{error.what()} ==
                "surge.yaml:2: weir.kafka: unknown key; expected one of channel, placement, "
-               "migration, service_classes\n"
+               "migration, reconciliation, service_classes\n"
                "surge.yaml:3: weir.channel.window: '2h' is not allowed; expected 0s to 1h";
       });
 }

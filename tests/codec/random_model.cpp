@@ -115,6 +115,15 @@ Sample RandomModel::sample() {
   return sample;
 }
 
+Report RandomModel::report() {
+  std::vector<ReportedTask> tasks;
+  for (auto left = up_to(3); left > 0; --left) {
+    const bool ended = flag();
+    tasks.push_back({key(), small(), small() + 1, ended, ended ? name_or_none() : ""});
+  }
+  return {name(), maybe(tasks)};
+}
+
 Event RandomModel::event() {
   const bool pending = flag();
   const std::array<decltype(Event::payload), std::variant_size_v<decltype(Event::payload)>> kinds{
@@ -130,7 +139,8 @@ Event RandomModel::event() {
       Cancel{key()},
       Ping{name_or_none()},
       Drain{name(), name_or_none(), flag()},
-      PauseMigration{flag()}};
+      PauseMigration{flag()},
+      report()};
   return {maybe(wall()), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
@@ -144,7 +154,7 @@ Placement RandomModel::placement() {
 }
 
 JobStatus RandomModel::status() {
-  return {any_to(JobState::dropped), any_to(Reason::cordoned), name_or_none()};
+  return {any_to(JobState::dropped), any_to(Reason::node_silent), name_or_none()};
 }
 
 /// A command carries its links as one list.
@@ -161,14 +171,15 @@ Decision RandomModel::decision() {
   const Move move{
       id(), published_attempt(), published_placement(), published_placement(), {amount()}};
   const std::array<decltype(Decision::payload), std::variant_size_v<decltype(Decision::payload)>>
-      kinds{Place{carried, published_attempt(), name(), published_placement(), name_or_none()},
-            Release{key(), published_attempt(), name(), any_to(ReleaseCause::migration_failed),
-                    name_or_none()},
-            Status{key(), status()},
-            Reject{name(), key(), name_or_none(), name()},
-            Pong{name_or_none()},
-            Migrate{carried, std::make_shared<const Move>(move), any_to(Step::abort), name(),
-                    name_or_none()}};
+      kinds{
+          Place{carried, published_attempt(), name(), published_placement(), name_or_none()},
+          Release{key(), published_attempt(), name(), any_to(ReleaseCause::stray), name_or_none()},
+          Status{key(), status()},
+          Reject{name(), key(), name_or_none(), name()},
+          Pong{name_or_none()},
+          Migrate{carried, std::make_shared<const Move>(move), any_to(Step::abort), name(),
+                  name_or_none()},
+          Notice{any_to(NoticeKind::hold_ended), name_or_none(), name()}};
   return {id(), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
@@ -191,6 +202,7 @@ Policy RandomModel::policy() {
     policy.service_classes.push_back(
         {name(), maybe(duration()), maybe(fraction()), small() - 500, fraction()});
   }
+  policy.reconciliation = {duration(), duration(), duration(), fraction(), amount()};
   return policy;
 }
 
@@ -207,7 +219,7 @@ std::vector<Change> RandomModel::one_of_each_change() {
           Placed{attempt(), placement(), engine(), name()},
           Confirmed{attempt()},
           Extended{attempt(), engine()},
-          Withdrawn{attempt(), name(), any_to(ReleaseCause::migration_failed), name(), engine()},
+          Withdrawn{attempt(), name(), any_to(ReleaseCause::stray), name(), engine()},
           Freed{attempt()},
           BackedOff{small(), engine(), name(), "not UTF-8: \xff"},
           Requeued{small() / 500},
@@ -223,7 +235,10 @@ std::vector<Change> RandomModel::one_of_each_change() {
           MarkedBursty{attempt(), {amount()}},
           CordonSet{name(), name_or_none(), flag()},
           MigrationPaused{flag()},
-          MigratableSet{attempt(), flag()}};
+          MigratableSet{attempt(), flag()},
+          LivenessSet{name(), any_to(Liveness::returning), name()},
+          HoldSet{flag(), name()},
+          StrayReleased{attempt(), name(), name()}};
 }
 
 JournalEntry RandomModel::entry() {

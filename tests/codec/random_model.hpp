@@ -51,6 +51,7 @@ class RandomModel {
   Resources resources();
   std::shared_ptr<const JobSpec> job();
   Sample sample();
+  Report report();
   Placement placement();
   Placement published_placement();
   JobStatus status();

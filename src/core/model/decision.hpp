@@ -1,4 +1,4 @@
-// What Weir publishes: commands to nodes, statuses of jobs, rejects and pongs.
+// What Weir publishes: commands to nodes, statuses of jobs, rejects, notices and pongs.
 #pragma once
 
 #include <cstdint>
@@ -89,9 +89,27 @@ struct Pong {
   std::string text;
 };
 
+enum class NoticeKind : std::uint8_t {
+  node_suspect,
+  node_lost,
+  node_returning,
+  node_back,
+  holding,
+  hold_ended
+};
+
+std::string_view to_text(NoticeKind kind);
+
+/// Something that an operator should know. It asks nothing of any node.
+struct Notice {
+  NoticeKind kind = NoticeKind::node_suspect;
+  std::string node;  // Empty where it concerns the whole shard.
+  std::string message;
+};
+
 struct Decision {
   DecisionId id;  // A repeated command keeps its id, which then names an earlier tick.
-  std::variant<Place, Release, Status, Reject, Pong, Migrate> payload;
+  std::variant<Place, Release, Status, Reject, Pong, Migrate, Notice> payload;
 };
 
 }  // namespace weir

@@ -164,11 +164,32 @@ struct MigratableSet {
   bool migratable = false;
 };
 
+/// A node changes its liveness, and a notice is sent. The bookings of a lost node end.
+struct LivenessSet {
+  std::string node;
+  Liveness liveness = Liveness::alive;
+  std::string message;
+};
+
+/// So many nodes are silent that none is declared lost; or no longer. A notice is sent.
+struct HoldSet {
+  bool holding = true;
+  std::string message;
+};
+
+/// A `release` is sent for an attempt that has no booking on the node. No ack is awaited.
+struct StrayReleased {
+  AttemptId attempt;
+  std::string node;
+  std::string message;
+};
+
 using Change =
     std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
                  Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
                  JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged, Migrated, Stuck,
-                 MarkedBursty, CordonSet, MigrationPaused, MigratableSet>;
+                 MarkedBursty, CordonSet, MigrationPaused, MigratableSet, LivenessSet, HoldSet,
+                 StrayReleased>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

@@ -108,11 +108,30 @@ struct PauseMigration {
   bool paused = true;
 };
 
+struct ReportedTask {
+  JobKey job;
+  std::int32_t task = 0;
+  std::int32_t attempt = 1;
+  bool ended = false;
+  std::string error;  // Of one that has ended; empty for success.
+
+  bool operator==(const ReportedTask&) const = default;
+};
+
+/// A node's sign of life.
+struct Report {
+  std::string node;
+  /// All of Weir's tasks on the node, each attempt once. None in a bare heartbeat.
+  std::optional<std::vector<ReportedTask>> tasks;
+
+  bool operator==(const Report&) const = default;
+};
+
 struct Event {
   std::optional<WallTime> time;
   /// With no payload, an event only moves a replay's clock.
   std::variant<std::monostate, SetNode, RemoveNode, SetLink, RemoveLink, Sample, Submit, Ack,
-               Finish, Cancel, Ping, Drain, PauseMigration>
+               Finish, Cancel, Ping, Drain, PauseMigration, Report>
       payload;
 };
 

@@ -124,7 +124,8 @@ enum class Reason : std::uint8_t {
   backoff,      // An attempt was refused or timed out; the next one comes after a pause.
   starting,     // It is placed, and the executor is still working on it.
   task_failed,  // A `finish` reported an error.
-  cordoned      // What it needs is being drained.
+  cordoned,     // What it needs is being drained.
+  node_silent   // The node that it needs has stopped reporting, or is not yet taken back.
 };
 
 enum class ReleaseCause : std::uint8_t {
@@ -136,8 +137,9 @@ enum class ReleaseCause : std::uint8_t {
   card_lost,
   link_lost,
   capacity_reduced,
-  drained,          // Its node or card is being drained, and it could not be moved.
-  migration_failed  // One end of a migration was lost during the cutover.
+  drained,           // Its node or card is being drained, and it could not be moved.
+  migration_failed,  // One end of a migration was lost during the cutover.
+  stray              // The node reports it, but it has no booking there.
 };
 
 /// The commands of a migration. All go to the target's node, but `release` to the source's.

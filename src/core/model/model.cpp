@@ -92,22 +92,33 @@ std::string_view to_text(JobState state) {
 }
 
 std::string_view to_text(Reason reason) {
-  return name_of(reason,
-                 std::to_array<std::string_view>({"", "NO_NODES", "NO_MATCH", "TOO_LARGE", "NO_FIT",
-                                                  "CONGESTED", "STALE", "UNHEALTHY", "BACKOFF",
-                                                  "STARTING", "TASK_FAILED", "CORDONED"}));
+  return name_of(
+      reason, std::to_array<std::string_view>(
+                  {"", "NO_NODES", "NO_MATCH", "TOO_LARGE", "NO_FIT", "CONGESTED", "STALE",
+                   "UNHEALTHY", "BACKOFF", "STARTING", "TASK_FAILED", "CORDONED", "NODE_SILENT"}));
 }
 
 std::string_view to_text(ReleaseCause cause) {
   return name_of(
-      cause, std::to_array<std::string_view>({"CANCELLED", "FINISHED", "TIMED_OUT", "RESIZED",
-                                              "NODE_UNHEALTHY", "CARD_LOST", "LINK_LOST",
-                                              "CAPACITY_REDUCED", "DRAINED", "MIGRATION_FAILED"}));
+      cause, std::to_array<std::string_view>(
+                 {"CANCELLED", "FINISHED", "TIMED_OUT", "RESIZED", "NODE_UNHEALTHY", "CARD_LOST",
+                  "LINK_LOST", "CAPACITY_REDUCED", "DRAINED", "MIGRATION_FAILED", "STRAY"}));
 }
 
 std::string_view to_text(Step step) {
   return name_of(step, std::to_array<std::string_view>(
                            {"PRECOPY", "SYNC", "DUAL_WRITE", "CUTOVER", "RELEASE", "ABORT"}));
+}
+
+std::string_view to_text(Liveness liveness) {
+  return name_of(liveness,
+                 std::to_array<std::string_view>({"alive", "suspect", "lost", "returning"}));
+}
+
+std::string_view to_text(NoticeKind kind) {
+  return name_of(kind,
+                 std::to_array<std::string_view>({"NODE_SUSPECT", "NODE_LOST", "NODE_RETURNING",
+                                                  "NODE_BACK", "HOLDING", "HOLD_ENDED"}));
 }
 
 std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before,

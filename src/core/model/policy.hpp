@@ -61,6 +61,18 @@ struct MigrationPolicy {
   bool operator==(const MigrationPolicy&) const = default;
 };
 
+struct ReconciliationPolicy {
+  /// For how long a node's reports must differ from the ledger before Weir acts.
+  Duration grace = std::chrono::seconds{30};
+  Duration suspect_after = std::chrono::seconds{30};
+  Duration lost_after = std::chrono::minutes{5};  // From the last report, like `suspect_after`.
+  // No node is declared lost while more than this part of them, and at least so many, are suspect.
+  double hold_fraction = 0.3;
+  std::int64_t hold_nodes = 3;
+
+  bool operator==(const ReconciliationPolicy&) const = default;
+};
+
 /// What a job that names the class gets, unless its submit says otherwise.
 struct ServiceClass {
   std::string name;
@@ -77,6 +89,7 @@ struct Policy {
   PlacementPolicy placement;
   MigrationPolicy migration;
   std::vector<ServiceClass> service_classes;  // With distinct names.
+  ReconciliationPolicy reconciliation;
 
   bool operator==(const Policy&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/model/resources.hpp"
@@ -59,6 +60,16 @@ struct NodeSpec {
 
   WEIR_FIELDS(name, cluster, labels, resources, links, cards)
 };
+
+/// Only a node that is alive takes work. One that has never sent a report always is.
+enum class Liveness : std::uint8_t {
+  alive,
+  suspect,   // It is silent, and keeps its tasks.
+  lost,      // It has been silent for long, and holds no bookings.
+  returning  // It was lost and reports again, but may still run tasks from before.
+};
+
+std::string_view to_text(Liveness liveness);
 
 /// Finds a card or a link by name, trying the position `likely` first.
 template <typename Named>

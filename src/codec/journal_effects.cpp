@@ -1,0 +1,208 @@
+// Effects to their message in the journal. journal_decoder.cpp is the mirror.
+#include "codec/journal_parts.hpp"
+
+namespace weir {
+namespace {
+
+template <typename Message>
+void store_placement(const Placement& placement, Message& out) {
+  out.set_node(placement.node);
+  for (const CardGrant& grant : placement.cards) {
+    Stored::Placed::Card& card = *out.add_cards();
+    card.set_name(grant.name);
+    card.set_uuid(grant.uuid);
+    card.set_share_milli(grant.share.count);
+    card.set_memory_bytes(grant.memory.count);
+    card.set_queues(grant.queues);
+  }
+  for (const Path& path : placement.paths) {
+    Stored::Placed::Path& added = *out.add_paths();
+    for (const LinkName& name : path) {
+      Stored::Placed::Link& link = *added.add_links();
+      link.set_name(name.name);
+      link.set_shared(name.shared);
+    }
+  }
+}
+
+void store(const NodeSet& set, Stored::Effect& effect) {
+  store(*set.node, *effect.mutable_node_set());
+}
+
+void store(const NodeRemoved& removed, Stored::Effect& effect) {
+  effect.set_node_removed(removed.name);
+}
+
+void store(const LinkSet& set, Stored::Effect& effect) {
+  store(set.link, *effect.mutable_link_set());
+}
+
+void store(const LinkRemoved& removed, Stored::Effect& effect) {
+  effect.set_link_removed(removed.name);
+}
+
+void store(const HealthSet& health, Stored::Effect& effect) {
+  Stored::HealthSet& out = *effect.mutable_health_set();
+  out.set_node(health.node);
+  out.set_part(stored_parts.write(health.part));
+  out.set_name(health.name);
+  out.set_healthy(health.healthy);
+}
+
+void store(SamplesObserved /*mark*/, Stored::Effect& effect) {
+  effect.set_samples_observed(true);
+}
+
+void store(const JobSet& set, Stored::Effect& effect) {
+  store(*set.job, *effect.mutable_job_set());
+}
+
+void store(const Placed& placed, Stored::Effect& effect) {
+  Stored::Placed& out = *effect.mutable_placed();
+  store(placed.attempt, *out.mutable_attempt());
+  store_placement(placed.placement, out);
+  out.set_deadline_us(microseconds(placed.deadline));
+  out.set_message(placed.message);
+}
+
+void store(const Confirmed& confirmed, Stored::Effect& effect) {
+  store(confirmed.attempt, *effect.mutable_confirmed());
+}
+
+void store(const Extended& extended, Stored::Effect& effect) {
+  Stored::Extended& out = *effect.mutable_extended();
+  store(extended.attempt, *out.mutable_attempt());
+  out.set_deadline_us(microseconds(extended.deadline));
+}
+
+void store(const Withdrawn& withdrawn, Stored::Effect& effect) {
+  Stored::Withdrawn& out = *effect.mutable_withdrawn();
+  store(withdrawn.attempt, *out.mutable_attempt());
+  out.set_node(withdrawn.node);
+  out.set_cause(release_causes.write(withdrawn.cause));
+  out.set_message(withdrawn.message);
+  out.set_deadline_us(microseconds(withdrawn.deadline));
+}
+
+void store(const Freed& freed, Stored::Effect& effect) {
+  store(freed.attempt, *effect.mutable_freed());
+}
+
+void store(const BackedOff& pause, Stored::Effect& effect) {
+  Stored::BackedOff& out = *effect.mutable_backed_off();
+  out.set_task(pause.task);
+  out.set_until_us(microseconds(pause.until));
+  out.set_node(pause.node);
+  out.set_message(pause.message);
+}
+
+void store(const Requeued& requeued, Stored::Effect& effect) {
+  effect.set_requeued(requeued.task);
+}
+
+void store(const TasksEnded& ended, Stored::Effect& effect) {
+  Stored::TasksEnded& out = *effect.mutable_tasks_ended();
+  if (ended.task) {
+    out.set_task(*ended.task);
+  }
+  out.set_error(ended.error);
+}
+
+void store(const JobClosed& closed, Stored::Effect& effect) {
+  effect.set_job_closed(job_states.write(closed.outcome));
+}
+
+void store(const StatusSet& set, Stored::Effect& effect) {
+  Stored::StatusSet& out = *effect.mutable_status_set();
+  out.set_state(job_states.write(set.status.state));
+  out.set_reason(reasons.write(set.status.reason));
+  out.set_message(set.status.message);
+}
+
+void store(const JobRetired& retired, Stored::Effect& effect) {
+  effect.set_job_retired(job_states.write(retired.outcome));
+}
+
+void store(const RunsForgotten& forgotten, Stored::Effect& effect) {
+  effect.set_runs_forgotten(forgotten.count);
+}
+
+void store(const Pinged& pinged, Stored::Effect& effect) {
+  effect.set_pinged(pinged.text);
+}
+
+void store(const Migrated& migrated, Stored::Effect& effect) {
+  const Move& move = *migrated.move;
+  Stored::Migrated& out = *effect.mutable_migrated();
+  store(move.id, *out.mutable_migration());
+  store(move.source, *out.mutable_source());
+  store_placement(move.from, *out.mutable_from());
+  store_placement(move.to, *out.mutable_to());
+  out.set_copy_bps(move.copy_rate.count);
+  out.set_aborted(move.aborted);
+  out.set_futile(move.futile);
+  out.set_step(migration_steps.write(migrated.step));
+  out.set_deadline_us(microseconds(migrated.deadline));
+  out.set_next_move_us(microseconds(migrated.next_move));
+  out.set_message(migrated.message);
+}
+
+void store(const Stuck& stuck, Stored::Effect& effect) {
+  Stored::Stuck& out = *effect.mutable_stuck();
+  store(stuck.attempt, *out.mutable_attempt());
+  out.set_message(stuck.message);
+}
+
+void store(const MigratableSet& set, Stored::Effect& effect) {
+  store(set.attempt, *effect.mutable_migratable_set()->mutable_attempt());
+  effect.mutable_migratable_set()->set_migratable(set.migratable);
+}
+
+void store(const MarkedBursty& marked, Stored::Effect& effect) {
+  Stored::MarkedBursty& out = *effect.mutable_marked_bursty();
+  store(marked.attempt, *out.mutable_attempt());
+  out.set_room_bps(marked.room.count);
+}
+
+void store(const CordonSet& set, Stored::Effect& effect) {
+  store_node_or_card(set, set.cordoned ? *effect.mutable_cordoned() : *effect.mutable_uncordoned());
+}
+
+void store(MigrationPaused pause, Stored::Effect& effect) {
+  effect.set_migration_paused(pause.paused);
+}
+
+void store(const LivenessSet& set, Stored::Effect& effect) {
+  Stored::LivenessSet& out = *effect.mutable_liveness_set();
+  out.set_node(set.node);
+  out.set_liveness(stored_liveness.write(set.liveness));
+  out.set_message(set.message);
+}
+
+void store(const HoldSet& set, Stored::Effect& effect) {
+  Stored::HoldSet& out = *effect.mutable_hold_set();
+  out.set_holding(set.holding);
+  out.set_message(set.message);
+}
+
+void store(const StrayReleased& stray, Stored::Effect& effect) {
+  Stored::StrayReleased& out = *effect.mutable_stray_released();
+  store(stray.attempt, *out.mutable_attempt());
+  out.set_node(stray.node);
+  out.set_message(stray.message);
+}
+
+}  // namespace
+
+void store_effect(const Effect& effect, Stored::Effect& out) {
+  if (effect.job != JobKey{}) {
+    store(effect.job, *out.mutable_job());
+  }
+  out.set_cluster(effect.cluster);
+  if (effect.decision) {
+    store(*effect.decision, *out.mutable_decision());
+  }
+  std::visit([&](const auto& change) { store(change, out); }, effect.change);
+}
+
+}  // namespace weir

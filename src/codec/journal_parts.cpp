@@ -1,0 +1,117 @@
+#include "codec/journal_parts.hpp"
+
+namespace weir {
+namespace {
+
+void store(const Labels& labels, google::protobuf::RepeatedPtrField<Stored::Label>& out) {
+  for (const auto& [key, value] : labels) {
+    Stored::Label& label = *out.Add();
+    label.set_key(key);
+    label.set_value(value);
+  }
+}
+
+void store(const HostResources& host, Stored::HostResources& out) {
+  out.set_cpu_milli(host.cpu.count);
+  out.set_memory_bytes(host.memory.count);
+  for (const auto& [name, amount] : host.named) {
+    Stored::HostResources::Named& named = *out.add_named();
+    named.set_name(name);
+    named.set_amount_milli(amount.count);
+  }
+}
+
+void store(const CardSpec& card, Stored::Node::Card& out) {
+  out.set_name(card.name);
+  out.set_kind(stored_card_kinds.write(card.kind));
+  out.set_model(card.model);
+  out.set_uuid(card.uuid);
+  out.set_memory_bytes(card.memory.count);
+  out.set_queues(card.queues);
+  out.mutable_path()->Assign(card.path.begin(), card.path.end());
+}
+
+void store(const Demand& demand, Stored::Demand& out) {
+  const Resources& resources = demand.resources;
+  store(resources.host, *out.mutable_host());
+  out.set_gpu_milli(resources.of(CardKind::gpu).count);
+  out.set_fpga_milli(resources.of(CardKind::fpga).count);
+  out.set_npu_milli(resources.of(CardKind::npu).count);
+  out.set_gpu_memory_bytes(resources.gpu_memory.count);
+  out.set_queues(resources.queues);
+  out.set_bandwidth_bps(resources.bandwidth.count);
+  out.mutable_models()->Assign(demand.models.begin(), demand.models.end());
+  store(demand.selector, *out.mutable_selector());
+  if (demand.max_delay) {
+    out.set_max_delay_us(demand.max_delay->count());
+  }
+  if (demand.max_loss) {
+    out.set_max_loss(*demand.max_loss);
+  }
+  out.set_burst_room_bps(demand.burst_room.count);
+}
+
+}  // namespace
+
+void store(const JobKey& key, Stored::JobKey& out) {
+  out.set_name(key.name);
+  out.set_run(key.run);
+}
+
+void store(DecisionId id, Stored::DecisionId& out) {
+  out.set_tick(id.tick);
+  out.set_index(id.index);
+}
+
+void store(AttemptId id, Stored::Attempt& out) {
+  out.set_task(id.task);
+  out.set_attempt(id.attempt);
+  out.set_leg(id.leg);
+}
+
+void store(const NodeSpec& node, Stored::Node& out) {
+  out.set_name(node.name);
+  out.set_cluster(node.cluster);
+  store(node.labels, *out.mutable_labels());
+  store(node.resources, *out.mutable_resources());
+  for (const LinkSpec& link : node.links) {
+    Stored::Node::Link& added = *out.add_links();
+    added.set_name(link.name);
+    added.set_bandwidth_bps(link.rate.count);
+  }
+  for (const CardSpec& card : node.cards) {
+    store(card, *out.add_cards());
+  }
+}
+
+void store(const SharedLinkSpec& link, Stored::SharedLink& out) {
+  out.set_name(link.name);
+  out.set_cluster(link.cluster);
+  out.set_bandwidth_bps(link.rate.count);
+}
+
+void store(const JobSpec& job, Stored::Job& out) {
+  store(job.key, *out.mutable_key());
+  out.set_kind(stored_job_kinds.write(job.kind));
+  out.set_pool(job.pool);
+  out.set_priority(job.priority);
+  out.set_tasks(job.tasks);
+  out.set_min_tasks(job.min_tasks);
+  store(job.demand, *out.mutable_demand());
+  out.set_preemptible(job.preemptible);
+  out.set_migratable(job.migratable);
+  if (job.max_wait) {
+    out.set_max_wait_us(job.max_wait->count());
+  }
+  if (job.duration) {
+    out.set_duration_us(job.duration->count());
+  }
+  if (job.deadline) {
+    out.set_deadline_us(microseconds(*job.deadline));
+  }
+  out.set_spec(job.spec);
+  out.set_service_class(job.service_class);
+  out.set_priority_given(job.priority_given);
+}
+
+}  // namespace weir
