@@ -30,6 +30,7 @@ core_dep = declare_dependency(
     'fleet/router.cpp',
     'fleet/service_class.cpp',
     'job/job.cpp',
+    'job/job_findings.cpp',
     'job/job_migration.cpp',
     'job/ledger.cpp',
     'job/status.cpp',
@@ -51,6 +52,9 @@ core_dep = declare_dependency(
     'placement/refusal.cpp',
     'placement/request.cpp',
     'placement/scores.cpp',
+    'reconciliation/attention.cpp',
+    'reconciliation/roll_call.cpp',
+    'reconciliation/watch.cpp',
     include_directories: includes,
     dependencies: core_libraries,
     # Most of a file's cost is its headers, so files are compiled in batches.

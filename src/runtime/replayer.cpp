@@ -20,20 +20,25 @@ std::optional<WallTime> time_of(const std::variant<Event, Reject>& content) {
   return event != nullptr ? event->time : std::nullopt;
 }
 
-bool is_sample(const std::variant<Event, Reject>& content) {
+template <typename Payload>
+bool is(const std::variant<Event, Reject>& content) {
   const auto* event = std::get_if<Event>(&content);
-  return event != nullptr && std::holds_alternative<Sample>(event->payload);
+  return event != nullptr && std::holds_alternative<Payload>(event->payload);
+}
+
+bool stamped_by_a_node(const std::variant<Event, Reject>& content) {
+  return is<Sample>(content) || is<Report>(content);
 }
 
 /// A node with a wrong clock must not fire every timer and make all later lines late.
 void reject_if_far_ahead(std::variant<Event, Reject>& content, WallTime clock) {
   const auto time = time_of(content);
-  if (time && is_sample(content) && *time - clock > max_sample_lead) {
+  if (time && stamped_by_a_node(content) && *time - clock > max_sample_lead) {
     content = Reject{.field = "time",
                      .message = fmt::format(
-                         "the sample is stamped over {} hours ahead of the replay's clock; "
+                         "the {} is stamped over {} hours ahead of the replay's clock; "
                          "if that much time has passed, put a line with only `time` before it",
-                         max_sample_lead.count())};
+                         is<Sample>(content) ? "sample" : "report", max_sample_lead.count())};
   }
 }
 
@@ -64,7 +69,7 @@ void Replayer::take_before_clock(Line line) {
     take(std::move(line));
     return;
   }
-  const bool vouches = time && !is_sample(line.content);
+  const bool vouches = time && !stamped_by_a_node(line.content);
   held_.push_back(std::move(line));
   const WallTime first = *time_of(held_.front().content);
   if (time && first - *time > max_sample_lead) {

@@ -10,6 +10,8 @@ namespace weir {
 bool adapt_for_shadow(Event& event) {
   if (auto* finish = std::get_if<Finish>(&event.payload)) {
     finish->attempt.reset();
+  } else if (auto* report = std::get_if<Report>(&event.payload)) {
+    report->tasks.reset();
   }
   return !std::holds_alternative<Ack>(event.payload);
 }

@@ -61,7 +61,13 @@ test_a_sample_from_the_far_future_does_not_move_the_clock() {
   expect "$(pongs)" 'a@2@00:00:05'
 }
 
-test_nor_does_it_as_the_first_line_with_a_time() {
+test_nor_does_a_report_which_would_lose_every_other_node() {
+  exits 1 replay <(node && at 5 '"report":{"node":"n1"}' && echo "${far_sample/sample/report}")
+  expect_in out 'the report is stamped over 24 hours ahead'
+  expect "$(values '.notice | values')" ''
+}
+
+test_nor_does_a_sample_as_the_first_line_with_a_time() {
   exits 1 replay <(node && echo "$far_sample" && at 5 '"ping":"a"')
   expect "$(values .reject.origin)" 'line 2'
   expect "$(pongs)" 'a@2@00:00:05'

@@ -80,6 +80,8 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
       "migration: {enabled: false, interval: 2s, step_timeout: 3s, cooldown: 4s, margin: 0.3,\r\n"
       "  copy_bandwidth: 2.5G, per_job: 5, per_link: 6, per_cluster: 7, drain_releases: 9,\r\n"
       "  claim: 8s}\r\n"
+      "reconciliation: {grace: 1s, suspect_after: 2s, lost_after: 4s, hold_fraction: 0.5,\r\n"
+      "  hold_nodes: 6}\r\n"
       "service_classes:\r\n"
       "  - {name: gold, max_delay: 2ms, max_loss: 0, priority: -4, burst_room: 0.5}\r\n"
       "  - name: Gold\r\n"
@@ -97,7 +99,8 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
   BOOST_CHECK((config.policy == Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02, false, 7s, 1.5},
                                        {"best-fit", 6s, 2s, 10min, 1h, 77, 88},
                                        {false, 2s, 3s, 4s, 8s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
-                                       {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}}}));
+                                       {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}},
+                                       {1s, 2s, 4s, 0.5, 6}}));
   BOOST_TEST(load("kafka: {brokers: 'a:1, b:2'}").kafka.brokers == "a:1,b:2");
 }
 

@@ -93,6 +93,7 @@ BOOST_AUTO_TEST_CASE(only_commands_want_an_ack) {
   BOOST_TEST(!is_command({.payload = Status{}}));
   BOOST_TEST(!is_command({.payload = Reject{}}));
   BOOST_TEST(!is_command({.payload = Pong{}}));
+  BOOST_TEST(!is_command({.payload = Notice{}}));
 }
 
 BOOST_AUTO_TEST_CASE(the_other_decisions) {
@@ -107,6 +108,9 @@ BOOST_AUTO_TEST_CASE(the_other_decisions) {
   check_json(Reject{"line 7", {"etl"}, "submit.resources.memory", "'2Gx' is not a quantity"},
              R"("reject":{"origin":"line 7","job":"etl","field":"submit.resources.memory",)"
              R"("message":"'2Gx' is not a quantity"})");
+  check_json(Notice{NoticeKind::node_lost, "n1", "why"},
+             R"("notice":{"kind":"NODE_LOST","node":"n1","message":"why"})");
+  check_json(Notice{NoticeKind::holding}, R"("notice":{"kind":"HOLDING"})");
   check_json(Pong{"any text é"}, R"("pong":"any text é")");
   check_json(Pong{}, R"("pong":"")");
   check_json(Pong{"\x1b\xc2\x9b"}, R"("pong":"\u001b\u009b")");
@@ -143,6 +147,7 @@ BOOST_AUTO_TEST_CASE(keys) {
   BOOST_TEST(decision_key({.payload = Release{.job = {"j"}, .node = "n2"}}) == "n2");
   BOOST_TEST(decision_key({.payload = Status{.job = {"j", "r"}}}) == "j");
   BOOST_TEST(decision_key({.payload = Reject{.job = {"j"}}}) == "j");
+  BOOST_TEST(decision_key({.payload = Notice{.node = "n3"}}) == "n3");
   BOOST_TEST(decision_key({.payload = Pong{"p"}}) == "");
 }
 

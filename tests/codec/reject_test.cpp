@@ -190,6 +190,30 @@ BOOST_AUTO_TEST_CASE(bad_samples) {
                  {R"("healthy":false)", "sample.node", "required"}});
 }
 
+BOOST_AUTO_TEST_CASE(bad_reports) {
+  check_rejects(
+      R"({"report":{"node":"n",)", "}}",
+      {{R"("tasks":[{"job":"a"}])", "report.tasks[0].attempt", "required"},
+       {R"("tasks":[{"attempt":1}])", "report.tasks[0].job", "required"},
+       {R"("tasks":[{"job":"a","attempt":1,"task":-1}])", "report.tasks[0].task", "from 0"},
+       {R"("tasks":[{"job":"a","attempt":1,"error":"x"}])", "report.tasks[0].error", "ended"},
+       {R"("tasks":[{"job":"a","attempt":1},{"job":"a","attempt":1,"ended":true}])",
+        "report.tasks[1]", "twice"},
+       {R"("tasks":[{"job":"a","attempt":1}],"heartbeat":true)", "report.heartbeat", "either"}});
+  check_rejects(R"({"report":{)", "}}", {{R"("tasks":[])", "report.node", "required"}});
+}
+
+BOOST_AUTO_TEST_CASE(a_report_lists_as_many_tasks_as_fit_a_record) {
+  const auto listing = [](std::size_t count) {
+    return R"({"report":{"node":"n","tasks":[)" +
+           numbered(R"({"job":"train","run":"monday","task":#,"attempt":1})", count) + "]}}";
+  };
+  BOOST_TEST(payload_of<Report>(listing(9000)).tasks.value().size() == 9000U);
+  check_holds(rejected(listing(10'000)).message, "larger than the limit of 524288 bytes");
+  BOOST_TEST(payload_of<Report>(R"({"report":{"node":"n"}})").tasks.value().empty());
+  BOOST_TEST(!payload_of<Report>(R"({"report":{"node":"n","heartbeat":true}})").tasks);
+}
+
 BOOST_AUTO_TEST_CASE(each_limit_is_reached_and_not_passed) {
   struct Limit {
     std::string before;

@@ -7,6 +7,8 @@
 namespace weir::test {
 namespace {
 
+using Listed = ReportAuditor::Listed;
+
 void expect(bool holds, std::uint64_t tick, const JobKey& job, const std::string& what) {
   if (!holds) {
     BOOST_ERROR("tick " << tick << ", " << to_text(job) << ": " << what);
@@ -38,15 +40,18 @@ std::map<std::string, std::int64_t> taken_by(const Place& place) {
 }  // namespace
 
 /// Bookings are followed through events and decisions. Only admissions and the fleet's shape are
-/// taken from the effects, which say which of several descriptions was the latest.
+/// taken from the effects, which say which of several descriptions was the latest, and what
+/// Weir made of reports, which must bear it out.
 void Auditor::check(const Tick& tick, const Outcome& outcome) {
   tick_ = tick.number;
+  reports_.begin(tick);
   for (const Event& event : tick.events) {
     take_job_event(event);
   }
   for (const Effect& effect : outcome.effects) {
     take_effect(effect);
   }
+  take_reports(tick);
   for (const Decision& decision : outcome.decisions) {
     if (const auto* place = std::get_if<Place>(&decision.payload)) {
       take_place(*place, decision.id);
@@ -56,8 +61,91 @@ void Auditor::check(const Tick& tick, const Outcome& outcome) {
       take_step(*migrate, decision.id);
     } else if (const auto* status = std::get_if<Status>(&decision.payload)) {
       take_status(*status);
+    } else if (const auto* notice = std::get_if<Notice>(&decision.payload)) {
+      reports_.take_notice(*notice);
     }
   }
+  reports_.end();
+  given_up_.clear();
+}
+
+void Auditor::take_reports(const Tick& tick) {
+  // Of the removals and descriptions of one name, one that is older than another is ignored.
+  const auto latest = [&](const std::string& node, std::optional<WallTime> time) {
+    WallTime& last = described_[node];
+    last = std::max(last, time.value_or(last));
+    return time.value_or(last) == last;
+  };
+  for (const Event& event : tick.events) {
+    if (const auto* set = std::get_if<SetNode>(&event.payload)) {
+      latest(set->node->name, event.time);
+    } else if (const auto* removal = std::get_if<RemoveNode>(&event.payload);
+               removal != nullptr && latest(removal->name, event.time)) {
+      WallTime& removed = removals_[removal->name];
+      removed = std::max(removed, event.time.value_or(tick.now.wall));
+    }
+  }
+  for (const Event& event : tick.events) {
+    const auto* report = std::get_if<Report>(&event.payload);
+    if (report != nullptr && nodes_.contains(report->node) &&
+        event.time.value_or(tick.now.wall) >= removals_[report->node]) {
+      reports_.hear(report->node);
+    }
+  }
+  for (auto& [key, held] : held_) {
+    const auto differing = held.confirmed ? Listed::no : Listed::running;
+    if (!held.doubted &&
+        reports_.says(differing, held.place.placement.node, key.first, key.second)) {
+      held.doubted = reports_.now();
+    }
+  }
+}
+
+/// For a booking that is freed or confirmed, where no ack or finish has done so in these books.
+void Auditor::take_unasked(const Effect& effect, AttemptId id, bool freed) {
+  const auto entry = held_.find({effect.job, id});
+  if (entry == held_.end() || entry->second.released || entry->second.step ||
+      entry->second.in_cutover || entry->second.confirmed != freed) {
+    return;
+  }
+  Held& held = entry->second;
+  const bool ended = freed && reports_.says(Listed::ended, std::nullopt, effect.job, id);
+  const bool differs = reports_.says(freed ? Listed::no : Listed::running,
+                                     held.place.placement.node, effect.job, id);
+  expect(ended || (differs && held.doubted && reports_.now() - *held.doubted >= reports_.grace()),
+         tick_, effect.job, "a booking is freed or confirmed with no ground in the reports");
+  held.confirmed = true;
+  held.doubted.reset();
+  if (freed) {
+    held_.erase(entry);
+  }
+}
+
+void Auditor::take_stray(const Release& release) {
+  const bool given_up = given_up_.erase({release.node, {release.job, release.attempt}}) > 0;
+  expect(given_up || reports_.says(Listed::running, release.node, release.job, release.attempt),
+         tick_, release.job, "a stray that the node does not list");
+  expect(!held_on(release.node).value().contains({release.job, release.attempt}), tick_,
+         release.job, "a booked attempt is released as a stray");
+}
+
+std::optional<std::set<std::pair<JobKey, AttemptId>>> Auditor::held_on(
+    const std::string& node) const {
+  if (!nodes_.contains(node)) {
+    return std::nullopt;
+  }
+  std::set<Key> attempts;
+  for (const auto& [key, held] : held_) {
+    if (held.place.placement.node == node) {
+      attempts.insert({key.first, {key.second.task, key.second.attempt}});
+    }
+  }
+  return attempts;
+}
+
+void Auditor::vacate(const std::string& node) {
+  std::erase_if(held_,
+                [&](const auto& entry) { return entry.second.place.placement.node == node; });
 }
 
 void Auditor::take_status(const Status& status) {
@@ -180,9 +268,20 @@ void Auditor::take_effect(const Effect& effect) {
     nodes_[set->node->name] = *set->node;
   } else if (const auto* removed = std::get_if<NodeRemoved>(&effect.change)) {
     nodes_.erase(removed->name);
-    std::erase_if(held_, [&](const auto& entry) {
-      return entry.second.place.placement.node == removed->name;
-    });
+    reports_.forget(removed->name);
+    vacate(removed->name);
+  } else if (const auto* liveness = std::get_if<LivenessSet>(&effect.change)) {
+    if (liveness->liveness == Liveness::lost) {
+      const auto attempts = held_on(liveness->node);
+      for (const Key& attempt : attempts.value()) {
+        given_up_.emplace(liveness->node, attempt);
+      }
+      vacate(liveness->node);
+    }
+  } else if (const auto* freed = std::get_if<Freed>(&effect.change)) {
+    take_unasked(effect, freed->attempt, true);
+  } else if (const auto* confirmed = std::get_if<Confirmed>(&effect.change)) {
+    take_unasked(effect, confirmed->attempt, false);
   } else if (const auto* admitted = std::get_if<JobSet>(&effect.change)) {
     migratable_[effect.job] = admitted->job->migratable;
     const auto last = statuses_.find(effect.job);
@@ -197,6 +296,10 @@ void Auditor::take_effect(const Effect& effect) {
 }
 
 void Auditor::take_release(const Release& release, DecisionId id) {
+  if (release.cause == ReleaseCause::stray) {
+    take_stray(release);
+    return;
+  }
   const auto held = held_.find({release.job, release.attempt});
   if (held == held_.end()) {
     return;  // An ack or a finish later in the same tick may have ended it in these books.
@@ -230,6 +333,7 @@ void Auditor::check_suits(const Place& place) {
   const NodeSpec& node = nodes_.at(place.placement.node);
   const Demand& demand = place.job->demand;
   const JobKey& job = place.job->key;
+  expect(reports_.takes_work(node.name), tick_, job, "the node is not known to be alive");
   expect(node.cluster == place.cluster, tick_, job, "the cluster is not the node's");
   expect(std::ranges::includes(node.labels, demand.selector), tick_, job, "the labels differ");
   expect(!demand.resources.bandwidth || !place.placement.paths.empty(), tick_, job, "no path");

@@ -89,6 +89,11 @@ BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_
     BOOST_TEST((status.state > JobState::running || status.reason == Reason::none),
                to_text(job) << ": " << status.message);
   }
+  for (const auto& [node, running] : workload.reporters().running()) {
+    BOOST_CHECK_MESSAGE(auditor.held_on(node).value_or(running) == running,
+                        node << " runs something else than is booked on it");
+    BOOST_CHECK_MESSAGE(auditor.takes_work(node), node << " is not taken back");
+  }
 }
 
 /// This covers the estimates, which the ledger does not hold.
@@ -166,6 +171,7 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   std::set<Reason> reasons;
   std::set<JobState> states;
   std::set<ReleaseCause> causes;
+  std::set<NoticeKind> notices;
   std::set<std::pair<Step, std::int64_t>> strikes;
   for (int seed = 0; seed < 36; ++seed) {
     Engine engine;
@@ -178,8 +184,13 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
         if (const auto* set = std::get_if<StatusSet>(&effect.change)) {
           reasons.insert(set->status.reason);
           states.insert(set->status.state);
-        } else if (const auto* withdrawn = std::get_if<Withdrawn>(&effect.change)) {
-          causes.insert(withdrawn->cause);
+        }
+      }
+      for (const Decision& decision : outcome.decisions) {
+        if (const auto* release = std::get_if<Release>(&decision.payload)) {
+          causes.insert(release->cause);
+        } else if (const auto* notice = std::get_if<Notice>(&decision.payload)) {
+          notices.insert(notice->kind);
         }
       }
     }
@@ -187,9 +198,10 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   }
   BOOST_TEST(changes.size() == std::variant_size_v<Change>);
   BOOST_TEST(states.size() == static_cast<std::size_t>(JobState::dropped) + 1);
-  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::migration_failed) + 1);
+  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::stray) + 1);
+  BOOST_TEST(notices.size() == static_cast<std::size_t>(NoticeKind::hold_ended) + 1);
   reasons.insert(Reason::no_nodes);  // The fleet is never empty.
-  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::cordoned) + 1);
+  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::node_silent) + 1);
   BOOST_TEST(std::ssize(strikes) ==
              (static_cast<std::int64_t>(Step::abort) + 1) * test::Workload::blows);
 }

@@ -20,10 +20,18 @@ JobKey job_key(std::int64_t number) {
   return {numbered("job", number), number % 2 == 0 ? "" : "1"};
 }
 
+std::vector<std::string> reporting_nodes(std::uint64_t seed) {
+  std::vector<std::string> names;
+  for (std::int64_t number = 2; number < node_count && seed % 4 >= 2; ++number) {
+    names.push_back(numbered("n", number));
+  }
+  return names;
+}
+
 }  // namespace
 
 Workload::Workload(std::uint64_t seed, const std::string& placement_policy)
-    : random_(seed), restless_(seed % 2 == 1) {
+    : random_(seed), restless_(seed % 2 == 1), reporters_(seed, reporting_nodes(seed)) {
   policy_.placement = {.policy = placement_policy,
                        .ack_timeout = 8s,
                        .remember_ended = 40s,
@@ -33,6 +41,7 @@ Workload::Workload(std::uint64_t seed, const std::string& placement_policy)
   policy_.channel.overhead = chance(30) ? 0.05 : 0;
   policy_.channel.isolation_loss = chance(30) ? 0.1 : 0;
   policy_.migration = {.interval = 2s, .step_timeout = 6s, .cooldown = 5s, .drain_releases = 2};
+  policy_.reconciliation = {.grace = 3s, .suspect_after = 7s, .lost_after = 14s};
   policy_.service_classes = {{"gold", 3ms, 0.01, 5, 0.25}};
   clusters_ = 1 + below(2);
   now_.wall = WallTime{1'800'000'000s};
@@ -69,6 +78,7 @@ std::shared_ptr<Tick> Workload::next_tick() {
     std::swap(tick->events.back(),
               tick->events[static_cast<std::size_t>(below(std::ssize(tick->events)))]);
   }
+  reporters_.report(*tick, false);
   return tick;
 }
 
@@ -102,10 +112,12 @@ std::shared_ptr<Tick> Workload::calm_tick() {
     tick->events.push_back({.payload = Sample{{}, {quiet(numbered("rack", number % rack_count))}}});
   }
   tick->events.push_back({.payload = PauseMigration{false}});
+  reporters_.report(*tick, true);
   return tick;
 }
 
 void Workload::see(const Outcome& outcome) {
+  reporters_.see(outcome);
   for (const Decision& decision : outcome.decisions) {
     if (const auto* place = std::get_if<Place>(&decision.payload)) {
       places_.push_back(*place);
@@ -287,6 +299,7 @@ Submit Workload::job(JobKey key) {
     spec.demand.max_loss = 0.01;
   }
   spec.migratable = restless_ || chance(75);
+  spec.kind = jobs_ % 3 == 0 ? JobKind::service : JobKind::batch;
   spec.service_class = chance(15) ? "gold" : "";
   if (chance(40)) {
     spec.max_wait = any<Duration>({0s, 5s, 20s});

@@ -10,12 +10,14 @@
 #include <vector>
 
 #include "core/model/tick.hpp"
+#include "tests/engine/reporters.hpp"
 
 namespace weir::test {
 
 class Workload {
  public:
   /// An odd seed makes a restless world: it has room, and its tasks keep having to move.
+  /// With a seed whose second bit is set, most nodes send reports.
   Workload(std::uint64_t seed, const std::string& placement_policy);
 
   std::shared_ptr<Tick> next_tick();
@@ -24,6 +26,8 @@ class Workload {
   std::shared_ptr<Tick> calm_tick();
   /// The agents answer, or fail to answer, these commands in later ticks.
   void see(const Outcome& outcome);
+
+  [[nodiscard]] const Reporters& reporters() const { return reporters_; }
 
   /// Which of the `blows` have struck a migration at which step.
   static constexpr std::int64_t blows = 6;
@@ -52,6 +56,7 @@ class Workload {
 
   std::mt19937_64 random_;
   bool restless_;
+  Reporters reporters_;
   std::set<std::pair<Step, std::int64_t>> strikes_;
   Policy policy_;
   std::int64_t clusters_ = 1;

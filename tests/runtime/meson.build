@@ -8,6 +8,7 @@ test(
     'recovery_test.cpp',
     'reload_test.cpp',
     'shadow_test.cpp',
+    'silence_test.cpp',
     'snapshot_test.cpp',
     'standby_test.cpp',
     'wall_clock_test.cpp',

@@ -67,6 +67,19 @@ BOOST_AUTO_TEST_CASE(a_real_ack_is_dropped_and_a_finish_loses_its_attempt) {
   BOOST_TEST(entries().back().tick.events.size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_report_counts_only_as_a_sign_of_life) {
+  for (Duration at = 1s; at < 2min; at += 10s) {
+    after(at, [this] {
+      send(R"({"report":{"node":"n1","tasks":[{"job":"placed-elsewhere","attempt":1}]}})");
+    });
+  }
+  run(3min);
+  BOOST_TEST(state_of("inherited") == "RUNNING");
+  BOOST_TEST(published<Release>().empty());
+  BOOST_REQUIRE_EQUAL(published<Notice>().size(), 1U);
+  BOOST_TEST(to_text(published<Notice>().front().kind) == "NODE_SUSPECT");
+}
+
 BOOST_AUTO_TEST_CASE(a_command_that_a_crash_left_unanswered_is_acked_afterwards) {
   // The snapshot, the first tick, and the one that places.
   fates[3] = Fate::committed_unknown_to_us;

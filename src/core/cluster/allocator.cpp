@@ -109,6 +109,7 @@ NodeState Allocator::node_state(const NodeAccount& node) {
   NodeState state{.profile = profile_of(node),
                   .healthy = node.healthy,
                   .cordoned = node.cordoned,
+                  .liveness = node.liveness,
                   .free = spec.resources,
                   .foreign_cpu = readings.foreign.cpu,
                   .foreign_memory = readings.foreign.memory};

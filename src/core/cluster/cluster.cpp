@@ -20,7 +20,12 @@ std::vector<NodeWork> Cluster::begin_update(ClusterUpdate update) {
     apply(effect);
   }
   for (const Event* event : update.samples) {
-    route(*event);
+    if (const auto* report = std::get_if<Report>(&event->payload)) {
+      const ClusterLedger& ledger = state_.ledger();
+      state_.roll_call.hear(ledger, *ledger.find_node(report->node), *event, state_.context);
+    } else {
+      route(*event);
+    }
   }
   work_index_.clear();
   return std::exchange(work_, {});
@@ -47,13 +52,24 @@ ClusterReply Cluster::end_update() {
     const Booking& booking = state_.ledger().booking(id);
     decide(booking.job->key, MarkedBursty{booking.attempt, room});
   }
+  conclude_roll_call();
   if (reviewing_ && !restoring_) {
     corrector_.check_targets(reply_.losses);
   }
   if (reviewing_ && corrector_.review() && !restoring_) {
-    corrector_.pass(reply_.effects, reply_.losses);
+    corrector_.pass(reply_.effects, reply_.losses, reply_.findings);
   }
   return take_reply();
+}
+
+void Cluster::conclude_roll_call() {
+  auto [findings, changes] = state_.roll_call.conclude(state_.ledger(), state_.context);
+  for (auto& [job, change] : changes) {
+    decide(std::move(job), std::move(change));
+  }
+  if (!restoring_) {
+    reply_.findings = std::move(findings);
+  }
 }
 
 ClusterReply Cluster::take_reply() {
@@ -69,8 +85,15 @@ void Cluster::apply(const Effect& effect) {
   const ClusterLedger& ledger = state_.ledger();
   if (const auto* removed = std::get_if<NodeRemoved>(&effect.change)) {
     const NodeAccount& node = *ledger.find_node(removed->name);
-    note_losses(losses_with(ledger, node));
+    note_losses(losses_with(ledger, node, "removed"));
     work_for(node.id).removed = true;
+    state_.roll_call.forget(node.id);
+  }
+  if (const auto* set = std::get_if<LivenessSet>(&effect.change);
+      set != nullptr && set->liveness == Liveness::lost) {
+    const NodeAccount& node = *ledger.find_node(set->node);
+    note_losses(losses_with(ledger, node, "lost"));
+    state_.roll_call.give_up(ledger, node);
   }
   if (const auto* freed = std::get_if<Freed>(&effect.change)) {
     if (const Booking* booking = ledger.find_booking(effect.job, freed->attempt)) {

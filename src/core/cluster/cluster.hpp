@@ -44,6 +44,7 @@ class Cluster {
   void apply(const Effect& effect);
   void follow_step(const JobKey& job, const Migrated& migrated);
   void note_losses(std::vector<Loss> losses);
+  void conclude_roll_call();
   /// Decides a change, unless this is a restore.
   void decide(JobKey job, Change change);
 

@@ -10,6 +10,7 @@
 #include "core/cluster/freshness.hpp"
 #include "core/cluster/own_load.hpp"
 #include "core/cluster/readings.hpp"
+#include "core/reconciliation/roll_call.hpp"
 
 namespace weir {
 
@@ -38,8 +39,9 @@ struct ClusterEstimates {
   std::map<std::string, LinkEstimator> shared_links;
   Dirty dirty;
   Cases cases;
+  RollCall roll_call;
 
-  WEIR_FIELDS(readings, freshness, own_load, shared_links, dirty, cases)
+  WEIR_FIELDS(readings, freshness, own_load, shared_links, dirty, cases, roll_call)
 };
 
 struct NodeImage {

@@ -71,6 +71,7 @@ void ClusterLedger::apply(const Effect& effect) {
                  [&](const LinkRemoved& removed) { remove_link({.name = removed.name}); },
                  [&](const HealthSet& health) { set_health(health); },
                  [&](const CordonSet& cordon) { set_cordon(cordon); },
+                 [&](const LivenessSet& set) { set_liveness(set); },
                  [&](const Placed& placed) { book(placed.job, placed.attempt, placed.placement); },
                  [&](const Confirmed& confirmed) {
                    change(confirmed.attempt, [](Booking& booking) {
@@ -258,6 +259,14 @@ void ClusterLedger::set_cordon(const CordonSet& cordon) {
   }
 }
 
+void ClusterLedger::set_liveness(const LivenessSet& set) {
+  NodeAccount& node = nodes_.at(node_ids_.at(set.node));
+  node.liveness = set.liveness;
+  while (set.liveness == Liveness::lost && !node.bookings.empty()) {
+    free(*node.bookings.begin());
+  }
+}
+
 Booking& ClusterLedger::book(std::shared_ptr<const JobSpec> job, AttemptId attempt,
                              const Placement& placement) {
   const BookingId id = ++last_booking_;
@@ -346,8 +355,8 @@ std::string ClusterLedger::describe() const {
   std::string text;
   for (const NodeId id : all_nodes()) {
     const NodeAccount& node = nodes_.at(id);
-    text += fmt::format("node {} {} healthy={} cordoned={} booked={}\n", id, dump(*node.spec),
-                        node.healthy, node.cordoned, dump(node.booked));
+    text += fmt::format("node {} {} healthy={} cordoned={} {} booked={}\n", id, dump(*node.spec),
+                        node.healthy, node.cordoned, to_text(node.liveness), dump(node.booked));
     for (std::size_t index = 0; index < node.cards.size(); ++index) {
       const CardAccount& card = node.cards[index];
       text +=

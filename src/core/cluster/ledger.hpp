@@ -104,11 +104,12 @@ struct NodeAccount {
   std::shared_ptr<const NodeSpec> spec;
   bool healthy = true;
   bool cordoned = false;
+  Liveness liveness = Liveness::alive;
   HostResources booked;
   std::vector<CardAccount> cards;  // As `spec->cards`.
   std::set<BookingId> bookings;
 
-  WEIR_FIELDS(id, spec, healthy, cordoned, booked, cards, bookings)
+  WEIR_FIELDS(id, spec, healthy, cordoned, booked, cards, bookings, liveness)
 };
 
 void add(HostResources& sum, const HostResources& part, std::int32_t sign);
@@ -148,6 +149,7 @@ class ClusterLedger {
   void remove_link(const LinkKey& key);
   void set_health(const HealthSet& health);
   void set_cordon(const CordonSet& cordon);
+  void set_liveness(const LivenessSet& set);
   Booking& book(std::shared_ptr<const JobSpec> job, AttemptId attempt, const Placement& placement);
   void migrate(const JobKey& job, const Migrated& migrated);
   void end_migration(Booking& end);

@@ -182,12 +182,13 @@ std::vector<Loss> losses_on_shared_link(const ClusterLedger& ledger, const std::
   return losses;
 }
 
-std::vector<Loss> losses_with(const ClusterLedger& ledger, const NodeAccount& node) {
+std::vector<Loss> losses_with(const ClusterLedger& ledger, const NodeAccount& node,
+                              std::string_view fate) {
   std::vector<Loss> losses;
   for (const BookingId id : node.bookings) {
     const Booking& booking = ledger.booking(id);
     losses.push_back({booking.job->key, booking.attempt, std::nullopt,
-                      fmt::format("node {} was removed", node.spec->name)});
+                      fmt::format("node {} was {}", node.spec->name, fate)});
   }
   return losses;
 }

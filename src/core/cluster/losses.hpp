@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/cluster/ledger.hpp"
@@ -23,7 +24,8 @@ struct Loss {
 /// Covers the node, its cards and its own links.
 std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node);
 std::vector<Loss> losses_on_shared_link(const ClusterLedger& ledger, const std::string& name);
-/// Every booking of a node that is about to be removed.
-std::vector<Loss> losses_with(const ClusterLedger& ledger, const NodeAccount& node);
+/// Every booking of a node that is about to be "removed" or "lost", which is its `fate`.
+std::vector<Loss> losses_with(const ClusterLedger& ledger, const NodeAccount& node,
+                              std::string_view fate);
 
 }  // namespace weir

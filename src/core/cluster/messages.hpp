@@ -11,6 +11,7 @@
 #include "core/cluster/image.hpp"
 #include "core/cluster/losses.hpp"
 #include "core/model/tick.hpp"
+#include "core/reconciliation/finding.hpp"
 
 namespace weir {
 
@@ -18,7 +19,7 @@ namespace weir {
 struct ClusterUpdate {
   Context context;
   std::vector<Effect> effects;
-  std::vector<const Event*> samples;  // Owned by the tick.
+  std::vector<const Event*> samples;  // And reports. Owned by the tick.
   /// A restore finds what was decided in the journal, and must not work them out again.
   bool restoring = false;
   /// Then look for tasks to move. Set in one update a tick.
@@ -62,8 +63,9 @@ struct LoadImage {
 using ClusterRequest = std::variant<ClusterUpdate, Grant, Inspect, SaveImage, LoadImage>;
 
 struct ClusterReply {
-  std::vector<Effect> effects;  // Health, marks on tasks, and migrations that begin.
+  std::vector<Effect> effects;  // Health, marks on tasks, migrations that begin, and strays.
   std::vector<Loss> losses;
+  std::vector<Finding> findings;
   /// What has grown in this tick, and has not been taken again.
   Reliefs reliefs;
   Wakeup wakeup;

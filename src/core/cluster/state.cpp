@@ -57,6 +57,7 @@ void ClusterState::apply(const Effect& effect) {
           },
           [&](const HealthSet& health) { change_part(effect, health.node, health.name); },
           [&](const CordonSet& cordon) { change_part(effect, cordon.node, cordon.card); },
+          [&](const LivenessSet& set) { set_liveness(effect, set); },
           [&](const Placed& placed) {
             ledger_.apply(effect);
             const Booking& booking = *ledger_.find_booking(effect.job, placed.attempt);
@@ -73,7 +74,9 @@ void ClusterState::apply(const Effect& effect) {
           [&](const Migrated& migrated) {
             ledger_.apply(effect);
             if (migrated.step == Step::precopy) {
-              readings.add_tenant(*ledger_.find_booking(effect.job, migrated.move->target()));
+              const Booking& target = *ledger_.find_booking(effect.job, migrated.move->target());
+              readings.add_tenant(target);
+              roll_call.expect(target);
             }
             follow(effect.job, migrated.move->source);
             follow(effect.job, migrated.move->target());
@@ -101,14 +104,7 @@ void ClusterState::remove_node(const Effect& effect, const NodeAccount& node) {
   for (const LinkSpec& link : node.spec->links) {
     forget_readings({node.id, link.name});
   }
-  std::vector<std::pair<JobKey, AttemptId>> other_ends;
-  for (const BookingId id : node.bookings) {
-    const Booking& booking = ledger_.booking(id);
-    retire(booking);
-    if (const auto other = booking.other_end()) {
-      other_ends.emplace_back(booking.job->key, *other);
-    }
-  }
+  const auto other_ends = retire_all(node);
   for (const LinkSpec& link : node.spec->links) {
     own_load.forget(LinkKey{node.id, link.name});
   }
@@ -117,6 +113,17 @@ void ClusterState::remove_node(const Effect& effect, const NodeAccount& node) {
   dirty.nodes.insert(node.id);
   dirty.reliefs |= only(Relief::fleet);
   ledger_.apply(effect);
+  for (const auto& [job, leg] : other_ends) {
+    follow(job, leg);
+  }
+}
+
+void ClusterState::set_liveness(const Effect& effect, const LivenessSet& set) {
+  std::vector<std::pair<JobKey, AttemptId>> other_ends;
+  if (set.liveness == Liveness::lost) {
+    other_ends = retire_all(*ledger_.find_node(set.node));
+  }
+  change_part(effect, set.node, {});
   for (const auto& [job, leg] : other_ends) {
     follow(job, leg);
   }
@@ -170,6 +177,18 @@ void ClusterState::forget_readings(const LinkKey& link) {
   if (ledger_.find_link(link)->bookings.empty()) {
     own_load.forget(link);
   }
+}
+
+std::vector<std::pair<JobKey, AttemptId>> ClusterState::retire_all(const NodeAccount& node) {
+  std::vector<std::pair<JobKey, AttemptId>> other_ends;
+  for (const BookingId id : node.bookings) {
+    const Booking& booking = ledger_.booking(id);
+    retire(booking);
+    if (const auto other = booking.other_end()) {
+      other_ends.emplace_back(booking.job->key, *other);
+    }
+  }
+  return other_ends;
 }
 
 /// For a booking that is about to end.

@@ -3,7 +3,9 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "core/cluster/allocator.hpp"
 #include "core/cluster/gains.hpp"
@@ -38,10 +40,13 @@ class ClusterState : public ClusterEstimates {
  private:
   void set_node(const Effect& effect, const NodeSpec& spec);
   void remove_node(const Effect& effect, const NodeAccount& node);
+  void set_liveness(const Effect& effect, const LivenessSet& set);
   void change_part(const Effect& effect, const std::string& node, const std::string& part);
   void change_booking(const Effect& effect, AttemptId leg);
   void forget_readings(const LinkKey& link);
   void retire(const Booking& booking);
+  /// Returns the other ends of the migrations among them, to be followed once they have ended.
+  std::vector<std::pair<JobKey, AttemptId>> retire_all(const NodeAccount& node);
   void follow(const JobKey& job, AttemptId leg);
 
   ClusterLedger ledger_;

@@ -10,6 +10,8 @@ void Fleet::enter(std::shared_ptr<const Tick> tick) {
   context_.tick = tick_->number;
   context_.now = tick_->now;
   recorder_.open(tick_->number, tick_->now.engine);
+  recorder_.watch().enter(*tick_);
+  context_.attention = recorder_.watch().now();
   if (tick_->policy && *tick_->policy != *context_.policy) {
     context_.policy = std::make_shared<const Policy>(*tick_->policy);
     dispatcher_.note_reliefs({}, only(Relief::fleet));
@@ -36,9 +38,10 @@ void Fleet::begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> 
 
 void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
   context_ = {image->tick, image->now, std::make_shared<const Policy>(image->policy),
-              image->ledger.migration_paused()};
+              image->ledger.migration_paused(), image->watch.now()};
   epoch_ = image->epoch;
   recorder_.load(image->ledger);
+  recorder_.watch() = image->watch;
   router_.load(image->recency);
   for (const auto& [id, job] : image->jobs) {
     question_.jobs.emplace_back(
@@ -52,13 +55,20 @@ void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
 }
 
 void Fleet::begin_save() {
-  answer_ = std::make_shared<Image>(Image{context_.tick, epoch_, context_.now, *context_.policy,
-                                          recorder_.ledger(), router_.recency()});
+  answer_ = std::make_shared<Image>(Image{context_.tick,
+                                          epoch_,
+                                          context_.now,
+                                          *context_.policy,
+                                          recorder_.ledger(),
+                                          router_.recency(),
+                                          {},
+                                          {},
+                                          recorder_.watch()});
   ask_all(JobRequest::Mode::save, SaveImage{});
 }
 
 void Fleet::begin_inspection() {
-  answer_ = Inspection{recorder_.ledger().describe()};
+  answer_ = Inspection{recorder_.ledger().describe() + recorder_.watch().describe()};
   ask_all(JobRequest::Mode::inspect, Inspect{});
 }
 
@@ -149,6 +159,7 @@ Round Fleet::wake_jobs() {
 Round Fleet::update_clusters() {
   router_.route_topology(*tick_);
   router_.route_samples(*tick_);
+  router_.judge_silence(context_.policy->reconciliation);
   wake_due_clusters();
   if (!recorder_.mail().clusters.empty()) {
     recorder_.record({.change = SamplesObserved{}}, Recorder::Author::fleet);
@@ -276,6 +287,11 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
   for (Loss& loss : reply.losses) {
     recorder_.mail().jobs[recorder_.ledger().id_of(loss.job)].inputs.emplace_back(std::move(loss));
   }
+  for (Finding& finding : reply.findings) {
+    if (const JobId* job = recorder_.ledger().find_job(finding.job)) {
+      recorder_.mail().jobs[*job].inputs.emplace_back(std::move(finding));
+    }
+  }
   dispatcher_.note_reliefs(cluster, reply.reliefs);
   cluster_wakeups_[cluster] = reply.wakeup;
 }
@@ -299,6 +315,7 @@ Outcome Fleet::take_outcome() {
     wakeup.engine = earlier(wakeup.engine, due.engine);
     wakeup.metrics = earlier(wakeup.metrics, due.metrics);
   }
+  recorder_.watch().add_wakeup(context_.policy->reconciliation, wakeup);
   return outcome;
 }
 

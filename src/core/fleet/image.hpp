@@ -9,6 +9,7 @@
 #include "core/fleet/ledger.hpp"
 #include "core/fleet/recency.hpp"
 #include "core/job/ledger.hpp"
+#include "core/reconciliation/watch.hpp"
 
 namespace weir {
 
@@ -22,8 +23,9 @@ struct Image {
   Recency recency;
   std::map<JobId, JobLedger> jobs;
   std::map<std::string, ClusterImage> clusters;
+  Watch watch;
 
-  WEIR_FIELDS(tick, epoch, now, policy, ledger, recency, jobs, clusters)
+  WEIR_FIELDS(tick, epoch, now, policy, ledger, recency, jobs, clusters, watch)
 };
 
 }  // namespace weir

@@ -8,6 +8,7 @@
 #include "core/cluster/messages.hpp"
 #include "core/fleet/ledger.hpp"
 #include "core/job/messages.hpp"
+#include "core/reconciliation/watch.hpp"
 
 namespace weir {
 
@@ -32,12 +33,14 @@ class Recorder {
 
   [[nodiscard]] const FleetLedger& ledger() const { return ledger_; }
   Mail& mail() { return mail_; }
+  Watch& watch() { return watch_; }
 
  private:
   void publish(Effect& effect);
   void apply(const Effect& effect, Author author);
 
   FleetLedger ledger_;
+  Watch watch_;
   std::uint64_t tick_ = 0;
   EngineTime now_;
   Mail mail_;

@@ -159,7 +159,31 @@ void Router::route_samples(const Tick& tick) {
   for (std::size_t index = 0; index < tick.events.size(); ++index) {
     if (std::holds_alternative<Sample>(tick.events[index].payload)) {
       route_sample(tick.events[index], index);
+    } else if (std::holds_alternative<Report>(tick.events[index].payload)) {
+      route_report(tick.events[index], index);
     }
+  }
+}
+
+void Router::route_report(const Event& event, std::size_t index) {
+  const std::string& name = std::get<Report>(event.payload).node;
+  const Recency::Key removal{Subject::removed_node, {name}};
+  if (recency_.outdates(removal, event.time)) {
+    return;
+  }
+  if (const NodeSpec* node = recorder_.ledger().find_node(name)) {
+    recorder_.watch().hear(name);
+    recorder_.mail().clusters[node->cluster].samples.push_back(&event);
+  } else if (!recency_.knows(removal)) {
+    recorder_.refuse({index, {}, "report.node", fmt::format("node '{}' is not registered", name)});
+  }
+}
+
+void Router::judge_silence(const ReconciliationPolicy& policy) {
+  while (std::optional<Change> change = recorder_.watch().next_change(policy)) {
+    const auto* set = std::get_if<LivenessSet>(&*change);
+    std::string cluster = set != nullptr ? recorder_.ledger().find_node(set->node)->cluster : "";
+    record({.cluster = std::move(cluster), .change = *std::move(change)});
   }
 }
 

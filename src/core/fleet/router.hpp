@@ -19,7 +19,9 @@ class Router {
 
   void route_job_events(const Tick& tick, const Policy& policy, std::size_t waiting_jobs);
   void route_topology(const Tick& tick);
+  /// And reports.
   void route_samples(const Tick& tick);
+  void judge_silence(const ReconciliationPolicy& policy);
   void answer_pings(const Tick& tick);
 
   /// On a restore, in place of the first two steps: notes what they would have noted.
@@ -36,6 +38,7 @@ class Router {
   bool may_join(std::size_t index, const std::string& kind, const std::string& name,
                 const std::string& cluster, const std::string* present);
   void route_sample(const Event& event, std::size_t index);
+  void route_report(const Event& event, std::size_t index);
   bool in_time(const Event& event, const Moment& now);
   void record(Effect effect) { recorder_.record(std::move(effect), Recorder::Author::fleet); }
 

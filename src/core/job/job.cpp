@@ -48,6 +48,7 @@ void Job::take(const JobInput& input) {
                  [&](const Effect& effect) { ledger_.apply(effect, context_->now.engine); },
                  [&](const Answer& given) { answer(given); },
                  [&](const Loss& loss) { lose(loss); },
+                 [&](const Finding& finding) { take_finding(finding); },
                  [&](const JobEvent& routed) {
                    const auto& payload = routed.event->payload;
                    if (routed.job) {

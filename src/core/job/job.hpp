@@ -51,6 +51,10 @@ class Job {
   void advance(Attempt commanded, SagaInput input, const Why& why);
   void send_step(const Attempt& commanded, Step step, const std::string& message);
 
+  // In job_findings.cpp.
+  void take_finding(const Finding& finding);
+  void vanish(AttemptId id, const std::string& node);
+
   JobLedger ledger_;
 
   // Of the request in progress.

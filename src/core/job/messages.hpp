@@ -12,6 +12,7 @@
 #include "core/cluster/losses.hpp"
 #include "core/job/ledger.hpp"
 #include "core/model/tick.hpp"
+#include "core/reconciliation/finding.hpp"
 
 namespace weir {
 
@@ -31,7 +32,7 @@ struct Answer {
 };
 
 /// An Effect is one that another has decided: a placement, the admission, or any on a restore.
-using JobInput = std::variant<Effect, JobEvent, Answer, Loss>;
+using JobInput = std::variant<Effect, JobEvent, Answer, Loss, Finding>;
 
 struct JobRequest {
   enum class Mode : std::uint8_t { live, restore, inspect, save };

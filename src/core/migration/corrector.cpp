@@ -80,10 +80,16 @@ void rank_moves(Examiner& examiner, const std::vector<Sufferer>& sufferers,
 
 class Corrector::Pass {
  public:
-  Pass(ClusterState& state, std::vector<Effect>& effects, std::vector<Loss>& losses)
+  Pass(ClusterState& state, std::vector<Effect>& effects, std::vector<Loss>& losses,
+       const std::vector<Finding>& findings)
       : state_(state), effects_(effects), losses_(losses), mover_(state, effects) {
     for (const Loss& loss : losses) {
       lost_.emplace(loss.job, loss.attempt.task);
+    }
+    for (const Finding& finding : findings) {
+      if (finding.kind != Finding::Kind::started) {
+        lost_.emplace(finding.job, finding.attempt.task);
+      }
     }
   }
 
@@ -307,8 +313,9 @@ std::vector<Claimant> Corrector::claimants() const {
   return found;
 }
 
-void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses) {
-  Pass pass(state_, effects, losses);
+void Corrector::pass(std::vector<Effect>& effects, std::vector<Loss>& losses,
+                     const std::vector<Finding>& findings) {
+  Pass pass(state_, effects, losses, findings);
   const std::vector<BookingId> troubled = sorted_keys(state_.cases.troubled);
   pass.cure(troubled);
   pass.drain(state_.cases.draining);

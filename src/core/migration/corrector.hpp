@@ -11,6 +11,7 @@
 #include "core/migration/claims.hpp"
 #include "core/migration/mover.hpp"
 #include "core/migration/trouble.hpp"
+#include "core/reconciliation/finding.hpp"
 
 namespace weir {
 
@@ -27,8 +28,9 @@ class Corrector {
   /// takes the pass's results from the journal.
   bool review();
   /// Applies and adds its own effects, and adds the releases of a drain to `losses`. It leaves the
-  /// tasks alone that are in `losses` already.
-  void pass(std::vector<Effect>& effects, std::vector<Loss>& losses);
+  /// tasks alone that are in `losses` already, or that `findings` show to be over.
+  void pass(std::vector<Effect>& effects, std::vector<Loss>& losses,
+            const std::vector<Finding>& findings);
 
   /// Adds to `losses` the targets that are cordoned before the cutover, or that get into trouble
   /// during the copy.

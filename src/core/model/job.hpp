@@ -139,7 +139,7 @@ enum class ReleaseCause : std::uint8_t {
   capacity_reduced,
   drained,           // Its node or card is being drained, and it could not be moved.
   migration_failed,  // One end of a migration was lost during the cutover.
-  stray              // The node reports it, but it has no booking there.
+  stray              // It has no booking there: the node reports it, or is lost.
 };
 
 /// The commands of a migration. All go to the target's node, but `release` to the source's.

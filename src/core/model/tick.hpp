@@ -70,6 +70,7 @@ struct Context {
   Moment now;
   std::shared_ptr<const Policy> policy;
   bool migration_paused = false;
+  EngineTime attention;  // Runs only while both inputs are caught up.
 };
 
 /// The engine's state laid open, for tests and debugging. It costs the size of the state.

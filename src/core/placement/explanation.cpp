@@ -195,6 +195,10 @@ Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
       return {"needs a place that is not being drained",
               fmt::format("is {}, where {} being drained", encounter.spec.name,
                           encounter.node.state.cordoned ? "everything is" : "a card is")};
+    case Obstacle::silent:
+      return {"needs a node that is known to be alive",
+              fmt::format("is {}, which is {}", encounter.spec.name,
+                          to_text(encounter.node.state.liveness))};
     case Obstacle::small_cpu:
     case Obstacle::small_memory:
     case Obstacle::small_named:
@@ -243,6 +247,8 @@ std::string_view tally_label(Obstacle obstacle) {
       return "unhealthy";
     case Obstacle::cordoned:
       return "being drained";
+    case Obstacle::silent:
+      return "silent or returning";
     case Obstacle::cpu:
       return "short of cpu";
     case Obstacle::memory:

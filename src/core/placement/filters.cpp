@@ -66,6 +66,9 @@ class HostFilter final : public Filter {
     if (node.state.cordoned) {
       return Refusal{Obstacle::cordoned};
     }
+    if (node.state.liveness != Liveness::alive) {
+      return Refusal{Obstacle::silent};
+    }
     return check(wanted, node.state.free, Obstacle::cpu, Obstacle::memory, Obstacle::named);
   }
 

@@ -65,6 +65,7 @@ struct NodeState {
   std::shared_ptr<const NodeProfile> profile;  // Equal profiles are one object.
   bool healthy = true;
   bool cordoned = false;
+  Liveness liveness = Liveness::alive;
   HostResources free;  // Less what is booked, and less the foreign use below.
   Milli foreign_cpu;
   Bytes foreign_memory;

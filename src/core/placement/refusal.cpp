@@ -51,6 +51,9 @@ Reason reason_of(Obstacle obstacle) {
   if (obstacle == Obstacle::cordoned) {
     return Reason::cordoned;
   }
+  if (obstacle == Obstacle::silent) {
+    return Reason::node_silent;
+  }
   if (obstacle <= Obstacle::named) {
     return Reason::no_fit;
   }

@@ -31,6 +31,7 @@ enum class Obstacle : std::uint8_t {
   link_unregistered,
   link_down,
   cordoned,
+  silent,
   card_share,
   card_memory,
   queues,

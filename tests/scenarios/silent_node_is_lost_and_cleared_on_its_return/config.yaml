@@ -1,0 +1,1 @@
+reconciliation: {grace: 10s, suspect_after: 30s, lost_after: 60s}
