@@ -157,6 +157,7 @@ Round Fleet::wake_jobs() {
 }
 
 Round Fleet::update_clusters() {
+  router_.note_submits(*tick_);
   router_.route_topology(*tick_);
   router_.route_samples(*tick_);
   router_.judge_silence(context_.policy->reconciliation);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "core/cluster/messages.hpp"
 #include "core/fleet/ledger.hpp"
@@ -32,6 +33,8 @@ class Recorder {
   Outcome close();
 
   [[nodiscard]] const FleetLedger& ledger() const { return ledger_; }
+  /// So far in this tick, in no order.
+  [[nodiscard]] const std::vector<RefusedEvent>& refused() const { return outcome_.refused; }
   Mail& mail() { return mail_; }
   Watch& watch() { return watch_; }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <vector>
+
 #include "core/fleet/service_class.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/overloaded.hpp"
@@ -48,13 +50,27 @@ void Router::submit(const Tick& tick, std::size_t index, const Policy& policy,
   } else if (live == nullptr && waiting_room <= 0) {
     recorder_.refuse({index, job->key, "submit",
                       "the queue is full (placement.max_waiting_jobs); submit it again later"});
-  } else if (!in_time(event, tick.now)) {
+  } else if (const Recency::Key key{Subject::job, job->key};
+             recency_.outdates(key, event.time) || !submits_.admit(key, event.time, tick.now)) {
     return;
   } else if (live != nullptr) {
     recorder_.mail().jobs[*live].inputs.emplace_back(JobEvent{&event, index, job});
   } else {
     --waiting_room;
     record({.job = job->key, .change = JobSet{job}});
+  }
+}
+
+void Router::note_submits(const Tick& tick) {
+  submits_ = {};
+  std::vector<bool> refused(tick.events.size());
+  for (const RefusedEvent& event : recorder_.refused()) {
+    refused[event.index] = true;
+  }
+  for (std::size_t index = 0; index < tick.events.size(); ++index) {
+    if (!refused[index] && std::holds_alternative<Submit>(tick.events[index].payload)) {
+      in_time(tick.events[index], tick.now);
+    }
   }
 }
 

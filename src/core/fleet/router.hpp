@@ -18,13 +18,16 @@ class Router {
   explicit Router(Recorder& recorder) : recorder_(recorder) {}
 
   void route_job_events(const Tick& tick, const Policy& policy, std::size_t waiting_jobs);
+  /// Once the jobs have answered: the journal lacks a submit that was refused, so a restore would
+  /// not know of it.
+  void note_submits(const Tick& tick);
   void route_topology(const Tick& tick);
   /// And reports.
   void route_samples(const Tick& tick);
   void judge_silence(const ReconciliationPolicy& policy);
   void answer_pings(const Tick& tick);
 
-  /// On a restore, in place of the first two steps: notes what they would have noted.
+  /// On a restore, in place of the first three steps: notes what they would have noted.
   void observe(const Tick& tick);
 
   [[nodiscard]] const Recency& recency() const { return recency_; }
@@ -44,6 +47,7 @@ class Router {
 
   Recorder& recorder_;
   Recency recency_;
+  Recency submits_;  // Of the tick in progress, until they are noted.
 };
 
 }  // namespace weir
