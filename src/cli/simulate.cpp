@@ -24,7 +24,7 @@ constexpr double least_fill = 0.01;
 constexpr double most_fill = 10;
 
 /// One summary in both forms, so that they cannot tell different things.
-struct Report {
+struct Figures {
   Json json;
   std::vector<std::string> lines;
 
@@ -61,7 +61,7 @@ Simulation load_simulation(const SimulateOptions& options) {
   return simulation;
 }
 
-void report_pods(Report& report, std::size_t pods, const PodCounts& counts,
+void report_pods(Figures& report, std::size_t pods, const PodCounts& counts,
                  std::string_view unplaced) {
   Json reasons = Json::object();
   std::string causes;
@@ -79,7 +79,7 @@ void report_pods(Report& report, std::size_t pods, const PodCounts& counts,
        {"dropped_by_reason", reasons}});
 }
 
-void report_fill(Report& report, const SimulateOptions& options, const Simulation& simulation) {
+void report_fill(Figures& report, const SimulateOptions& options, const Simulation& simulation) {
   const FillResult result = run_fill(simulation);
   report.add("Arrivals",
              fmt::format("shuffled with seed {}, up to {} times the GPU capacity", options.seed,
@@ -95,7 +95,7 @@ void report_fill(Report& report, const SimulateOptions& options, const Simulatio
               {"final_allocation_percent", rounded(100 * result.final_allocation)}});
 }
 
-void report_waits(Report& report, const std::vector<Duration>& waits) {
+void report_waits(Figures& report, const std::vector<Duration>& waits) {
   if (waits.empty()) {
     report.add("Waits", "no pod was placed", {{"wait_seconds", nullptr}});
     return;
@@ -119,7 +119,7 @@ void report_waits(Report& report, const std::vector<Duration>& waits) {
                 {"max", percentile(100)}}}});
 }
 
-void report_timed(Report& report, const Simulation& simulation) {
+void report_timed(Figures& report, const Simulation& simulation) {
   const TimedResult result = run_timed(simulation);
   const double span = Seconds(result.span).count();
   report.add("Arrivals", fmt::format("at the trace's times, over {:.1f} hours", span / 3600),
@@ -133,7 +133,7 @@ void report_timed(Report& report, const Simulation& simulation) {
   report_waits(report, result.waits);
 }
 
-Report run_simulation(const SimulateOptions& options) {
+Figures run_simulation(const SimulateOptions& options) {
   Simulation simulation = load_simulation(options);
   ProgressLine progress;
   const std::size_t pods = simulation.pods.size();
@@ -141,7 +141,7 @@ Report run_simulation(const SimulateOptions& options) {
     progress.show(fmt::format("{}% of {} pods have arrived", 100 * arrived / pods, pods));
   };
 
-  Report report;
+  Figures report;
   const std::int64_t gpus = gpu_capacity(simulation.nodes).count / whole_card.count;
   const std::string& policy = simulation.policy.placement.policy;
   report.add("Fleet", fmt::format("{} nodes, {} GPUs", simulation.nodes.size(), gpus),
@@ -167,7 +167,7 @@ int simulate(const SimulateOptions& options) {
   if (options.nodes.empty() || options.jobs.empty()) {
     throw InputError("simulate: give --scenario, or both --nodes and --jobs");
   }
-  const Report report = run_simulation(options);
+  const Figures report = run_simulation(options);
   for (const std::string& line : options.json ? std::vector{report.json.dump()} : report.lines) {
     write_line(line);
   }
