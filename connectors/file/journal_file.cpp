@@ -18,10 +18,14 @@ Frames open_frames(const std::filesystem::path& path) {
   }
 }
 
-/// The rename at the end would put a regular file in the place of a device or a pipe.
+/// The rename at the end must not hit a device, a pipe, a live journal or a user's other file.
 std::filesystem::path replaceable(std::filesystem::path path) {
   if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
     throw InputError(path.string() + ": a recording can only be written to a regular file");
+  }
+  if (std::filesystem::exists(path) && !std::filesystem::is_empty(path) &&
+      (!is_journal_file(path) || open_frames(path).header().sealed_end == 0)) {
+    throw InputError(path.string() + ": exists and is no recording, so it is not replaced");
   }
   return std::filesystem::is_symlink(path) ? std::filesystem::weakly_canonical(path)
                                            : std::move(path);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <fstream>
 #include <random>
 #include <utility>
 
@@ -75,6 +76,13 @@ FileHeader read_header(const File& file) {
 }
 
 }  // namespace
+
+bool is_journal_file(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  std::string mark(file_mark.size(), '\0');
+  return std::filesystem::is_regular_file(path, unreadable) &&
+         std::ifstream{path}.read(mark.data(), std::ssize(mark)) && mark == file_mark;
+}
 
 FileHeader FileHeader::make() {
   std::random_device device;

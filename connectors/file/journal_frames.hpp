@@ -26,6 +26,9 @@ struct FileHeader {
   [[nodiscard]] std::string encode() const;
 };
 
+/// Whether it is a regular file that begins as a journal does.
+bool is_journal_file(const std::filesystem::path& path);
+
 /// A transaction is its chunks and then one commit.
 enum class FrameKind : char { chunk = 'c', commit = 'e' };
 

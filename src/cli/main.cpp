@@ -11,6 +11,8 @@
 
 #include "cli/check_config.hpp"
 #include "cli/demo.hpp"
+#include "cli/explain.hpp"
+#include "cli/record.hpp"
 #include "cli/replay.hpp"
 #include "cli/run.hpp"
 #include "cli/simulate.hpp"
@@ -46,6 +48,7 @@ class CommandLine {
         "  weir demo                            watch jobs avoid and leave a congested link\n"
         "  weir run --config weir.yaml          serve a fleet from Kafka\n"
         "  weir replay events.jsonl --auto-ack  see what Weir would decide\n"
+        "  weir explain JOB --config weir.yaml  ask why a job is where it is\n"
         "  weir COMMAND --help                  the options of one command\n\n"
         "Exit status: 0 done, 1 failed or some input rejected, 2 bad usage or an unusable file.");
     try {
@@ -72,18 +75,120 @@ void add_engine_options(CLI::App& command, EngineOptions& options) {
       ->option_text("N");
 }
 
+constexpr const char* moment_help =
+    "T is a tick (17), a time (2026-01-05T14:30:00Z) or an age (10m).";
+
+CLI::Option* add_shard(CLI::App& command, JournalOptions& options) {
+  return command.add_option("--shard", options.shard, "Where the settings have several")
+      ->option_text("NAME");
+}
+
+CLI::Option* add_from(CLI::App& command, JournalOptions& options) {
+  return command.add_option("--from", options.from, "The first tick (default: the earliest)")
+      ->option_text("T");
+}
+
+CLI::Option* add_until(CLI::App& command, JournalOptions& options) {
+  return command.add_option("--until", options.until, "The last tick (default: the latest)")
+      ->option_text("T");
+}
+
+void add_journal_source(CLI::App& command, std::optional<std::string>& config,
+                        JournalOptions& options) {
+  command.add_option("--config", config, "The settings of the shard whose journal is read")
+      ->option_text("FILE");
+  add_shard(command, options);
+  command.add_option("--journal", options.file, "A recording, in place of that")
+      ->option_text("FILE")
+      ->excludes("--config", "--shard");
+}
+
+void add_debugger_options(CLI::App& command, ReplayOptions& options) {
+  const auto flag = [&](const std::string& name, bool& value, const std::string& help) {
+    return command.add_flag(name, value, help)->option_text(" ");
+  };
+  const auto option = [&](const std::string& name, std::optional<std::string>& value,
+                          const std::string& text, const std::string& help) {
+    return command.add_option(name, value, help)->option_text(text);
+  };
+  command.option_defaults()->group("With a journal");
+  flag("--journal", options.journal, "Read the configured shard's journal, or FILE as one");
+  add_shard(command, options.source);
+  add_from(command, options.source);
+  add_until(command, options.source);
+  option("--job", options.job, "NAME", "Only what concerns this job");
+  option("--run", options.run, "RUN", "Only this run of it");
+  flag("--events", options.events, "Print each tick's events before its decisions");
+  flag("--verify", options.verify, "Decide anew, and stop at the first tick that differs");
+  option("--what-if", options.what_if, "FILE",
+         "Decide under these settings, and sum up what changes")
+      ->excludes("--verify", "--events");
+  flag("--json", options.json, "Print that summary as JSON")->needs("--what-if");
+  option(
+      "--dump", options.dump, "ACTOR",
+      "Print its state after --until: fleet, cluster/NAME, node/NAME,\ncard/NODE/NAME or job/NAME")
+      ->excludes("--verify", "--events", "--what-if", "--from", "--job");
+}
+
 void add_replay(CommandLine& line) {
-  auto [command, options] = line.add("replay", "Turn a file of events into decisions", &replay);
-  command.add_option("FILE", options.file, "One JSON event a line; - streams standard input")
-      ->required()
+  auto [command, options] =
+      line.add("replay", "Turn a file of events into decisions, or reopen a journal", &replay);
+  command
+      .add_option("FILE", options.file,
+                  "One JSON event a line (- streams standard input), or a recording")
       ->type_name("");
   command.add_flag("--auto-ack", options.auto_ack, "Confirm every command, as executors would");
+  command.add_option("--record", options.record, "Also save the run as a recording")
+      ->option_text("FILE");
   add_engine_options(command, options.engine);
+  add_debugger_options(command, options);
   command.footer(
-      "Examples:\n"
-      "  weir replay events.jsonl --auto-ack\n"
-      "  echo '{\"ping\":\"hello\"}' | weir replay -\n\n"
-      "A bad line yields a reject and the replay goes on, to exit with 1.");
+      fmt::format("Examples:\n"
+                  "  weir replay events.jsonl --auto-ack --record run.weir\n"
+                  "  echo '{{\"ping\":\"hello\"}}' | weir replay -\n"
+                  "  weir replay --journal --config weir.yaml --verify >/dev/null\n"
+                  "  weir replay --journal --config weir.yaml --from 1h --job train --events\n"
+                  "  weir replay run.weir --until 17 --dump node/n1\n"
+                  "  weir replay run.weir --what-if best-fit.yaml\n\n"
+                  "{}\nA bad line yields a reject and the replay goes on, to exit with 1.",
+                  moment_help));
+}
+
+void add_explain(CommandLine& line) {
+  auto [command, options] =
+      line.add("explain", "Say why a job is where it is, or why a decision was made", &explain);
+  command.add_option("WHAT", options.subject, "A job's name, or a decision's id such as 17-0")
+      ->type_name("");
+  add_journal_source(command, options.config, options.source);
+  command.add_option("--job", options.job, "For a job whose name looks like an id")
+      ->option_text("NAME")
+      ->excludes("WHAT");
+  command.add_option("--run", options.run, "Of the job (default: its latest)")->option_text("RUN");
+  command.add_option("--task", options.task, "Of the job, from 0")
+      ->check(CLI::Range(0, std::numeric_limits<std::int32_t>::max()))
+      ->option_text("N");
+  add_until(command, options.source);
+  command.add_option("--places", options.places, "How many of the best places to show (default 5)")
+      ->check(CLI::Range(1, 100'000))
+      ->option_text("N");
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer(
+      fmt::format("Examples:\n"
+                  "  weir explain train --config weir.yaml\n"
+                  "  weir explain train --task 3 --until 10m --config weir.yaml\n"
+                  "  weir explain 17-0 --journal run.weir\n\n{}",
+                  moment_help));
+}
+
+void add_record(CommandLine& line) {
+  auto [command, options] = line.add(
+      "record", "Save a stretch of a journal to a file that replays with no broker", &record);
+  command.add_option("FILE", options.output, "The recording to write")->required()->type_name("");
+  add_journal_source(command, options.config, options.source);
+  add_from(command, options.source);
+  add_until(command, options.source);
+  command.footer(fmt::format(
+      "Example:\n  weir record incident.weir --config weir.yaml --from 30m\n\n{}", moment_help));
 }
 
 void add_scenario_options(CLI::App& command, SimulateOptions& options) {
@@ -161,7 +266,9 @@ int run_command_line(int argc, char** argv) {
   CommandLine line;
   add_demo(line);
   add_run(line);
+  add_explain(line);
   add_replay(line);
+  add_record(line);
   add_simulate(line);
   add_check_config(line);
   return line.execute(argc, argv);

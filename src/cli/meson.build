@@ -3,6 +3,7 @@ cli_dependencies = [
   codec_dep,
   actors_dep,
   connectors_dep,
+  debug_dep,
   sim_dep,
   scenario_dep,
   dependency('nlohmann_json', include_type: 'system'),
@@ -11,7 +12,11 @@ cli_dependencies = [
 cli_sources = files(
   'check_config.cpp',
   'demo.cpp',
+  'explain.cpp',
+  'open_journal.cpp',
+  'record.cpp',
   'replay.cpp',
+  'replay_journal.cpp',
   'run.cpp',
   'simulate.cpp',
   'simulate_scenario.cpp',
@@ -25,7 +30,13 @@ cli_main = static_library(
   override_options: ['optimization=0'],
 )
 
-weir_exe = executable('weir', cli_sources, link_whole: cli_main, dependencies: cli_dependencies)
+weir_exe = executable(
+  'weir',
+  cli_sources,
+  link_whole: cli_main,
+  dependencies: cli_dependencies,
+  override_options: ['unity=on', 'unity_size=5'],
+)
 
 # Meson builds a program beside its sources; people look for it at the top of the build folder.
 meson.add_postconf_script(

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <google/protobuf/arena.h>
+#include <google/protobuf/util/json_util.h>
 #include <xxhash.h>
 
 #include <utility>
@@ -49,6 +50,12 @@ std::string serialize_entry(const JournalEntry& entry) {
         entry.tick.number)};
   }
   return payload;
+}
+
+Stored::Effect stored_effect(const Effect& effect) {
+  Stored::Effect stored;
+  store_effect(effect, stored);
+  return stored;
 }
 
 v1::JournalChunk parse_chunk(std::string_view record) {
@@ -141,6 +148,24 @@ JournalEntry decode_journal_entry(const JournalItem& item) {
     throw JournalError{fmt::format("in the journal's tick {}, written by Weir {}, {} {}", tick,
                                    in_quotes(stored.engine_version()), bad.path(), bad.what())};
   }
+}
+
+bool same_effect(const Effect& one, const Effect& other) {
+  return stored_effect(one).SerializeAsString() == stored_effect(other).SerializeAsString();
+}
+
+std::string effect_text(const Effect& effect) {
+  return stored_effect(effect).ShortDebugString();
+}
+
+std::string policy_json(const Policy& policy) {
+  v1::Policy stored;
+  store_policy(policy, stored);
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  return google::protobuf::util::MessageToJsonString(stored, &json, options).ok() ? json : "null";
 }
 
 }  // namespace weir

@@ -30,6 +30,9 @@ struct JournalEntry {
   std::vector<InputPosition> positions;  // Of every partition that has been read from so far.
   std::string engine_version;
   std::int64_t base = 0;  // As in its ItemLabel.
+  std::string shard;
+  std::vector<Decision> rejects;
+  bool lead_in = false;  // In a recording: it lies before the range that was asked for.
 };
 
 /// A damaged, missing or misplaced chunk, or a newer format. The message names which.
@@ -89,5 +92,12 @@ std::vector<std::string> encode_journal_entry(const JournalEntry& entry,
                                               std::size_t chunk_bytes = journal_chunk_bytes);
 /// Throws JournalError.
 JournalEntry decode_journal_entry(const JournalItem& item);
+
+/// Whether the journal would hold the two alike.
+bool same_effect(const Effect& one, const Effect& other);
+/// One printable line, with the names of journal.proto.
+std::string effect_text(const Effect& effect);
+/// With the names of policy.proto.
+std::string policy_json(const Policy& policy);
 
 }  // namespace weir

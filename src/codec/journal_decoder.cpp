@@ -328,7 +328,9 @@ JournalEntry load_entry(const Stored& in) {
                               .now = {WallTime{Duration{in.wall_us()}}, engine_time(in.engine_us()),
                                       engine_time(in.metrics_us())},
                               .after_snapshot = in.after_snapshot()},
-                     .engine_version = in.engine_version()};
+                     .engine_version = in.engine_version(),
+                     .shard = in.shard(),
+                     .lead_in = in.lead_in()};
   if (in.has_policy()) {
     entry.tick.policy = load_policy(in.policy());
   }
@@ -344,6 +346,10 @@ JournalEntry load_entry(const Stored& in) {
   }
   for (const Stored::Position& position : in.positions()) {
     entry.positions.push_back({position.topic(), position.partition(), position.next_offset()});
+  }
+  for (const Stored::Rejected& reject : in.rejects()) {
+    entry.rejects.push_back({load(reject.id()), Reject{reject.origin(), load(reject.job()),
+                                                       reject.field(), reject.message()}});
   }
   return entry;
 }

@@ -120,4 +120,30 @@ std::string lower_case(std::string_view text) {
   return absl::AsciiStrToLower({text.data(), text.size()});
 }
 
+std::vector<std::string> aligned(const Rows& rows, std::string_view sides) {
+  // Every byte of UTF-8 that begins a character.
+  const auto width_of = [](std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
+  };
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], width_of(row[column]));
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - width_of(row[column]), ' ');
+      const bool right = column < sides.size() && sides[column] == '>';
+      line += column == 0 ? "  " : "   ";
+      line += right ? padding + row[column] : row[column] + padding;
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+  return lines;
+}
+
 }  // namespace weir

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace weir {
 
@@ -24,5 +25,11 @@ std::string in_quotes(std::string_view text);
 std::string suggestion(std::string_view name, std::span<const std::string_view> known);
 
 std::string lower_case(std::string_view text);
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// Rows of equal length as indented lines. `sides` has '<' or '>' for each column; the rest are
+/// '<'.
+std::vector<std::string> aligned(const Rows& rows, std::string_view sides);
 
 }  // namespace weir

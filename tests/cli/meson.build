@@ -1,4 +1,5 @@
 cli_tests = [
+  'debugger',
   'published_trace',
   'replay',
   'replay_clock',

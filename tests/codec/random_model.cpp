@@ -244,11 +244,14 @@ std::vector<Change> RandomModel::one_of_each_change() {
 JournalEntry RandomModel::entry() {
   JournalEntry entry{.tick = {bits_(), bits_(), {wall(), engine(), engine()}, maybe(policy())},
                      .engine_version = name(),
-                     .base = up_to(1'000'000)};
+                     .base = up_to(1'000'000),
+                     .shard = name(),
+                     .lead_in = flag()};
   entry.tick.after_snapshot = up_to(1) == 1;
   for (auto left = up_to(6); left > 0; --left) {
     entry.tick.events.push_back(event());
     entry.positions.push_back({name(), small(), amount()});
+    entry.rejects.push_back({id(), Reject{name(), key(), name_or_none(), name()}});
   }
   for (const Change& change : one_of_each_change()) {
     entry.effects.push_back({flag() ? key() : JobKey{}, name_or_none(), change, maybe(id())});

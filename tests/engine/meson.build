@@ -3,6 +3,7 @@ test(
   executable(
     'engine_test',
     'auditor.cpp',
+    'debugger_test.cpp',
     'property_test.cpp',
     'race_test.cpp',
     'reconciliation_test.cpp',
@@ -12,7 +13,8 @@ test(
     'snapshot_test.cpp',
     'storm_test.cpp',
     'workload.cpp',
-    dependencies: [test_main_dep, runtime_dep, actors_dep, codec_dep, dependency('nlohmann_json')],
+    '../runtime/memory_log.cpp',
+    dependencies: [test_main_dep, debug_dep],
     override_options: test_options + ['unity=on', 'unity_size=3'],
   ),
   timeout: 300,

@@ -9,6 +9,7 @@
 #include "actors/engine.hpp"
 #include "codec/decision_codec.hpp"
 #include "codec/journal_codec.hpp"
+#include "runtime/rejects.hpp"
 
 namespace weir {
 
@@ -41,12 +42,7 @@ inline JournalItem joined(const std::vector<std::string>& chunks) {
 
 /// What a restart would read: the entry without its refused events, through the journal's codec.
 inline JournalEntry journalled(const Tick& tick, const Outcome& outcome) {
-  JournalEntry entry{tick, outcome.effects};
-  std::ptrdiff_t erased = 0;
-  for (const RefusedEvent& refused : outcome.refused) {
-    entry.tick.events.erase(entry.tick.events.begin() + static_cast<std::ptrdiff_t>(refused.index) -
-                            erased++);
-  }
+  const JournalEntry entry{without_refused(tick, outcome.refused), outcome.effects};
   return decode_journal_entry(joined(encode_journal_entry(entry, 1000)));
 }
 

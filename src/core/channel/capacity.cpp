@@ -1,6 +1,7 @@
 #include "core/channel/capacity.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace weir {
@@ -58,6 +59,11 @@ PathCondition assess_path(std::span<const LinkState> links, const Hops& hops, co
     path.pressure += full * full;
   }
   return path;
+}
+
+std::string_view to_text(LinkStatus status) {
+  constexpr auto names = std::to_array<std::string_view>({"up", "stale", "down", "unregistered"});
+  return names.at(static_cast<std::size_t>(status));
 }
 
 }  // namespace weir

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/model/units.hpp"
@@ -27,6 +28,8 @@ struct LinkReading {
 
 /// From best to worst.
 enum class LinkStatus : std::uint8_t { up, stale, down, unregistered };
+
+std::string_view to_text(LinkStatus status);
 
 struct LinkState {
   LinkStatus status = LinkStatus::unregistered;

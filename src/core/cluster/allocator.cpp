@@ -7,7 +7,6 @@
 #include "core/model/lookup.hpp"
 
 namespace weir {
-namespace {
 
 Placement make_placement(const Request& request, const NodeProfile& profile, const NodeSpec& node,
                          const Offer& offer) {
@@ -28,16 +27,20 @@ Placement make_placement(const Request& request, const NodeProfile& profile, con
   return placement;
 }
 
-bool holds_on_every_link(const NodeProfile& profile, NodeId node, const Offer& offer,
-                         const std::function<bool(const LinkKey&)>& holds) {
-  return std::ranges::all_of(offer.paths, [&](std::size_t path) {
+std::optional<std::int32_t> Preference::standing(const NodeAccount& node,
+                                                 const NodeProfile& profile,
+                                                 const Offer& offer) const {
+  const auto is_permitted = [&](std::size_t path) {
     return std::ranges::all_of(profile.paths[path], [&](std::uint16_t hop) {
-      return holds(key_of(node, profile.links[hop]));
+      return permitted(key_of(node.id, profile.links[hop]));
     });
-  });
+  };
+  if ((permitted && !std::ranges::all_of(offer.paths, is_permitted)) || (open && !open(node))) {
+    return std::nullopt;
+  }
+  const auto avoided = std::ranges::find(avoid, node.spec->name);
+  return static_cast<std::int32_t>(avoided == avoid.end() ? 0 : avoid.begin() - avoided - 1);
 }
-
-}  // namespace
 
 /// The state of one walk down a column.
 struct Allocator::Search {
@@ -171,18 +174,12 @@ bool Allocator::consider(Search& search, Slot slot) {
     }
     return false;
   }
-  const auto& [avoid, permitted, open] = search.preference;
+  const auto& offer = std::get<Offer>(result);
   for (const NodeId node : matrix_.members(slot)) {
-    if ((permitted &&
-         !holds_on_every_link(view.profile, node, std::get<Offer>(result), permitted)) ||
-        (open && !open(sources_.ledger.node(node)))) {
-      continue;
-    }
-    const auto avoided = std::ranges::find(avoid, sources_.ledger.node(node).spec->name);
     const auto standing =
-        static_cast<std::int32_t>(avoided == avoid.end() ? 0 : avoid.begin() - avoided - 1);
-    if (!search.best || standing > search.best->standing) {
-      search.best = {slot, node, standing, std::get<Offer>(result)};
+        search.preference.standing(sources_.ledger.node(node), view.profile, offer);
+    if (standing && (!search.best || *standing > search.best->standing)) {
+      search.best = {slot, node, *standing, offer};
     }
     if (standing == 0) {
       return true;

@@ -13,19 +13,10 @@
 
 #include "core/cluster/freshness.hpp"
 #include "core/cluster/readings.hpp"
+#include "core/cluster/survey.hpp"
 #include "core/matrix/matrix.hpp"
-#include "core/placement/explanation.hpp"
 
 namespace weir {
-
-/// How good a place is, comparable across clusters. Higher is better.
-struct Merit {
-  /// 0, or negative for a node that has refused the job: the more recently, the lower.
-  std::int32_t standing = 0;
-  double utility = 0;
-
-  auto operator<=>(const Merit&) const = default;
-};
 
 struct Found {
   Placement placement;
@@ -40,7 +31,15 @@ struct Preference {
   std::function<bool(const LinkKey&)> permitted;
   /// Where set, only if this holds for its node.
   std::function<bool(const NodeAccount&)> open;
+
+  /// As in Merit; none for a place that may not be taken.
+  [[nodiscard]] std::optional<std::int32_t> standing(const NodeAccount& node,
+                                                     const NodeProfile& profile,
+                                                     const Offer& offer) const;
 };
+
+Placement make_placement(const Request& request, const NodeProfile& profile, const NodeSpec& node,
+                         const Offer& offer);
 
 /// What the rows of the matrix are made from.
 struct RowSources {
@@ -63,6 +62,9 @@ class Allocator {
 
   /// Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
+  /// Its first fit is what `find` finds. It costs the size of the cluster. `now` is on the metrics
+  /// clock.
+  Survey survey(const Demand& demand, const Preference& preference, EngineTime now);
 
   /// How the matrix differs from one built from scratch under `policy`.
   std::vector<std::string> differences_from_rebuild(const Policy& policy);

@@ -51,6 +51,11 @@ bool Freshness::stale(const LinkKey& link) const {
   return entry != nullptr && entry->stale;
 }
 
+std::optional<Duration> Freshness::age(const LinkKey& link, EngineTime now) const {
+  const Entry* entry = lookup(links_, link);
+  return entry != nullptr ? std::optional{now - entry->heard} : std::nullopt;
+}
+
 std::optional<EngineTime> Freshness::next_expiry(const Context& context) const {
   if (fresh_.empty()) {
     return std::nullopt;

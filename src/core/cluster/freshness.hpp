@@ -23,7 +23,9 @@ class Freshness {
   void forget(const LinkKey& link);
 
   [[nodiscard]] bool stale(const LinkKey& link) const;
-  /// On the metrics clock.
+  // On the metrics clock.
+  /// Of the last sample that counted, if there has been one.
+  [[nodiscard]] std::optional<Duration> age(const LinkKey& link, EngineTime now) const;
   [[nodiscard]] std::optional<EngineTime> next_expiry(const Context& context) const;
 
   WEIR_FIELDS(links_)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/model/dump.hpp"
 #include "core/model/lookup.hpp"
@@ -397,6 +398,11 @@ void ClusterLedger::reindex() {
       moving_.insert(id);
     }
   }
+}
+
+std::string_view to_text(Role role) {
+  constexpr auto names = std::to_array<std::string_view>({"settled", "leaving", "arriving"});
+  return names.at(static_cast<std::size_t>(role));
 }
 
 }  // namespace weir

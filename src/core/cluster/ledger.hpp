@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/matrix/column.hpp"
@@ -41,6 +42,8 @@ inline LinkKey key_of(NodeId node, const LinkName& link) {
 
 /// A booking's part in a migration. A source is `leaving` until it is freed.
 enum class Role : std::uint8_t { settled, leaving, arriving };
+
+std::string_view to_text(Role role);
 
 struct Booking {
   BookingId id = 0;

@@ -40,6 +40,11 @@ std::variant<Found, Miss> ClusterState::find(const Demand& demand, const Prefere
   return allocator_.find(demand, preference);
 }
 
+Survey ClusterState::survey(const Demand& demand, const Preference& preference) {
+  allocator_.refresh(dirty);
+  return allocator_.survey(demand, preference, context.now.metrics);
+}
+
 std::vector<std::string> ClusterState::differences_from_rebuild() {
   allocator_.refresh(dirty);
   return allocator_.differences_from_rebuild(*context.policy);

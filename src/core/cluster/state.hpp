@@ -26,6 +26,7 @@ class ClusterState : public ClusterEstimates {
   void load(const ClusterImage& image);
   /// The best place for one task now. Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
+  Survey survey(const Demand& demand, const Preference& preference);
   /// How the matrix differs from one built from scratch.
   std::vector<std::string> differences_from_rebuild();
 

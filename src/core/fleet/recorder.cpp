@@ -3,26 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/model/overloaded.hpp"
+#include "core/model/projection.hpp"
 
 namespace weir {
-namespace {
-
-NoticeKind notice_of(Liveness liveness) {
-  switch (liveness) {
-    case Liveness::suspect:
-      return NoticeKind::node_suspect;
-    case Liveness::lost:
-      return NoticeKind::node_lost;
-    case Liveness::returning:
-      return NoticeKind::node_returning;
-    case Liveness::alive:
-      break;
-  }
-  return NoticeKind::node_back;
-}
-
-}  // namespace
 
 void Recorder::open(std::uint64_t tick, EngineTime now) {
   tick_ = tick;
@@ -42,51 +25,24 @@ void Recorder::restore(Effect effect) {
   apply(effect, Author::fleet);
 }
 
-/// The projection of effects onto decisions.
+/// A command that is sent again keeps its id.
 void Recorder::publish(Effect& effect) {
-  const auto send = [&](auto payload, std::optional<DecisionId> repeated = std::nullopt) {
+  std::optional<DecisionId> repeated;
+  if (const auto* withdrawn = std::get_if<Withdrawn>(&effect.change)) {
+    repeated = ledger_.id_of(Command{ledger_.id_of(effect.job), withdrawn->attempt, true});
+  } else if (auto* migrated = std::get_if<Migrated>(&effect.change)) {
+    if (migrated->step == Step::precopy) {
+      Move named = *migrated->move;
+      named.id = {tick_, outcome_.next_index};
+      migrated->move = std::make_shared<const Move>(std::move(named));
+    }
+    repeated = ledger_.id_of(Command{
+        ledger_.id_of(effect.job), migrated->move->leg_for(migrated->step), false, migrated->step});
+  }
+  if (auto payload = announcement_of(effect)) {
     effect.decision = repeated ? *repeated : DecisionId{tick_, outcome_.next_index++};
-    outcome_.decisions.push_back({*effect.decision, std::move(payload)});
-  };
-  std::visit(
-      Overloaded{
-          [&](const Placed& placed) {
-            send(Place{placed.job, placed.attempt, effect.cluster, placed.placement,
-                       placed.message});
-          },
-          [&](const Withdrawn& withdrawn) {
-            send(Release{effect.job, withdrawn.attempt, withdrawn.node, withdrawn.cause,
-                         withdrawn.message},
-                 ledger_.id_of(Command{ledger_.id_of(effect.job), withdrawn.attempt, true}));
-          },
-          [&](Migrated& migrated) {
-            if (migrated.step == Step::precopy) {
-              Move named = *migrated.move;
-              named.id = {tick_, outcome_.next_index};
-              migrated.move = std::make_shared<const Move>(std::move(named));
-            }
-            send(Migrate{migrated.job, migrated.move, migrated.step, effect.cluster,
-                         migrated.message},
-                 ledger_.id_of(Command{ledger_.id_of(effect.job),
-                                       migrated.move->leg_for(migrated.step), false,
-                                       migrated.step}));
-          },
-          [&](const StrayReleased& stray) {
-            send(
-                Release{effect.job, stray.attempt, stray.node, ReleaseCause::stray, stray.message});
-          },
-          [&](const LivenessSet& set) {
-            send(Notice{notice_of(set.liveness), set.node, set.message});
-          },
-          [&](const HoldSet& set) {
-            send(Notice{
-                set.holding ? NoticeKind::holding : NoticeKind::hold_ended, {}, set.message});
-          },
-          [&](const StatusSet& set) { send(Status{effect.job, set.status}); },
-          [&](const Pinged& pinged) { send(Pong{pinged.text}); },
-          [](const auto&) {},
-      },
-      effect.change);
+    outcome_.decisions.push_back({*effect.decision, std::move(*payload)});
+  }
 }
 
 void Recorder::apply(const Effect& effect, Author author) {

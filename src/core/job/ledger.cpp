@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/model/dump.hpp"
 #include "core/model/overloaded.hpp"
@@ -239,6 +240,12 @@ void JobLedger::reindex() {
       timers_.emplace(*attempt.deadline, id);
     }
   }
+}
+
+std::string_view to_text(TaskPhase phase) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"waiting", "backing_off", "placing", "running", "ended"});
+  return names.at(static_cast<std::size_t>(phase));
 }
 
 }  // namespace weir

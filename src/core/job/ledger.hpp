@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,8 @@
 namespace weir {
 
 enum class TaskPhase : std::uint8_t { waiting, backing_off, placing, running, ended };
+
+std::string_view to_text(TaskPhase phase);
 
 struct Task {
   TaskPhase phase = TaskPhase::waiting;

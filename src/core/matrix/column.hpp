@@ -35,6 +35,7 @@ class Column {
   /// Takes logarithmic time, unless the column has to grow.
   void set(Slot slot, const Cell& cell);
   [[nodiscard]] Cell at(Slot slot) const { return slot < cells_.size() ? cells_[slot] : Cell{}; }
+  [[nodiscard]] std::size_t size() const { return cells_.size(); }
 
   /// Visits the groups that can take the class, best first, until `visit` returns false.
   void walk_offers(const std::function<bool(Slot)>& visit) const;

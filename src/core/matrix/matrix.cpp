@@ -181,6 +181,10 @@ NodeView CapacityMatrix::exact_view(Slot slot, const Request& request) {
   return view(slot, request, &SharedLink::exact);
 }
 
+NodeView CapacityMatrix::coarse_view(Slot slot, const Request& request) {
+  return view(slot, request, &SharedLink::coarse);
+}
+
 NodeView CapacityMatrix::view(Slot slot, const Request& request, LinkState SharedLink::* shared) {
   const Group& group = groups_[slot];
   view_links_.clear();
@@ -198,7 +202,7 @@ Cell CapacityMatrix::work_out(Slot slot, const Request& request) {
     return {};
   }
   ++evaluations_;
-  const Evaluation result = evaluator_.evaluate(request, view(slot, request, &SharedLink::coarse));
+  const Evaluation result = evaluator_.evaluate(request, coarse_view(slot, request));
   if (const auto* refusal = std::get_if<Refusal>(&result)) {
     return with_members({.value = refusal->closeness(), .obstacle = refusal->obstacle}, slot);
   }

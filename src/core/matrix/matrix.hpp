@@ -46,8 +46,9 @@ class CapacityMatrix {
   /// Brings the class's column up to date. Valid until the next call that is not const.
   const Class& refresh(const Demand& demand);
 
-  /// Valid until the next call that makes a view or a cell.
+  // Each is valid until the next call that makes a view or a cell.
   NodeView exact_view(Slot slot, const Request& request);
+  NodeView coarse_view(Slot slot, const Request& request);
   [[nodiscard]] const std::set<NodeId>& members(Slot slot) const { return groups_[slot].members; }
   [[nodiscard]] const Evaluator& evaluator() const { return evaluator_; }
   [[nodiscard]] std::uint64_t version() const { return forgotten_ + dirty_.size(); }

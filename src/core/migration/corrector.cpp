@@ -20,23 +20,6 @@ constexpr std::size_t most_claimants = 16;
 /// Where more tasks suffer on one link, moves are ranked by an even sample of them.
 constexpr std::size_t most_counted = 256;
 
-/// "node n1" or "card gpu0 of n1", if the booking is on something that is being drained.
-std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking) {
-  if (booking.releasing) {
-    return std::nullopt;
-  }
-  if (node.cordoned) {
-    return "node " + node.spec->name;
-  }
-  for (const CardGrant& grant : booking.placement.cards) {
-    if (const auto card = index_of(node.spec->cards, grant.name);
-        card && node.cards[*card].cordoned) {
-      return fmt::format("card {} of {}", grant.name, node.spec->name);
-    }
-  }
-  return std::nullopt;
-}
-
 /// What has to be copied to move a task.
 Bytes state_size(const Booking& booking) {
   Bytes size = booking.resources().host.memory;
@@ -77,6 +60,22 @@ void rank_moves(Examiner& examiner, const std::vector<Sufferer>& sufferers,
 }
 
 }  // namespace
+
+std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking) {
+  if (booking.releasing) {
+    return std::nullopt;
+  }
+  if (node.cordoned) {
+    return "node " + node.spec->name;
+  }
+  for (const CardGrant& grant : booking.placement.cards) {
+    if (const auto card = index_of(node.spec->cards, grant.name);
+        card && node.cards[*card].cordoned) {
+      return fmt::format("card {} of {}", grant.name, node.spec->name);
+    }
+  }
+  return std::nullopt;
+}
 
 class Corrector::Pass {
  public:

@@ -15,6 +15,9 @@
 
 namespace weir {
 
+/// "node n1" or "card gpu0 of n1", if the booking is on something that is being drained.
+std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking);
+
 /// A pass runs as soon as there is work for one, but at most once an interval. It costs the tasks
 /// that are in trouble or being drained, not the size of the cluster.
 class Corrector {

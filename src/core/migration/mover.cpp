@@ -90,53 +90,69 @@ std::optional<Hindrance> Mover::hindrance(const Booking& booking, bool drain) co
 
 std::optional<Hindrance> Mover::move_off(const Booking& booking, const LinkKey& link,
                                          std::string why) {
-  return move(booking, state_.context.policy->migration.margin, &link, std::move(why));
+  return move(booking, &link, std::move(why));
 }
 
 std::optional<Hindrance> Mover::move_anywhere(const Booking& booking, std::string why) {
-  return move(booking, 0, nullptr, std::move(why));
+  return move(booking, nullptr, std::move(why));
 }
 
-std::optional<Hindrance> Mover::move(const Booking& booking, double margin, const LinkKey* shunned,
-                                     std::string why) {
-  bool same_link = false;
-  bool over_budget = false;
-  const auto permitted = [&](const LinkKey& link) {
+Survey Mover::survey(const Booking& booking, const LinkKey* shunned) {
+  Bars bars;
+  Survey survey =
+      state_.survey(demand_for(booking, shunned), preference_for(booking, shunned, bars));
+  for (const LinkKey& link : booking.links) {
+    if (const LinkOutlook* outlook = state_.readings.outlook(link)) {
+      survey.source_links.emplace_back(link.name, *outlook);
+    }
+  }
+  return survey;
+}
+
+Demand Mover::demand_for(const Booking& booking, const LinkKey* shunned) const {
+  const double margin = shunned != nullptr ? state_.context.policy->migration.margin : 0;
+  return demand_at_target(booking, margin, copy_rate(booking));
+}
+
+Preference Mover::preference_for(const Booking& booking, const LinkKey* shunned, Bars& bars) const {
+  const auto permitted = [this, shunned, &bars](const LinkKey& link) {
     const bool same = shunned != nullptr && link == *shunned;
     const bool spent = !same && at_budget(link);
-    same_link |= same;
-    over_budget |= spent;
+    bars.same_link |= same;
+    bars.over_budget |= spent;
     return !same && !spent;
   };
   // A RELEASE or an ABORT that is repeated there would stop the new copy.
-  bool unanswered = false;
-  const auto open = [&](const NodeAccount& node) {
+  const auto open = [this, &booking, &bars](const NodeAccount& node) {
     const bool owes = std::ranges::any_of(node.bookings, [&](BookingId id) {
       const Booking& other = state_.ledger().booking(id);
       return other.releasing && other.attempt.task == booking.attempt.task &&
              other.job->key == booking.job->key;
     });
-    unanswered |= owes;
+    bars.unanswered |= owes;
     return !owes;
   };
-  const BitsPerSecond copy = copy_rate(booking);
-  auto outcome =
-      state_.find(demand_at_target(booking, margin, copy),
-                  {.avoid = booking.failed_targets, .permitted = permitted, .open = open});
+  return {.avoid = booking.failed_targets, .permitted = permitted, .open = open};
+}
+
+std::optional<Hindrance> Mover::move(const Booking& booking, const LinkKey* shunned,
+                                     std::string why) {
+  Bars bars;
+  auto outcome = state_.find(demand_for(booking, shunned), preference_for(booking, shunned, bars));
   auto* found = std::get_if<Found>(&outcome);
-  if (found == nullptr && over_budget) {
+  if (found == nullptr && bars.over_budget) {
     return Hindrance{Hindrance::Kind::budget,
                      "the links of the better places have their fill of migrations under way"};
   }
-  if (found == nullptr && unanswered) {
+  if (found == nullptr && bars.unanswered) {
     return Hindrance{Hindrance::Kind::no_place,
                      "the only better place has yet to answer the end of its last migration"};
   }
   if (found == nullptr) {
-    return Hindrance{
-        Hindrance::Kind::no_place,
-        same_link ? "every other place with room is on the same link"
-                  : "there is no better place: a move " + std::get<Miss>(outcome).status().message};
+    return Hindrance{Hindrance::Kind::no_place,
+                     bars.same_link ? "every other place with room is on the same link"
+                                    : "there is no better place: a move " +
+                                          std::get<Miss>(outcome).status().message};
   }
 
   // It has to leave again as soon as it may: perhaps its own load is the trouble.
@@ -146,7 +162,7 @@ std::optional<Hindrance> Mover::move(const Booking& booking, double margin, cons
   const Move planned{.source = booking.attempt,
                      .from = booking.placement,
                      .to = std::move(found->placement),
-                     .copy_rate = copy,
+                     .copy_rate = copy_rate(booking),
                      .aborted = booking.aborts,
                      .futile = shunned != nullptr && restless ? booking.futile_moves + 1 : 0};
   effects_.push_back(

@@ -41,9 +41,21 @@ class Mover {
   /// To any place that fits.
   std::optional<Hindrance> move_anywhere(const Booking& booking, std::string why);
 
+  /// The places that `move_off` chooses from or, with no link, `move_anywhere`.
+  Survey survey(const Booking& booking, const LinkKey* shunned);
+
  private:
-  std::optional<Hindrance> move(const Booking& booking, double margin, const LinkKey* shunned,
-                                std::string why);
+  /// Why places that would fit were not taken.
+  struct Bars {
+    bool same_link = false;
+    bool over_budget = false;
+    bool unanswered = false;
+  };
+
+  std::optional<Hindrance> move(const Booking& booking, const LinkKey* shunned, std::string why);
+  [[nodiscard]] Demand demand_for(const Booking& booking, const LinkKey* shunned) const;
+  [[nodiscard]] Preference preference_for(const Booking& booking, const LinkKey* shunned,
+                                          Bars& bars) const;
   [[nodiscard]] BitsPerSecond copy_rate(const Booking& booking) const;
   /// Migrations under way that have an end for which `counts` holds.
   template <typename Counts>

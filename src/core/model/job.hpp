@@ -30,6 +30,8 @@ std::string to_text(const JobKey& key);
 
 enum class JobKind : std::uint8_t { batch, service, stateful };
 
+std::string_view to_text(JobKind kind);
+
 struct JobSpec {
   JobKey key;
   JobKind kind = JobKind::batch;

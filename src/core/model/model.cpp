@@ -145,4 +145,9 @@ Path Placement::links() const {
   return distinct;
 }
 
+std::string_view to_text(JobKind kind) {
+  constexpr auto names = std::to_array<std::string_view>({"batch", "service", "stateful"});
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 }  // namespace weir

@@ -14,6 +14,14 @@ void keep_first(Verdict& first, const Verdict& other) {
   }
 }
 
+double rate_path(const Plugins& plugins, const PathCondition& path) {
+  double rating = 0;
+  for (const auto& score : plugins.scores) {
+    rating += score->rate_path(path);
+  }
+  return rating;
+}
+
 struct PathChoice {
   Verdict refusal;
   std::optional<std::size_t> path;  // None where the task needs none.
@@ -175,9 +183,7 @@ class Pass {
       choice.refusal->path = path;
       return choice;
     }
-    for (const auto& score : plugins_.scores) {
-      choice.rating += score->rate_path(condition);
-    }
+    choice.rating = rate_path(plugins_, condition);
     return choice;
   }
 
@@ -209,6 +215,33 @@ Evaluator::Evaluator(Plugins plugins, double overhead)
 
 Evaluation Evaluator::evaluate(const Request& request, const NodeView& node) const {
   return Pass(*this, request, node).run();
+}
+
+std::vector<Rating> Evaluator::ratings(const Request& request, const NodeView& node) const {
+  const Evaluation result = evaluate(request, node);
+  const auto* offer = std::get_if<Offer>(&result);
+  if (offer == nullptr) {
+    return {};
+  }
+  const auto* const worst_path = std::ranges::min_element(offer->paths, {}, [&](std::size_t path) {
+    return rate_path(plugins_, assess(request, node, path));
+  });
+  std::vector<Rating> ratings;
+  for (const auto& score : plugins_.scores) {
+    double value = score->rate_node(request, node);
+    const auto* card = offer->cards.begin();
+    for (const CardAsk& ask : request.asks) {
+      for (std::size_t taken = 0; taken < ask.count; ++taken, ++card) {
+        value += score->rate_card(ask, {node.profile.cards[*card], node.state.cards[*card]}) /
+                 static_cast<double>(ask.count);
+      }
+    }
+    if (worst_path != offer->paths.end()) {
+      value += score->rate_path(assess(request, node, *worst_path));
+    }
+    ratings.push_back({score->name(), value});
+  }
+  return ratings;
 }
 
 PathCondition Evaluator::assess(const Request& request, const NodeView& node,

@@ -23,6 +23,12 @@ struct Offer {
 
 using Evaluation = std::variant<Offer, Refusal>;
 
+/// What one score adds to an offer's utility.
+struct Rating {
+  std::string_view score;
+  double value = 0;
+};
+
 struct Plugins {
   std::vector<std::unique_ptr<const Filter>> filters;
   std::vector<std::unique_ptr<const Score>> scores;
@@ -34,6 +40,8 @@ class Evaluator {
   Evaluator(Plugins plugins, double overhead);
 
   [[nodiscard]] Evaluation evaluate(const Request& request, const NodeView& node) const;
+  /// The parts of the node's offer; none if it is refused.
+  [[nodiscard]] std::vector<Rating> ratings(const Request& request, const NodeView& node) const;
   [[nodiscard]] PathCondition assess(const Request& request, const NodeView& node,
                                      std::size_t path) const;
   [[nodiscard]] const Plugins& plugins() const { return plugins_; }

@@ -60,4 +60,42 @@ Reason reason_of(Obstacle obstacle) {
   return obstacle == Obstacle::stale ? Reason::stale : Reason::congested;
 }
 
+bool is_on_path(Obstacle obstacle) {
+  return obstacle >= Obstacle::stale || obstacle == Obstacle::small_link ||
+         obstacle == Obstacle::link_unregistered || obstacle == Obstacle::link_down;
+}
+
+std::string_view to_text(Obstacle obstacle) {
+  static constexpr auto names = std::to_array<std::string_view>({"labels",
+                                                                 "no_resource",
+                                                                 "no_cards",
+                                                                 "model",
+                                                                 "no_link",
+                                                                 "few_cards",
+                                                                 "small_card_memory",
+                                                                 "small_queues",
+                                                                 "small_cpu",
+                                                                 "small_memory",
+                                                                 "small_named",
+                                                                 "small_link",
+                                                                 "node_unhealthy",
+                                                                 "card_unhealthy",
+                                                                 "link_unregistered",
+                                                                 "link_down",
+                                                                 "cordoned",
+                                                                 "silent",
+                                                                 "card_share",
+                                                                 "card_memory",
+                                                                 "queues",
+                                                                 "cpu",
+                                                                 "memory",
+                                                                 "named",
+                                                                 "stale",
+                                                                 "delay",
+                                                                 "loss",
+                                                                 "congested"});
+  static_assert(names.size() == obstacle_count);
+  return names.at(static_cast<std::size_t>(obstacle));
+}
+
 }  // namespace weir

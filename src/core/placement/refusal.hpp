@@ -72,6 +72,10 @@ constexpr Reliefs only(Relief relief) {
 /// Always holds `Relief::fleet`: a change to nodes, links, health or policy can lift anything.
 Reliefs reliefs_of(Obstacle obstacle);
 Reason reason_of(Obstacle obstacle);
+/// Whether `Refusal::path` applies.
+bool is_on_path(Obstacle obstacle);
+/// As the enumerator is spelled.
+std::string_view to_text(Obstacle obstacle);
 
 /// How many nodes each obstacle stopped.
 using Tally = std::array<std::int64_t, obstacle_count>;

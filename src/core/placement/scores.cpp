@@ -61,6 +61,7 @@ constexpr double card_tie_break = 1e-6;
 /// The node with the fewest cores and cards left over, and on it the fullest card.
 class BestFit final : public Score {
  public:
+  [[nodiscard]] std::string_view name() const override { return "best-fit"; }
   [[nodiscard]] double rate_node(const Request& request, const NodeView& node) const override {
     const Leftover left(request, node);
     return -(units(left.cpu) / reference_cores + units(left.cards) / reference_cards) / 2;
@@ -73,6 +74,7 @@ class BestFit final : public Score {
 /// The node with the largest part of its resources left over, and on it the emptiest card.
 class LeastAllocated final : public Score {
  public:
+  [[nodiscard]] std::string_view name() const override { return "least-allocated"; }
   [[nodiscard]] double rate_node(const Request& request, const NodeView& node) const override {
     const Leftover left(request, node);
     const HostResources& total = node.profile.total;
@@ -94,6 +96,7 @@ class LeastAllocated final : public Score {
 /// Packs tightly, but not so that cards are left without the CPU or memory to run anything.
 class Fit final : public Score {
  public:
+  [[nodiscard]] std::string_view name() const override { return "fit"; }
   [[nodiscard]] double rate_node(const Request& request, const NodeView& node) const override {
     const Leftover left(request, node);
     const Resources& wanted = request.demand.resources;
@@ -127,6 +130,7 @@ class Fit final : public Score {
 /// Keeps off cards that something outside Weir is using.
 class QuietCard final : public Score {
  public:
+  [[nodiscard]] std::string_view name() const override { return "quiet-card"; }
   [[nodiscard]] double rate_card(const CardAsk& /*ask*/, const CardView& card) const override {
     return -units(card.row.foreign_use);
   }
@@ -136,6 +140,7 @@ class QuietCard final : public Score {
 /// emptiest. While links are quiet, fit decides; from about half full, the channel does.
 class ChannelQuality final : public Score {
  public:
+  [[nodiscard]] std::string_view name() const override { return "channel"; }
   [[nodiscard]] double rate_path(const PathCondition& path) const override {
     const double delay = std::chrono::duration<double>(path.delay).count();
     return -pressure_weight * path.pressure - delay / (delay + half_cost_delay) -

@@ -16,6 +16,8 @@ class Score {
  public:
   virtual ~Score() = default;
 
+  /// As `weir explain` shows it. A literal.
+  [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual double rate_node(const Request& /*request*/,
                                          const NodeView& /*node*/) const {
     return 0;

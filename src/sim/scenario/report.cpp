@@ -12,6 +12,8 @@
 #include "codec/time.hpp"
 #include "sim/scenario/network.hpp"
 
+#include "codec/text.hpp"
+
 namespace weir::scenario {
 namespace {
 
@@ -189,26 +191,10 @@ Table sweep_table(const Scenario& scenario, const Comparison& comparison) {
   return table;
 }
 
-std::size_t width_of(std::string_view text) {
-  // Every byte of UTF-8 that begins a character.
-  return static_cast<std::size_t>(std::ranges::count_if(
-      text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
-}
-
 void append_table(const Table& table, std::vector<std::string>& lines) {
-  std::vector<std::size_t> widths(table.rows.front().size());
-  for (const auto& row : table.rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], width_of(row[column]));
-    }
-  }
   lines.insert(lines.end(), {"", table.title});
-  for (const auto& row : table.rows) {
-    std::string& line = lines.emplace_back(fmt::format("  {:<{}}", row.front(), widths.front()));
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      line += fmt::format("{:>{}}", row[column], widths[column] + 3);
-    }
-  }
+  const auto rows = aligned(table.rows, "<" + std::string(table.rows.front().size(), '>'));
+  lines.insert(lines.end(), rows.begin(), rows.end());
 }
 
 /// JSON has no number that is not finite; the library writes null for it.

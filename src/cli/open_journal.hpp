@@ -1,0 +1,18 @@
+// Opens the journal that a command's flags name, wherever it is kept.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cli/journal_options.hpp"
+#include "debug/tape.hpp"
+
+namespace weir {
+
+// Both throw InputError for flags that cannot be used.
+std::unique_ptr<JournalLog> open_journal(const JournalOptions& options,
+                                         const std::optional<std::string>& config_file);
+debug::Range range_of(const JournalOptions& options);
+
+}  // namespace weir

@@ -1,0 +1,69 @@
+// Every node's verdict on one task, with the figures behind it: what `weir explain` shows.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/channel/link_estimator.hpp"
+#include "core/placement/explanation.hpp"
+
+namespace weir {
+
+/// How good a place is, comparable across clusters. Higher is better.
+struct Merit {
+  /// 0, or negative for a node that has refused the job: the more recently, the lower.
+  std::int32_t standing = 0;
+  double utility = 0;
+
+  auto operator<=>(const Merit&) const = default;
+};
+
+struct LinkSeen {
+  LinkName name;
+  LinkState state;
+  std::optional<Duration> age;  // Of its last sample, if it has had one.
+};
+
+/// What was known of one node, and of the cards and links of it that mattered.
+struct NodeSeen {
+  std::string name;
+  std::string cluster;
+  HostResources free;
+  Milli foreign_cpu;
+  Bytes foreign_memory;
+  std::vector<std::pair<std::string, CardRow>> cards;
+  std::vector<LinkSeen> links;
+};
+
+struct Survey {
+  struct Fit {
+    NodeSeen node;
+    Placement placement;
+    Merit merit;       // By which clusters are compared.
+    double score = 0;  // By which the nodes of a cluster are ranked: the sum of the ratings.
+    std::vector<Rating> ratings;
+  };
+  struct Refused {
+    std::int64_t nodes = 0;
+    NodeSeen node;  // The one that came nearest.
+    Miss miss;
+  };
+
+  Demand demand;
+  std::vector<Fit> fits;  // The best first.
+  std::map<Obstacle, Refused> refused;
+  std::int64_t barred = 0;  // Nodes that fit, but that a migration may not go to.
+  /// Of a move: what was measured on each link that the task is on.
+  std::vector<std::pair<std::string, LinkOutlook>> source_links;
+
+  /// Joins the survey of another cluster to this one, which wins a tie.
+  void merge(Survey other);
+  /// Counts these nodes, and keeps the nearest.
+  void refuse(Refused more);
+  [[nodiscard]] std::int64_t nodes() const;
+};
+
+}  // namespace weir

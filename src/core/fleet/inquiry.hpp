@@ -1,0 +1,19 @@
+// Asks a saved state where a task could go, as the engine would have asked at that moment.
+#pragma once
+
+#include <string>
+
+#include "core/cluster/survey.hpp"
+#include "core/fleet/image.hpp"
+
+namespace weir {
+
+/// For the next task of a live job: in one cluster or, with no name, in all.
+Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster);
+
+/// For a booked task that is in trouble or being drained. Where it is both, the place that it
+/// `went_to`, if it did, tells which of the two moved it.
+Survey survey_move(const Image& image, const JobKey& job, AttemptId source,
+                   const Placement* went_to);
+
+}  // namespace weir

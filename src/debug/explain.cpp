@@ -1,0 +1,295 @@
+#include "debug/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <ranges>
+#include <utility>
+
+#include "core/fleet/inquiry.hpp"
+#include "core/job/status.hpp"
+#include "debug/announcer.hpp"
+#include "runtime/log.hpp"
+
+namespace weir::debug {
+namespace {
+
+constexpr std::size_t most_history = 12;
+constexpr std::size_t most_events = 10;
+
+Choice choice_in(const Image& image) {
+  return {.at = {image.tick, image.now.wall}, .policy = image.policy.placement.policy};
+}
+
+const JobLedger& ledger_of(const Image& image, const JobKey& job) {
+  return image.jobs.at(image.ledger.id_of(job));
+}
+
+/// A gang that has begun stays in its cluster.
+Choice choice_of_place(const Image& image, const JobKey& job, std::string cluster) {
+  const JobLedger& ledger = ledger_of(image, job);
+  for (const auto& [leg, attempt] : ledger.attempts()) {
+    if (cluster.empty() && ledger.spec()->min_tasks > 1 && !attempt.given_up()) {
+      cluster = attempt.cluster;
+    }
+  }
+  Choice choice = choice_in(image);
+  choice.survey = survey_place(image, job, cluster);
+  choice.cluster = image.clusters.size() > 1 ? std::move(cluster) : "";
+  choice.together = needed_together(ledger);
+  return choice;
+}
+
+Choice choice_of_move(const Image& image, const JobKey& job, AttemptId source,
+                      const Placement* taken) {
+  Choice choice = choice_in(image);
+  choice.is_move = true;
+  choice.survey = survey_move(image, job, source, taken);
+  return choice;
+}
+
+/// For a job that has a task which waits, or which cannot move.
+std::optional<Choice> open_choice(const Image& image, const JobKey& job,
+                                  std::optional<std::int32_t> task) {
+  if (image.ledger.find_job(job) == nullptr || ledger_of(image, job).outcome()) {
+    return std::nullopt;
+  }
+  const JobLedger& ledger = ledger_of(image, job);
+  if (task ? ledger.task(*task).phase == TaskPhase::waiting
+           : ledger.count(TaskPhase::waiting) > 0) {
+    return choice_of_place(image, job, {});
+  }
+  for (const auto& [leg, why] : ledger.stuck()) {
+    if (task.value_or(leg.task) == leg.task) {
+      return choice_of_move(image, job, leg, nullptr);
+    }
+  }
+  return std::nullopt;
+}
+
+/// `engine` is at the tick before. It is taken as far as the effect before the decision's.
+std::optional<Choice> choice_before(Engine& engine, JournalEntry entry, DecisionId id) {
+  const auto found = std::ranges::find(entry.effects, id, &Effect::decision);
+  if (found == entry.effects.end()) {
+    return std::nullopt;
+  }
+  const Effect effect = *found;
+  const auto* placed = std::get_if<Placed>(&effect.change);
+  const auto* migrated = std::get_if<Migrated>(&effect.change);
+  if (placed == nullptr && migrated == nullptr &&
+      !std::holds_alternative<StatusSet>(effect.change)) {
+    return std::nullopt;
+  }
+  // The tasks of a job stay in one cluster for as long as it has room.
+  const bool follows = std::any_of(entry.effects.begin(), found, [&](const Effect& other) {
+    return other.job == effect.job && other.cluster == effect.cluster &&
+           std::holds_alternative<Placed>(other.change);
+  });
+  entry.effects.erase(found, entry.effects.end());
+  restore(engine, std::move(entry));
+  const auto image = engine.save();
+
+  if (placed != nullptr) {
+    const bool bound = follows || ledger_of(*image, effect.job).spec()->min_tasks > 1;
+    Choice choice = choice_of_place(*image, effect.job, bound ? effect.cluster : "");
+    choice.taken = placed->placement;
+    return choice;
+  }
+  if (migrated != nullptr) {
+    const Move& move = *migrated->move;
+    Choice choice = choice_of_move(*image, effect.job, move.source, &move.to);
+    choice.taken = move.to;
+    return choice;
+  }
+  return open_choice(*image, effect.job, std::nullopt);
+}
+
+std::vector<Event> events_about(const JournalEntry& entry, const Decision& decision,
+                                const Image& before) {
+  std::vector<std::string> nodes;
+  if (const auto* migrate = std::get_if<Migrate>(&decision.payload)) {
+    nodes = {migrate->move->from.node, migrate->move->to.node};
+  } else if (const auto* notice = std::get_if<Notice>(&decision.payload)) {
+    nodes = {notice->node};
+  } else if (is_command(decision)) {
+    nodes = {std::string{decision_key(decision)}};
+  }
+  const JobKey* job = job_of(decision);
+  const JobTrail trail(job != nullptr ? JobFilter{job->name, job->run} : JobFilter{}, &before);
+  std::vector<Event> events;
+  for (const Event& event : entry.tick.events) {
+    const std::string node = node_of(event);
+    if (events.size() < most_events &&
+        (trail.concerns(event) || (!node.empty() && std::ranges::count(nodes, node) > 0))) {
+      events.push_back(event);
+    }
+  }
+  return events;
+}
+
+/// The task whose place this decision chose, if it chose one.
+std::optional<std::int32_t> placed_task(const Decision& decision) {
+  if (const auto* place = std::get_if<Place>(&decision.payload)) {
+    return place->attempt.task;
+  }
+  const auto* migrate = std::get_if<Migrate>(&decision.payload);
+  return migrate != nullptr && migrate->step == Step::precopy
+             ? std::optional{migrate->move->source.task}
+             : std::nullopt;
+}
+
+/// Reads backwards, a snapshot at a time, so that a recent job costs only the recent journal.
+class JobSearch {
+ public:
+  JobSearch(JobFilter job, std::optional<std::int32_t> task) : job_(std::move(job)), task_(task) {}
+
+  /// Goes on to the job's admission, its latest place or the beginning of the journal.
+  void run(JournalLog& log, std::uint64_t until, bool wants_place) {
+    for (bool more = true; more && until > 0;) {
+      std::optional<Tape> tape;
+      try {
+        tape.emplace(Tape::towards(log, until - 1));
+      } catch (const NotInJournal&) {
+        return;
+      }
+      tape->extend_to(until);
+      take(read(*tape));
+      const auto image = tape->image();
+      until = image ? image->tick : 0;
+      const bool admitted_here =
+          job_.run && (!image || image->ledger.find_job({job_.name, *job_.run}) == nullptr) &&
+          !history.empty();
+      more = wants_place && !place && !admitted_here;
+    }
+  }
+
+  [[nodiscard]] const JobFilter& job() const { return job_; }
+
+  std::deque<PublishedDecision> history;
+  std::optional<DecisionId> place;
+  std::optional<JobStatus> status;
+
+ private:
+  std::vector<PublishedDecision> read(Tape& tape) const {
+    Announcer announcer(tape.image().get());
+    std::vector<PublishedDecision> found;
+    while (const auto entry = tape.next()) {
+      for (Decision& decision : announcer.decisions(*entry)) {
+        if (const JobKey* job = job_of(decision); job != nullptr && job_.matches(*job)) {
+          found.push_back({header_of(*entry), std::move(decision)});
+        }
+      }
+    }
+    return found;
+  }
+
+  void take(std::vector<PublishedDecision> found) {
+    for (PublishedDecision& published : found | std::views::reverse) {
+      const Decision& decision = published.decision;
+      const JobKey& key = *job_of(decision);
+      if (!job_.matches(key)) {
+        continue;
+      }
+      if (!std::holds_alternative<Reject>(decision.payload)) {
+        job_.run = key.run;
+      }
+      if (const auto* told = std::get_if<Status>(&decision.payload); told != nullptr && !status) {
+        status = told->status;
+      }
+      if (const auto task = placed_task(decision);
+          task && !place && task_.value_or(*task) == *task) {
+        place = decision.id;
+      }
+      if (history.size() < most_history) {
+        history.push_front(std::move(published));
+      }
+    }
+  }
+
+  JobFilter job_;
+  std::optional<std::int32_t> task_;
+};
+
+}  // namespace
+
+Explanation explain_decision(JournalLog& log, DecisionId id) {
+  Tape tape(log, {id.tick, id.tick});
+  const auto engine = engine_for(tape);
+  std::optional<JournalEntry> entry = tape.next();
+  for (; entry && entry->lead_in; entry = tape.next()) {
+    restore(*engine, std::move(*entry));
+  }
+  tape.require_ticks();
+  const auto before = engine->save();
+  const std::vector<Decision> decisions = Announcer(before.get()).decisions(entry.value());
+  const auto decision = std::ranges::find(decisions, id, &Decision::id);
+  if (decision == decisions.end()) {
+    throw NotInJournal(
+        fmt::format("there is no decision {} in {}", to_text(id), to_text(stamp_of(entry->tick))));
+  }
+
+  Explanation explanation{.decision = PublishedDecision{header_of(*entry), *decision},
+                          .events = events_about(*entry, *decision, *before)};
+  if (const JobKey* job = job_of(*decision)) {
+    explanation.job = *job;
+  }
+  const auto* migrate = std::get_if<Migrate>(&decision->payload);
+  if (migrate == nullptr || migrate->step == Step::precopy) {
+    explanation.choice = choice_before(*engine, std::move(*entry), id);
+    return explanation;
+  }
+  try {
+    explanation.choice = explain_decision(log, migrate->move->id).choice;
+  } catch (const NotInJournal& gone) {
+    weir::log(Severity::warning, fmt::format("its PRECOPY cannot be reopened: {}", gone.what()));
+  }
+  return explanation;
+}
+
+Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32_t> task,
+                        const std::optional<Bound>& until) {
+  const auto image = state_at(log, until);
+  Explanation explanation;
+  for (const auto& [id, ledger] : image->jobs | std::views::reverse) {
+    if (const JobSpec& spec = *ledger.spec(); job.matches(spec.key)) {
+      if (task >= spec.tasks) {
+        throw NotInJournal(fmt::format("{} has no task {}: its tasks are 0 to {}", to_text(job),
+                                       *task, spec.tasks - 1));
+      }
+      job.run = spec.key.run;
+      explanation = {.status = ledger.status(), .choice = open_choice(*image, spec.key, task)};
+      break;
+    }
+  }
+
+  const TickStamp as_of{image->tick, image->now.wall};
+  JobSearch search(std::move(job), task);
+  search.run(log, image->tick, !explanation.choice);
+  if (!explanation.status && search.history.empty() && !explanation.choice) {
+    throw NotInJournal(fmt::format("the journal has nothing on {}, up to {}", to_text(search.job()),
+                                   to_text(as_of)));
+  }
+  const std::optional<JobStatus> status = explanation.status ? explanation.status : search.status;
+  if (!explanation.choice && search.place) {
+    explanation = explain_decision(log, *search.place);
+  }
+  explanation.job = {search.job().name, search.job().run.value_or("")};
+  explanation.status = status;
+  explanation.as_of = as_of;
+  explanation.history.assign(search.history.begin(), search.history.end());
+  return explanation;
+}
+
+std::vector<std::size_t> shown_fits(const Choice& choice, std::size_t places) {
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < choice.survey.fits.size(); ++index) {
+    if (index < places ||
+        (choice.taken && choice.survey.fits[index].node.name == choice.taken->node)) {
+      shown.push_back(index);
+    }
+  }
+  return shown;
+}
+
+}  // namespace weir::debug

@@ -1,0 +1,177 @@
+#include "debug/what_if.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "core/model/overloaded.hpp"
+#include "debug/announcer.hpp"
+#include "runtime/shadow.hpp"
+
+namespace weir::debug {
+namespace {
+
+/// What makes two commands the same to their executor.
+using CommandKey = std::tuple<JobKey, AttemptId, std::string, std::size_t, Step>;
+
+std::map<CommandKey, DecisionId> new_commands(const std::vector<Decision>& decisions,
+                                              std::uint64_t tick) {
+  std::map<CommandKey, DecisionId> commands;
+  for (const Decision& decision : decisions) {
+    if (!is_command(decision) || decision.id.tick != tick) {
+      continue;
+    }
+    const auto [attempt, step] = std::visit(
+        Overloaded{
+            [](const Place& place) { return std::pair{place.attempt, Step{}}; },
+            [](const Release& release) { return std::pair{release.attempt, Step{}}; },
+            [](const Migrate& migrate) { return std::pair{migrate.move->source, migrate.step}; },
+            [](const auto&) { return std::pair{AttemptId{}, Step{}}; },
+        },
+        decision.payload);
+    commands[{*job_of(decision), attempt, std::string{decision_key(decision)},
+              decision.payload.index(), step}] = decision.id;
+  }
+  return commands;
+}
+
+/// The course that events would have taken.
+class Alternative {
+ public:
+  Alternative(Engine& engine, const Policy& policy, Changes& changes, std::uint64_t first_tick)
+      : engine_(engine),
+        policy_(policy),
+        changes_(changes),
+        first_tick_(first_tick),
+        last_{.number = first_tick - 1} {}
+
+  /// `same_policy`: as the one under which this tick was decided.
+  void take(const JournalEntry& entry, const std::vector<Decision>& recorded, bool same_policy) {
+    if (!same_policy) {
+      fire_timers(entry.tick.now);
+    }
+    changes_.note(Changes::Side::recorded, stamp_of(entry.tick), recorded);
+    const Outcome outcome = step({.epoch = entry.tick.epoch,
+                                  .now = entry.tick.now,
+                                  .events = events_of(entry),
+                                  .after_snapshot = entry.tick.after_snapshot});
+
+    auto theirs = new_commands(recorded, entry.tick.number);
+    std::vector<Event> acks;
+    for (const auto& [key, id] : new_commands(outcome.decisions, last_.number)) {
+      if (const auto twin = theirs.extract(key)) {
+        twins_[twin.mapped()] = id;
+      } else {
+        acks.push_back({.payload = Ack{id}});
+      }
+    }
+    parted_ |= !acks.empty() || !theirs.empty();
+    settle(std::move(acks));
+  }
+
+ private:
+  Outcome step(Tick tick) {
+    tick.number = last_.number + 1;
+    last_ = {tick.number, tick.epoch, tick.now};
+    if (tick.number == first_tick_) {
+      tick.policy = policy_;
+    }
+    Outcome outcome = engine_.step(std::make_shared<const Tick>(std::move(tick)));
+    wakeup_ = outcome.wakeup;
+    changes_.note(Changes::Side::what_if, stamp_of(last_), outcome.decisions);
+    return outcome;
+  }
+
+  /// Confirms commands, and those that follow from that, with no time passing.
+  void settle(std::vector<Event> acks) {
+    while (!acks.empty() || (parted_ && wakeup_.at_once)) {
+      acks = acks_for(
+          step({.epoch = last_.epoch, .now = last_.now, .events = std::move(acks)}).decisions);
+    }
+  }
+
+  /// Those that history had no tick for.
+  void fire_timers(const Moment& next) {
+    while (wakeup_.engine &&
+           std::max(*wakeup_.engine, last_.now.engine) + tolerated_lag < next.engine) {
+      const Duration pause = std::max(*wakeup_.engine - last_.now.engine, Duration{1});
+      const Moment now{std::min(last_.now.wall + pause, next.wall), last_.now.engine + pause,
+                       std::min(last_.now.metrics + pause, next.metrics)};
+      std::vector<Event> acks = acks_for(step({.epoch = last_.epoch, .now = now}).decisions);
+      parted_ |= !acks.empty();
+      settle(std::move(acks));
+    }
+  }
+
+  /// Once the courses have parted, what executors said of attempts and places no longer applies.
+  std::vector<Event> events_of(const JournalEntry& entry) {
+    std::vector<Event> events;
+    for (Event event : entry.tick.events) {
+      auto* ack = std::get_if<Ack>(&event.payload);
+      if (ack != nullptr ? translate(*ack) : !parted_ || adapt_for_shadow(event)) {
+        events.push_back(std::move(event));
+      }
+    }
+    if (parted_) {
+      std::erase_if(
+          events, [](const Event& event) { return std::holds_alternative<Finish>(event.payload); });
+      for (const Effect& effect : entry.effects) {
+        if (const auto* ended = std::get_if<TasksEnded>(&effect.change)) {
+          events.push_back(
+              {.payload = Finish{effect.job, ended->task, std::nullopt, ended->error}});
+        }
+      }
+    }
+    return events;
+  }
+
+  bool translate(Ack& ack) {
+    const auto twin = twins_.find(ack.decision);
+    if (twin == twins_.end()) {
+      return ack.decision.tick < first_tick_;
+    }
+    ack.decision = twin->second;
+    if (!ack.pending && ack.error.empty()) {
+      twins_.erase(twin);
+    }
+    return true;
+  }
+
+  Engine& engine_;
+  const Policy& policy_;
+  Changes& changes_;
+  std::uint64_t first_tick_;
+  Tick last_;  // Without its events.
+  Wakeup wakeup_;
+  std::map<DecisionId, DecisionId> twins_;  // From the recorded command to ours.
+  bool parted_ = false;
+};
+
+}  // namespace
+
+Changes what_if(Tape& tape, const Policy& policy, const std::optional<JobFilter>& job,
+                unsigned threads) {
+  const auto engine = engine_for(tape, threads);
+  Announcer announcer(tape.image().get());
+  Changes changes(job);
+  bool same_policy = (tape.start() ? tape.start()->policy : Policy{}) == policy;
+  std::optional<Alternative> alternative;
+  while (auto entry = tape.next()) {
+    const std::vector<Decision> recorded = announcer.decisions(*entry);
+    same_policy = entry->tick.policy ? *entry->tick.policy == policy : same_policy;
+    if (entry->lead_in) {
+      restore(*engine, std::move(*entry));
+      continue;
+    }
+    if (!alternative) {
+      alternative.emplace(*engine, policy, changes, entry->tick.number);
+    }
+    alternative->take(*entry, recorded, same_policy);
+  }
+  tape.require_ticks();
+  changes.close(tape.span());
+  return changes;
+}
+
+}  // namespace weir::debug
