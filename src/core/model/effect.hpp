@@ -184,12 +184,11 @@ struct StrayReleased {
   std::string message;
 };
 
-using Change =
-    std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
-                 Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
-                 JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged, Migrated, Stuck,
-                 MarkedBursty, CordonSet, MigrationPaused, MigratableSet, LivenessSet, HoldSet,
-                 StrayReleased>;
+using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
+                            JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
+                            Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
+                            Pinged, Migrated, Stuck, MarkedBursty, CordonSet, MigrationPaused,
+                            MigratableSet, LivenessSet, HoldSet, StrayReleased>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.
