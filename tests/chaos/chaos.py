@@ -51,6 +51,9 @@ def judge(rig: Rig, scenario: Scenario) -> Iterator[str]:
         totals["ticks"] += len(history.ticks)
         totals["epochs"] += history.ticks[-1].entry.epoch
         totals["snapshots"] += history.snapshots
+        # These show that blows fell inside transactions.
+        written = topics.read(rig.broker.address, f"{name}.journal", isolation="read_uncommitted")
+        totals["aborted journal records"] += len(written) - len(records.journal)
         if scenario.plants_faults:
             if missed := planted.unnoticed_faults(records):
                 raise ScenarioError(f"the checker missed {', '.join(missed)}")

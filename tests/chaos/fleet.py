@@ -14,7 +14,7 @@ from confluent_kafka import Producer
 import schema
 from bookings import Attempt
 from schema import Message
-from topics import assign_all, committed_reader
+from topics import assign_all, reader
 
 PARTITIONS = 3
 NODES = 20
@@ -62,7 +62,7 @@ class Fleet:
                 "log_level": 0,
             }
         )
-        self._consumer = committed_reader(broker)
+        self._consumer = reader(broker)
         assign_all(self._consumer, [f"{name}.decisions" for name in names])
         for shard in self.shards.values():
             self._register(shard)

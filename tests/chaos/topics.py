@@ -26,12 +26,12 @@ class Topics:
     journal: list[Record]
 
 
-def committed_reader(broker: str) -> Consumer:
+def reader(broker: str, isolation: str = "read_committed") -> Consumer:
     return Consumer(
         {
             "bootstrap.servers": broker,
             "group.id": "weir-chaos",
-            "isolation.level": "read_committed",
+            "isolation.level": isolation,
             "enable.auto.commit": False,
             "enable.partition.eof": True,
             "fetch.wait.max.ms": 20,
@@ -48,8 +48,8 @@ def assign_all(consumer: Consumer, names: list[str]) -> set[tuple[str, int]]:
     return partitions
 
 
-def read(broker: str, *names: str) -> list[Record]:
-    consumer = committed_reader(broker)
+def read(broker: str, *names: str, isolation: str = "read_committed") -> list[Record]:
+    consumer = reader(broker, isolation)
     unfinished = assign_all(consumer, list(names))
     records = []
     deadline = time.monotonic() + PATIENCE_S
