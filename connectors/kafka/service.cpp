@@ -72,7 +72,11 @@ class Service {
     std::exception_ptr failure;
     while (!std::ranges::all_of(shards_, &ShardThread::stopped)) {
       group_.step();
-      if (!stop_.stop_requested() && (failure = common_failure())) {
+      if (stop_.stop_requested()) {
+        continue;
+      }
+      failure = common_failure();
+      if (failure) {
         stop_.request_stop();
       }
     }

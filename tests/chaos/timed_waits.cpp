@@ -5,6 +5,7 @@
 #include <threads.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <ctime>
 
@@ -17,9 +18,9 @@ extern "C" int cnd_timedwait(cnd_t* condition, mtx_t* mutex, const timespec* dea
   const nanoseconds end = steady_clock::now().time_since_epoch() + slice;
   const timespec until{.tv_sec = end / 1s, .tv_nsec = (end % 1s).count()};
   // glibc's C11 types are the POSIX ones.
-  const int error = pthread_cond_clockwait(
-      static_cast<pthread_cond_t*>(static_cast<void*>(condition)),
-      static_cast<pthread_mutex_t*>(static_cast<void*>(mutex)), CLOCK_MONOTONIC, &until);
+  const int error =
+      pthread_cond_clockwait(std::bit_cast<pthread_cond_t*>(condition),
+                             std::bit_cast<pthread_mutex_t*>(mutex), CLOCK_MONOTONIC, &until);
   const bool passed = system_clock::now().time_since_epoch() >=
                       seconds{deadline->tv_sec} + nanoseconds{deadline->tv_nsec};
   // Otherwise it counts as a spurious wake-up, and the caller waits again.
