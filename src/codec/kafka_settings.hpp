@@ -13,7 +13,8 @@ std::string parse_brokers(std::string_view text);
 inline constexpr std::string_view prefix_rule = "up to 200 letters, digits, '.', '_' and '-'";
 std::string parse_prefix(std::string_view text);
 
-inline constexpr std::string_view shards_rule = "up to 64 names of up to 32 letters, digits and '-'";
+inline constexpr std::string_view shards_rule =
+    "up to 64 names of up to 32 letters, digits and '-'";
 std::vector<std::string> parse_shards(std::string_view text);
 
 /// Refuses a property that Weir must set itself, and says why.
