@@ -150,10 +150,7 @@ void Tenure::watch_journal() {
   }
   snapshots_.forget_before(extent.first);
   if (extent.first > snapshots_.base()) {
-    log(Severity::error,
-        fmt::format("the beginning of the journal is gone, up to {}; writing a snapshot, without "
-                    "which it could not be restored. Nothing but Weir may delete from the journal",
-                    ports_.journal.describe(extent.first)));
+    gone_before_ = extent.first;
     snapshots_.note_loss();
   }
 }
@@ -271,6 +268,13 @@ void Tenure::take_snapshot() {
   commit();
   snapshots_.note_snapshot(checkpoint, bytes);
   after_snapshot_ = true;
+  // Not before the commit: to an owner that has been replaced, its successor's trims look the same.
+  if (const std::optional<std::int64_t> first = std::exchange(gone_before_, std::nullopt)) {
+    log(Severity::error,
+        fmt::format("the beginning of the journal is gone, up to {}; wrote a snapshot, without "
+                    "which it could not be restored. Nothing but Weir may delete from the journal",
+                    ports_.journal.describe(*first)));
+  }
   if (trim_to) {
     ports_.journal.trim(*trim_to);
   }

@@ -95,6 +95,7 @@ class Tenure {
   Duration last_caught_up_{};
   Duration last_watched_{};
   std::int64_t watched_end_ = 0;
+  std::optional<std::int64_t> gone_before_;  // A loss that the next snapshot is to mend.
   LogThrottle lag_warnings_;
 };
 
