@@ -104,6 +104,42 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
   BOOST_TEST(load("kafka: {brokers: 'a:1, b:2'}").kafka.brokers == "a:1,b:2");
 }
 
+BOOST_AUTO_TEST_CASE(each_shard_has_a_prefix_of_its_own_and_shadows_its_namesake) {
+  const auto shards =
+      shard_configs(load("kafka: {prefix: trial, shards: [east, west-2]}\nshadow: {of: weir}\n"
+                         "journal: {retention: 0s, snapshot_interval: 90s}"));
+  BOOST_REQUIRE_EQUAL(shards.size(), 2U);
+  BOOST_TEST(shards[0].kafka.prefix == "trial.east");
+  BOOST_TEST(shards[1].kafka.prefix == "trial.west-2");
+  BOOST_TEST(shards[1].shadow.of.value() == "weir.west-2");
+  BOOST_TEST(shards[1].kafka.shards.empty());
+  BOOST_CHECK(shards[1].journal.retention == 0s && shards[1].journal.snapshot_interval == 90s);
+  BOOST_TEST(shard_configs(load("")).at(0).kafka.prefix == "weir");
+}
+
+BOOST_AUTO_TEST_CASE(a_standalone_directory_is_found_from_the_file) {
+  BOOST_TEST(load("standalone: {directory: ./a/../state}").standalone.directory.value() ==
+             (std::filesystem::temp_directory_path() / "state").string());
+  BOOST_TEST(load("standalone: {directory: /var/weir}").standalone.directory.value() ==
+             "/var/weir");
+}
+
+BOOST_AUTO_TEST_CASE(shards_journals_and_modes_that_cannot_work_are_refused) {
+  check_holds(fault("kafka: {shards: 6}"), "kafka.shards: expected the shards' names");
+  check_holds(fault("kafka: {shards: [a, b, a]}"), "'a'");
+  check_holds(fault("kafka: {shards: [a.b]}"), "'a.b' is not allowed");
+  check_holds(fault("kafka: {shards: [owners]}"), "'owners' is taken");
+  check_holds(fault("kafka: {shards: [" + numbered("s#", 65) + "]}"), "the limit is 64");
+  check_holds(fault("journal: {retention: 7}"), "journal.retention: '7' is not a duration");
+  check_holds(fault("journal: {snapshot_interval: 0s}"), "expected 1s to 24h");
+  check_holds(fault("\nshadow: {of: weir}"), "FILE:2: shadow.of: a shadow needs a kafka.prefix");
+  check_holds(fault("shadow: {of: 'a b'}"), "shadow.of: 'a b' cannot begin a topic's name");
+  check_holds(fault("standalone: {directory: ''}"), "FILE:1: standalone.directory: ");
+  for (const std::string other : {"kafka: {shards: [a]}", "shadow: {of: real}"}) {
+    check_holds(fault("standalone: {directory: a}\n" + other), "directory: runs one shard");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"kafak: {}", "FILE:1: kafak: unknown key; did you mean 'kafka'?"},
