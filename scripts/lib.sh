@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+setup_options=()
 
 build_packages=(
   ca-certificates
@@ -68,7 +69,16 @@ configure() {
   install_packages "${build_packages[@]}" "$@"
   [[ ! -f $build/build.ninja ]] || return 0
   local output
-  output=$(meson setup "$build" "$root" 2>&1) || die "meson setup failed:"$'\n'"$output"
+  output=$(meson setup "${setup_options[@]}" "$build" "$root" 2>&1) || die "meson setup failed:"$'\n'"$output"
+}
+
+# configure_sanitized FOLDER [FLAG...]: as `configure`, for a build under ASan and UBSan. With them
+# clang takes half the time of g++, and optimising would cost more than the runs save.
+configure_sanitized() {
+  build=$root/$1
+  setup_options=(-Doptimization=0 -Db_lundef=false '-Db_sanitize=address,undefined'
+    "-Dcpp_args=-w -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS ${*:2}")
+  CXX=clang++-19 configure clang-19 libclang-rt-19-dev llvm-19
 }
 
 # Builds the named ninja targets. Prints only to standard error.

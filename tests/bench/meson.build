@@ -2,3 +2,10 @@ weir_bench = executable('weir_bench', 'bench.cpp', dependencies: [sim_dep, actor
 
 # The benchmark checks its own work. This keeps it running, and judges no speed.
 test('bench_runs', weir_bench, args: ['64', 'water-filling', '2'], timeout: 300)
+
+executable(
+  'weir_bench_recovery',
+  'recovery.cpp',
+  dependencies: [local_connectors_dep, test_world_dep],
+  override_options: test_options,
+)

@@ -7,6 +7,7 @@ cli_tests = [
   'replay_threads',
   'scenario',
   'simulate',
+  'standalone',
   'usage',
 ]
 

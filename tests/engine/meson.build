@@ -1,8 +1,18 @@
+# The simulation tests use these too.
+workload_dep = declare_dependency(
+  link_with: static_library(
+    'test_workload',
+    'auditor.cpp',
+    'workload.cpp',
+    dependencies: [core_dep, boost_test_dep],
+    override_options: test_options + ['unity=on'],
+  ),
+)
+
 test(
   'engine',
   executable(
     'engine_test',
-    'auditor.cpp',
     'debugger_test.cpp',
     'property_test.cpp',
     'race_test.cpp',
@@ -12,9 +22,8 @@ test(
     'scenario_test.cpp',
     'snapshot_test.cpp',
     'storm_test.cpp',
-    'workload.cpp',
     '../runtime/memory_log.cpp',
-    dependencies: [test_main_dep, debug_dep],
+    dependencies: [test_main_dep, debug_dep, workload_dep],
     override_options: test_options + ['unity=on', 'unity_size=3'],
   ),
   timeout: 300,

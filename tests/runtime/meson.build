@@ -1,10 +1,21 @@
+# The ports that other tests and the benchmark use too.
+test_world_dep = declare_dependency(
+  link_with: static_library(
+    'test_world',
+    'churn.cpp',
+    'memory_log.cpp',
+    'world.cpp',
+    dependencies: runtime_dep,
+    override_options: test_options + ['unity=on'],
+  ),
+)
+
 test(
   'runtime',
   executable(
     'runtime_test',
     'clocks_test.cpp',
     'input_test.cpp',
-    'memory_log.cpp',
     'recovery_test.cpp',
     'reload_test.cpp',
     'shadow_test.cpp',
@@ -12,8 +23,8 @@ test(
     'snapshot_test.cpp',
     'standby_test.cpp',
     'wall_clock_test.cpp',
-    'world.cpp',
-    dependencies: [runtime_dep, test_main_dep],
+    'week_test.cpp',
+    dependencies: [runtime_dep, test_main_dep, test_world_dep],
     override_options: test_options + ['unity=on', 'unity_size=16'],
   ),
   timeout: 120,

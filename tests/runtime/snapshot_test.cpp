@@ -53,7 +53,7 @@ BOOST_FIXTURE_TEST_SUITE(snapshot, Snapshotting)
 
 BOOST_AUTO_TEST_CASE(one_follows_the_first_tick_after_each_interval) {
   ping_and_run(7);
-  run(1h);
+  run(30min);  // Idle, and over before the ack is due.
   const auto taken = snapshots();
   BOOST_REQUIRE_EQUAL(taken.size(), 2U);
   BOOST_TEST(taken[0].tick == 5U);

@@ -18,7 +18,7 @@ struct Sampled : World {
   void sample(Duration length, bool jumps_too) {
     for (Duration at{}; at < length; at += 5s) {
       after(at, [this, jumps_too] {
-        send(R"({"sample":{"node":"n1","links":[{"name":"eth0","used":")" + used + "\"}]}}",
+        send(R"({"sample":{"node":"n1","links":[{"name":"eth0","used_bps":)" + used + "}]}}",
              Input::metrics);
         *topics[1].back().timestamp += jumps_too ? wall_error : Duration{};
       });
@@ -37,7 +37,7 @@ struct Sampled : World {
     });
   }
 
-  std::string used = "1G";
+  std::string used = "1e9";
   std::vector<std::string> verdicts;
 };
 
@@ -54,9 +54,9 @@ BOOST_AUTO_TEST_CASE(samples_count_during_a_jump_and_after_its_end) {
         world.submit_at(length, "during");
         world.after(length + 11s, [&] { world.wall_error = {}; });
         world.submit_at(length + 1min, "after");
-        world.after(length + 2min, [&] { world.used = "25G"; });
+        world.after(length + 2min, [&] { world.used = "25e9"; });
         world.submit_at(length + 3min, "congested");
-        world.after(length + 190s, [&] { world.used = "1G"; });
+        world.after(length + 190s, [&] { world.used = "1e9"; });
         world.submit_at(length + 5min, "stale");
         world.run(length + 6min);
 
@@ -83,6 +83,7 @@ BOOST_FIXTURE_TEST_CASE(samples_count_after_a_restart_on_a_journal_from_the_futu
   submit_at(1min, "fresh");
   run(2min);
   BOOST_TEST(verdicts.at(0) == "fresh placed");
+  BOOST_TEST(published<Reject>().empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_lasting_jump_is_followed_and_a_lead_is_worked_off) {
