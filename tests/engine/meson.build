@@ -3,6 +3,8 @@ workload_dep = declare_dependency(
   link_with: static_library(
     'test_workload',
     'auditor.cpp',
+    'report_auditor.cpp',
+    'reporters.cpp',
     'workload.cpp',
     dependencies: [core_dep, boost_test_dep],
     override_options: test_options + ['unity=on'],
@@ -17,8 +19,6 @@ test(
     'property_test.cpp',
     'race_test.cpp',
     'reconciliation_test.cpp',
-    'report_auditor.cpp',
-    'reporters.cpp',
     'scenario_test.cpp',
     'snapshot_test.cpp',
     'storm_test.cpp',
