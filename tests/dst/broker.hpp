@@ -48,6 +48,7 @@ class Broker {
 
   /// Returns the producer that alone may commit from now on.
   std::uint64_t fence() { return ++producer_; }
+  [[nodiscard]] std::uint64_t producer() const { return producer_; }
   [[nodiscard]] bool accepts(std::uint64_t producer) const;
   /// Returns false, and changes nothing, if the producer has been fenced.
   bool commit(const Transaction& transaction);

@@ -51,7 +51,8 @@ Outcome Referee::check_tick(const JournalItem& item) {
 
 void Referee::check_order(const Tick& tick) {
   require(tick.number == last_.number + 1, fmt::format("tick {} is out of turn", tick.number));
-  require(tick.epoch == last_.epoch || (tick.epoch == last_.epoch + 1 && tick.policy),
+  const bool taken_over = std::exchange(producer_, broker_.producer()) != broker_.producer();
+  require(taken_over ? tick.epoch == last_.epoch + 1 && tick.policy : tick.epoch == last_.epoch,
           "an epoch is out of turn, or opens with no policy");
   require(tick.now.wall >= last_.now.wall && tick.now.engine >= last_.now.engine &&
               tick.now.metrics >= last_.now.metrics,

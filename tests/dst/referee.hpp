@@ -48,6 +48,7 @@ class Referee {
   Engine engine_;
   test::Auditor auditor_;
   Tick last_{.epoch = 0};  // Without its events.
+  std::uint64_t producer_ = 0;  // Of that tick.
   Policy policy_;
   std::vector<InputPosition> positions_;
   std::array<std::size_t, 3> taken_{};  // By partition.

@@ -70,8 +70,9 @@ void Simulation::send(const Tick& tick) {
     if (event.time) {
       event.time = start_of_time + timeline_.now() + (*event.time - tick.now.wall);
     }
-    const std::size_t partition =
-        std::holds_alternative<Sample>(event.payload) ? 2 : faults_.random.below(2);
+    const bool metric = std::holds_alternative<Sample>(event.payload) ||
+                        std::holds_alternative<Report>(event.payload);
+    const std::size_t partition = metric ? 2 : faults_.random.below(2);
     const std::string bytes = encode_event(event, config_.kafka.format);
     deliver(partition, bytes, faults_.up_to(faults_.strike(Fault::delay, 0.05) ? 10s : 100ms));
     if (faults_.strike(Fault::duplicate, 0.05)) {

@@ -20,6 +20,7 @@ Churn::Churn(Duration round) : round_(round) {
   set_log_threshold(Severity::error);
   config.kafka.format = Format::json;
   config.policy.channel.stale_after = 3 * round;
+  config.policy.reconciliation = {.suspect_after = 3 * round, .lost_after = 6 * round};
   while (next_node_ < nodes) {
     add_node();
   }
@@ -78,6 +79,7 @@ void Churn::play_round() {
     events_.push_back(
         fmt::format(R"({{"sample":{{"node":"n{}","links":[{{"name":"eth0","used_bps":{}e9}}]}}}})",
                     number, random_.below(12)));
+    events_.push_back(fmt::format(R"({{"report":{{"node":"n{}","heartbeat":true}}}})", number));
   }
   for (std::int64_t count = 0; count < jobs_per_round; ++count, ++next_job_) {
     const std::size_t share = 600 + (100 * random_.below(5));

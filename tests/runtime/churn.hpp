@@ -18,7 +18,7 @@ class Churn final : Source, public Clock, Mandate, PolicySource {
   static constexpr std::int64_t nodes = 8;
   static constexpr std::int64_t jobs_per_round = 4;
 
-  /// In each round every node sends a sample, and jobs start and end.
+  /// In each round every node sends a sample and a heartbeat, and jobs start and end.
   explicit Churn(Duration round);
 
   /// One unbroken tenure. `hourly` is called between ticks, with the hours gone by.

@@ -203,6 +203,23 @@ BOOST_AUTO_TEST_CASE(a_newer_format_is_refused_by_name) {
   BOOST_CHECK_EXCEPTION(run(1s), NewerFormat, saying("has format 99"));
 }
 
+/// The ticks before it are all there, but a fallback would hide that a newer Weir has been here.
+BOOST_AUTO_TEST_CASE(a_newer_snapshot_is_refused_by_name_and_not_worked_round) {
+  ping_and_run(4);
+  const JournalItem sound = shelf.items(ItemKind::snapshot).back();
+  const auto check_refused = [&](std::size_t index, std::string_view words) {
+    JournalItem newer = sound;
+    newer.payload.at(index) += 2;
+    chunk_at(sound.label.base) = split_item(newer).at(0);
+    BOOST_CHECK_EXCEPTION(run(1s), NewerFormat, saying(words));
+  };
+  const std::size_t image_at = sound.payload.find(encode_image(*decode_snapshot(sound).image));
+  // A snapshot begins with its format's version, and an image with its number of fields.
+  check_refused(1, "wrote it in snapshot format 3");
+  check_refused(image_at, "state that this Weir does not know; run a newer Weir");
+  BOOST_TEST(take_overs == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_journal_without_its_beginning_is_refused) {
   ping_and_run(4);
   shelf.trim(snapshots().back().position + Shelf::stride);
