@@ -3,21 +3,23 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
+marks=0
+
 configure() {
   printf '%s\n' 'standalone: {directory: state}' "$@" >weir.yaml
   mkdir -p state
-  trap 'jobs -p | xargs -r kill -9 2>/dev/null || true' EXIT
+  trap 'for pid in $(jobs -pr); do crash "$pid"; done' EXIT
 }
 
 # start [LOG]: leaves the process id in `pid`.
 start() {
+  : >"${1:-log}"
   "$program" run --config weir.yaml 2>"${1:-log}" &
   pid=$!
 }
 
 crash() {
-  kill -9 "$1"
-  wait "$1" 2>/dev/null || true
+  { kill -9 "$1" && wait "$1"; } 2>/dev/null || true
 }
 
 send() {

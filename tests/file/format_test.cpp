@@ -39,8 +39,11 @@ BOOST_AUTO_TEST_CASE(the_snapshot_and_the_rest_equal_the_whole_journal) {
 
 BOOST_AUTO_TEST_CASE(this_weir_goes_on_where_that_one_stopped) {
   const std::string before = read("decisions.jsonl");
-  append("events.jsonl", R"({"ack":{"decision":"@PRECOPY@"}})" "\n" + submit("done") + "\n" +
-                             R"({"finish":{"job":"fixed"}})" "\n");
+  append("events.jsonl", R"({"ack":{"decision":"7-1"}})"
+                         "\n" +
+                             submit("done") + "\n" +
+                             R"({"finish":{"job":"fixed"}})"
+                             "\n");
   LocalJournal journal{file, clock};
   LineSource source{path, clock};
   const std::stop_source stop;
@@ -49,7 +52,8 @@ BOOST_AUTO_TEST_CASE(this_weir_goes_on_where_that_one_stopped) {
 
   std::istringstream lines{read("decisions.jsonl").substr(before.size())};
   for (std::string line; std::getline(lines, line);) {
-    BOOST_TEST(clock.decisions.emplace_back(decode_decision(line, Format::json)).header.epoch == 2U);
+    BOOST_TEST(clock.decisions.emplace_back(decode_decision(line, Format::json)).header.epoch ==
+               2U);
   }
   BOOST_TEST(to_text(clock.published<Migrate>().at(0).step) == "SYNC");
   BOOST_TEST(clock.published<Reject>().at(0).job.name == "done");
