@@ -78,7 +78,7 @@ configure_sanitized() {
   build=$root/$1
   setup_options=(-Doptimization=0 -Db_lundef=false '-Db_sanitize=address,undefined'
     "-Dcpp_args=-w -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS ${*:2}")
-  CXX=clang++-19 configure clang-19 libclang-rt-19-dev llvm-19
+  CXX="$(command -v ccache || true) clang++-19" configure clang-19 libclang-rt-19-dev llvm-19
 }
 
 # Builds the named ninja targets. Prints only to standard error.
