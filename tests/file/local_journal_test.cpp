@@ -151,9 +151,11 @@ BOOST_AUTO_TEST_CASE(a_foreign_damaged_or_newer_header_is_named) {
 }
 
 BOOST_AUTO_TEST_CASE(a_recording_is_whole_or_refused_and_is_never_continued) {
+  BOOST_CHECK_EXCEPTION(JournalFileWriter{file}, InputError, saying("is no recording"));
+  std::filesystem::remove(file);
   JournalFileWriter writer{file};
   writer.append("x");
-  BOOST_TEST(read("journal.weir") == whole);
+  BOOST_TEST(!std::filesystem::exists(file));
   writer.finish();
   JournalFileReader reader{file};
   BOOST_TEST(rest_of(reader) == Chunks{"x"});
