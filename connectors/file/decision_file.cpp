@@ -46,12 +46,20 @@ void DecisionFile::recover(const Commit& commit, std::int64_t position) {
   if (size > expected) {
     throw JournalError(fmt::format(
         "{} has {} bytes, but the journal knows of only {}: the journal has lost its end, or "
-        "something else wrote to this file. Put the journal back from a copy; or move this file "
-        "away, and Weir decides again whatever its last {} bytes held",
+        "something else wrote to this file. Put the whole journal back; or move this file "
+        "away and delete .delivered, and Weir decides again whatever its last {} bytes held",
         file_.path().string(), size, expected, size - expected));
   }
   const std::string receipt = receipt_for(position);
-  if (!commit.decisions.empty() && receipt_.read(0, std::ssize(receipt)) < receipt) {
+  const std::string delivered = receipt_.read(0, std::ssize(receipt));
+  if (delivered > receipt) {
+    throw JournalError(fmt::format(
+        "{} shows that decisions went out which the journal does not know of: the journal has lost "
+        "its end, or is an older copy. Put the whole journal back; or delete this file, and Weir "
+        "decides the input since then a second time",
+        receipt_.path().string()));
+  }
+  if (!commit.decisions.empty() && delivered < receipt) {
     // Over what a crash left of them, which after a power cut may be zeros.
     write(std::min(size, commit.decisions_offset), commit, position);
   }

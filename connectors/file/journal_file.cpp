@@ -20,7 +20,7 @@ Frames open_frames(const std::filesystem::path& path) {
 
 /// The rename at the end must not hit a device, a pipe, a live journal or a user's other file.
 std::filesystem::path replaceable(std::filesystem::path path) {
-  if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
+  if (path == "-" || (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path))) {
     throw InputError(path.string() + ": a recording can only be written to a regular file");
   }
   if (std::filesystem::exists(path) && !std::filesystem::is_empty(path) &&

@@ -12,6 +12,16 @@ std::string lost_journal(const TopicNames& topics, std::string_view symptom) {
       topics.journal, symptom);
 }
 
+std::string older_journal(const TopicNames& topics, std::uint64_t journalled,
+                          std::uint64_t decided) {
+  return fmt::format(
+      "topic {} ends with tick {}, but topic {} holds decisions of tick {}: the journal is an "
+      "older "
+      "copy. Going on would decide the input since then a second time, under ids that were used. "
+      "Bring the whole journal back; or, to accept that, delete topic {}",
+      topics.journal, journalled, topics.decisions, decided, topics.decisions);
+}
+
 std::string lost_decisions(const TopicNames& topics) {
   return fmt::format(
       "topic {} has been deleted, with any decisions that nobody had read. Weir goes on with an "

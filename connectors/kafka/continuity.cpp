@@ -7,10 +7,54 @@
 #include <map>
 #include <span>
 
+#include "codec/decision_codec.hpp"
 #include "connectors/kafka/advice.hpp"
 #include "connectors/kafka/topics.hpp"
 
 namespace weir::kafka {
+
+namespace {
+
+/// 0 for what is no decision, or is one in another format.
+std::uint64_t tick_decided(std::string_view bytes, Format format) {
+  try {
+    return decode_decision(bytes, format).header.tick;
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+}
+
+/// Markers and aborted records take offsets too, so each further try reaches twice as far back.
+std::optional<std::string> last_record(Cluster& cluster, TopicReader& reader,
+                                       std::int32_t partition, std::int64_t end) {
+  std::optional<std::string> last;
+  for (std::int64_t reach = 16; !last && end > 0; reach *= 2) {
+    const std::int64_t from = std::max<std::int64_t>(end - reach, 0);
+    reader.start(partition, from);
+    while (!reader.reached(partition, end)) {
+      cluster.check_stop();
+      if (std::optional<Record> record = reader.next(patience_ms);
+          record && record->origin.partition == partition && !record->resumed_at) {
+        last = std::move(record->bytes);
+      }
+    }
+    reader.stop(partition);
+    end = from;
+  }
+  return last;
+}
+
+}  // namespace
+
+void Continuity::note_decisions() {
+  TopicReader reader{cluster_, cluster_.topics().decisions};
+  std::int32_t partition = 0;
+  for (const std::int64_t end : await_ends(cluster_, reader.client(), reader.topic())) {
+    if (const auto bytes = last_record(cluster_, reader, partition++, end)) {
+      decided_tick_ = std::max(decided_tick_, tick_decided(*bytes, cluster_.config().format));
+    }
+  }
+}
 
 std::int64_t Continuity::check_decisions() {
   const TopicNames& topics = cluster_.topics();
@@ -18,6 +62,9 @@ std::int64_t Continuity::check_decisions() {
   const std::optional<std::string>& key = log_.latest_key();
   if (!key && offsets > 0 && holds_a_decision()) {
     throw JournalError(lost_journal(topics, "holds no tick"));
+  }
+  if (log_.latest_tick() < decided_tick_) {
+    throw JournalError(older_journal(topics, log_.latest_tick(), decided_tick_));
   }
   if (std::int64_t written = 0; key && absl::SimpleAtoi(*key, &written) && offsets < written) {
     log(Severity::error, lost_decisions(topics));

@@ -14,8 +14,11 @@ class Continuity {
  public:
   Continuity(Cluster& cluster, KafkaLog& log) : cluster_(cluster), log_(log) {}
 
+  /// Call it before the journal is read, which must then reach the tick of the latest decision.
+  void note_decisions();
+
   /// Call it once the journal has been read up to the claim. Returns how many offsets the
-  /// decisions have taken up. Throws JournalError if there are decisions and no journal.
+  /// decisions have taken up. Throws JournalError if there are decisions that the journal lacks.
   std::int64_t check_decisions();
 
   /// Warns of an input that may not be the topic to which these positions belong.
@@ -26,6 +29,7 @@ class Continuity {
 
   Cluster& cluster_;
   KafkaLog& log_;
+  std::uint64_t decided_tick_ = 0;
 };
 
 }  // namespace weir::kafka

@@ -25,6 +25,15 @@ std::string describe_gap(const Record& gap) {
       gap.origin.topic, gap.origin.offset);
 }
 
+/// None for a damaged chunk, which is for its reader to name.
+std::optional<std::uint64_t> tick_of(std::string_view chunk) {
+  try {
+    return label_of(chunk).tick;
+  } catch (const JournalError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 // The client reads only committed records, so the end that it is told of lies before any open
@@ -69,6 +78,7 @@ std::optional<JournalRecord> KafkaLog::read() {
     if (offset > latest_chunk_) {
       latest_chunk_ = offset;
       latest_key_ = std::move(record->key);
+      latest_tick_ = tick_of(record->bytes).value_or(latest_tick_);
     }
     return JournalRecord{offset, std::move(record->bytes)};
   }

@@ -37,6 +37,7 @@ class KafkaLog final : public JournalLog {
   [[nodiscard]] const Claim& latest_claim() const { return latest_claim_; }
   /// Of the furthest chunk that has been read, if any has.
   [[nodiscard]] const std::optional<std::string>& latest_key() const { return latest_key_; }
+  [[nodiscard]] std::uint64_t latest_tick() const { return latest_tick_; }
 
  private:
   TopicReader& reader();
@@ -49,6 +50,7 @@ class KafkaLog final : public JournalLog {
   Claim latest_claim_;
   std::int64_t latest_chunk_ = -1;
   std::optional<std::string> latest_key_;
+  std::uint64_t latest_tick_ = 0;
 };
 
 }  // namespace weir::kafka

@@ -33,6 +33,7 @@ void run_shard(Cluster& cluster, const Config& config, const ShardPorts& ports) 
   Watcher watcher{cluster, bell};
   KafkaLog log{cluster, cluster.topics().journal};
   Continuity continuity{cluster, log};
+  continuity.note_decisions();
   KafkaSource source{cluster, watcher, bell, continuity};
   const auto close_watched = [&] {
     if (watched) {

@@ -55,6 +55,12 @@ void Changes::note(Side side, TickStamp tick, const std::vector<Decision>& decis
   }
 }
 
+void Changes::note(const RefusedEvent& refused) {
+  if ((!job_ || job_->matches(refused.job)) && ++refusals_ == 1) {
+    first_refusal_ = refused;
+  }
+}
+
 void Changes::pair_up(Side side, const Key& key, Brief brief) {
   const auto entry = unpaired_.try_emplace(key, Unpaired{side}).first;
   std::list<Brief>& briefs = entry->second.briefs;

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/model/tick.hpp"
 #include "debug/tape.hpp"
 #include "debug/trail.hpp"
 
@@ -47,6 +48,8 @@ class Changes {
   explicit Changes(std::optional<JobFilter> job) : job_(std::move(job)) {}
 
   void note(Side side, TickStamp tick, const std::vector<Decision>& decisions);
+  /// A submit that was admitted, and would not be.
+  void note(const RefusedEvent& refused);
   /// What is still unpaired is gone, or added.
   void close(const Span& span);
 
@@ -55,6 +58,9 @@ class Changes {
   }
   [[nodiscard]] std::int64_t changed() const;
   [[nodiscard]] const std::multimap<WallTime, Change>& listed() const { return listed_; }
+  [[nodiscard]] std::int64_t refusals() const { return refusals_; }
+  [[nodiscard]] const RefusedEvent& first_refusal() const { return first_refusal_; }
+  [[nodiscard]] const std::optional<JobFilter>& job() const { return job_; }
   [[nodiscard]] const Span& span() const { return span_; }
 
  private:
@@ -71,6 +77,8 @@ class Changes {
   std::map<Key, Unpaired> unpaired_;
   std::array<std::array<std::int64_t, verdicts>, kinds> counts_{};
   std::multimap<WallTime, Change> listed_;
+  std::int64_t refusals_ = 0;
+  RefusedEvent first_refusal_;
   Span span_;
 };
 

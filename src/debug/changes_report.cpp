@@ -57,6 +57,16 @@ std::string changes_text(const Changes& changes) {
   const std::int64_t changed = changes.changed();
   page.line(fmt::format("Over {}, {} would change.", to_text(changes.span()),
                         changed == 0 ? "no decision" : counted(changed, "decision")));
+  if (changes.refusals() > 0) {
+    const RefusedEvent& first = changes.first_refusal();
+    page.line(fmt::format("{} would be rejected, first that of {}: {}: {}",
+                          counted(changes.refusals(), "submit"), to_text(first.job), first.field,
+                          first.message));
+  }
+  if (changes.job() && changed == 0 && changes.count(Changes::Kind::place, Verdict::same) == 0) {
+    page.line(
+        fmt::format("In neither course is {} placed in that range.", to_text(*changes.job())));
+  }
   Rows counts{
       {"KIND", "RECORDED", "WHAT-IF", "SAME", "ELSEWHERE", "EARLIER", "LATER", "GONE", "ADDED"}};
   for (std::size_t kind = 0; kind < Changes::kinds; ++kind) {
@@ -87,7 +97,8 @@ std::string changes_text(const Changes& changes) {
 std::string changes_json(const Changes& changes) {
   Json json{{"from", changes.span().first.tick},
             {"until", changes.span().last.tick},
-            {"changed", changes.changed()}};
+            {"changed", changes.changed()},
+            {"rejected_submits", changes.refusals()}};
   for (std::size_t kind = 0; kind < Changes::kinds; ++kind) {
     for (const auto& [name, count] : counts_of(changes, kind)) {
       json["counts"][kind_names.at(kind)][name] = count;

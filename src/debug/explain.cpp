@@ -56,8 +56,10 @@ std::optional<Choice> open_choice(const Image& image, const JobKey& job,
     return std::nullopt;
   }
   const JobLedger& ledger = ledger_of(image, job);
-  if (task ? ledger.task(*task).phase == TaskPhase::waiting
-           : ledger.count(TaskPhase::waiting) > 0) {
+  const auto is_in = [&](TaskPhase phase) {
+    return task ? ledger.task(*task).phase == phase : ledger.count(phase) > 0;
+  };
+  if (is_in(TaskPhase::waiting) || is_in(TaskPhase::backing_off)) {
     return choice_of_place(image, job, {});
   }
   for (const auto& [leg, why] : ledger.stuck()) {
@@ -69,12 +71,12 @@ std::optional<Choice> open_choice(const Image& image, const JobKey& job,
 }
 
 /// `engine` is at the tick before. It is taken as far as the effect before the decision's.
-std::optional<Choice> choice_before(Engine& engine, JournalEntry entry, DecisionId id) {
+std::optional<Choice> choice_before(Engine& engine, const JournalEntry& entry, DecisionId id) {
   const auto found = std::ranges::find(entry.effects, id, &Effect::decision);
   if (found == entry.effects.end()) {
     return std::nullopt;
   }
-  const Effect effect = *found;
+  const Effect& effect = *found;
   const auto* placed = std::get_if<Placed>(&effect.change);
   const auto* migrated = std::get_if<Migrated>(&effect.change);
   if (placed == nullptr && migrated == nullptr &&
@@ -86,13 +88,11 @@ std::optional<Choice> choice_before(Engine& engine, JournalEntry entry, Decision
     return other.job == effect.job && other.cluster == effect.cluster &&
            std::holds_alternative<Placed>(other.change);
   });
-  entry.effects.erase(found, entry.effects.end());
-  restore(engine, std::move(entry));
+  restore(engine, {entry.tick, {entry.effects.begin(), found}});
   const auto image = engine.save();
 
   if (placed != nullptr) {
-    const bool bound = follows || ledger_of(*image, effect.job).spec()->min_tasks > 1;
-    Choice choice = choice_of_place(*image, effect.job, bound ? effect.cluster : "");
+    Choice choice = choice_of_place(*image, effect.job, follows ? effect.cluster : "");
     choice.taken = placed->placement;
     return choice;
   }
@@ -139,24 +139,43 @@ std::optional<std::int32_t> placed_task(const Decision& decision) {
              : std::nullopt;
 }
 
+std::vector<std::pair<AttemptId, Placement>> places_of(const Image& image, const JobKey& job,
+                                                       std::optional<std::int32_t> task) {
+  std::vector<std::pair<AttemptId, Placement>> places;
+  if (image.ledger.find_job(job) == nullptr) {
+    return places;
+  }
+  for (const auto& [leg, attempt] : ledger_of(image, job).attempts()) {
+    if (places.size() < most_history && task.value_or(leg.task) == leg.task &&
+        !attempt.given_up()) {
+      places.emplace_back(
+          leg, image.clusters.at(attempt.cluster).ledger.find_booking(job, leg)->placement);
+    }
+  }
+  return places;
+}
+
 /// Reads backwards, a snapshot at a time, so that a recent job costs only the recent journal.
 class JobSearch {
  public:
   JobSearch(JobFilter job, std::optional<std::int32_t> task) : job_(std::move(job)), task_(task) {}
 
   /// Goes on to the job's admission, its latest place or the beginning of the journal.
-  void run(JournalLog& log, std::uint64_t until, bool wants_place) {
+  void run(JournalLog& log, TickStamp end, bool wants_place) {
+    auto [until, until_time] = end;
     for (bool more = true; more && until > 0;) {
       std::optional<Tape> tape;
       try {
         tape.emplace(Tape::towards(log, until - 1));
       } catch (const NotInJournal&) {
+        trimmed = {until, until_time};
         return;
       }
       tape->extend_to(until);
       take(read(*tape));
       const auto image = tape->image();
       until = image ? image->tick : 0;
+      until_time = image ? image->now.wall : WallTime{};
       const bool admitted_here =
           job_.run && (!image || image->ledger.find_job({job_.name, *job_.run}) == nullptr) &&
           !history.empty();
@@ -167,7 +186,8 @@ class JobSearch {
   [[nodiscard]] const JobFilter& job() const { return job_; }
 
   std::deque<PublishedDecision> history;
-  std::optional<DecisionId> place;
+  std::optional<DecisionId> place;  // Of several in one tick, the first: it chose the cluster.
+  std::optional<TickStamp> trimmed;
   std::optional<JobStatus> status;
 
  private:
@@ -198,7 +218,7 @@ class JobSearch {
         status = told->status;
       }
       if (const auto task = placed_task(decision);
-          task && !place && task_.value_or(*task) == *task) {
+          task && (!place || place->tick == decision.id.tick) && task_.value_or(*task) == *task) {
         place = decision.id;
       }
       if (history.size() < most_history) {
@@ -226,7 +246,8 @@ Explanation explain_decision(JournalLog& log, DecisionId id) {
   const auto decision = std::ranges::find(decisions, id, &Decision::id);
   if (decision == decisions.end()) {
     throw NotInJournal(
-        fmt::format("there is no decision {} in {}", to_text(id), to_text(stamp_of(entry->tick))));
+        fmt::format("there is no decision {} in {}; for a job of that name, use --job", to_text(id),
+                    to_text(stamp_of(entry->tick))));
   }
 
   Explanation explanation{.decision = PublishedDecision{header_of(*entry), *decision},
@@ -236,7 +257,7 @@ Explanation explain_decision(JournalLog& log, DecisionId id) {
   }
   const auto* migrate = std::get_if<Migrate>(&decision->payload);
   if (migrate == nullptr || migrate->step == Step::precopy) {
-    explanation.choice = choice_before(*engine, std::move(*entry), id);
+    explanation.choice = choice_before(*engine, *entry, id);
     return explanation;
   }
   try {
@@ -265,16 +286,27 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
 
   const TickStamp as_of{image->tick, image->now.wall};
   JobSearch search(std::move(job), task);
-  search.run(log, image->tick, !explanation.choice);
-  if (!explanation.status && search.history.empty() && !explanation.choice) {
-    throw NotInJournal(fmt::format("the journal has nothing on {}, up to {}", to_text(search.job()),
-                                   to_text(as_of)));
+  search.run(log, as_of, !explanation.choice);
+  const JobKey key{search.job().name, search.job().run.value_or("")};
+  if (const JobState* ended = image->ledger.find_ended(key); ended != nullptr && !search.status) {
+    search.status = {*ended};
+  }
+  if (!explanation.status && !search.status && search.history.empty() && !explanation.choice) {
+    throw NotInJournal(fmt::format(
+        "the journal has nothing on {}, {}up to {}", to_text(search.job()),
+        search.trimmed ? "from its beginning after " + to_text(*search.trimmed) + " " : "",
+        to_text(as_of)));
+  }
+  if (task && !explanation.choice && !search.place && !search.trimmed) {
+    throw NotInJournal(fmt::format("task {} of {} has had no place", *task, to_text(key)));
   }
   const std::optional<JobStatus> status = explanation.status ? explanation.status : search.status;
   if (!explanation.choice && search.place) {
     explanation = explain_decision(log, *search.place);
   }
-  explanation.job = {search.job().name, search.job().run.value_or("")};
+  explanation.job = key;
+  explanation.booked = places_of(*image, key, task);
+  explanation.trimmed = explanation.choice ? std::nullopt : search.trimmed;
   explanation.status = status;
   explanation.as_of = as_of;
   explanation.history.assign(search.history.begin(), search.history.end());

@@ -19,7 +19,7 @@ struct Choice {
   std::string policy;   // Of placement.
   std::string cluster;  // Set where the job was bound to one.
   bool is_move = false;
-  std::int32_t together = 1;  // Tasks that have to start at once. The survey is for one.
+  std::int32_t together = 1;  // Tasks that have to start at once.
   std::optional<Placement> taken;
   Survey survey;
 };
@@ -29,7 +29,10 @@ struct Explanation {
   // Where a job was asked about.
   std::optional<JobStatus> status;
   TickStamp as_of;
-  std::vector<PublishedDecision> history;  // Its latest decisions, oldest first.
+  std::vector<PublishedDecision> history;               // Its latest decisions, oldest first.
+  std::vector<std::pair<AttemptId, Placement>> booked;  // The first few of its places.
+  /// Set if its place is wanted, and lies before the journal, which begins after this tick.
+  std::optional<TickStamp> trimmed;
 
   std::optional<PublishedDecision> decision;
   std::vector<Event> events;  // Of the decision's tick, about its job or its nodes.

@@ -62,6 +62,7 @@ Json choice_json(const Choice& choice, std::size_t places) {
             {"asked", demand_text(survey.demand)},
             {"cluster", choice.cluster.empty() ? Json{} : Json(choice.cluster)},
             {"together", choice.together},
+            {"gang_fitted", survey.gang_fitted},
             {"nodes", survey.nodes()},
             {"fitting", survey.fits.size()},
             {"barred", survey.barred},
@@ -110,6 +111,12 @@ std::string explanation_json(const Explanation& explanation, std::size_t places)
   if (explanation.as_of.tick > 0) {
     json["tick"] = explanation.as_of.tick;
     json["status"] = json_of(explanation.status);
+    json["trimmed_up_to"] = explanation.trimmed ? Json(explanation.trimmed->tick) : Json{};
+    json["booked"] = Json::array();
+    for (const auto& [leg, placement] : explanation.booked) {
+      json["booked"].push_back(
+          {{"task", leg.task}, {"attempt", leg.attempt}, {"node", placement.node}});
+    }
     Json& history = json["history"] = Json::array();
     for (const PublishedDecision& published : explanation.history) {
       history.push_back(published_json(published));

@@ -23,6 +23,17 @@ void add_job(Page& page, const Explanation& explanation) {
       fmt::format("After {}, {} {}.", to_text(explanation.as_of), to_text(explanation.job.value()),
                   explanation.status ? "is " + status_text(*explanation.status) : "has no status"));
   add_message(page, explanation.status.value_or(JobStatus{}).message);
+  if (explanation.trimmed) {
+    page.line(fmt::format(
+        "No place was decided for it after {}, where the journal begins; see journal.retention.",
+        to_text(*explanation.trimmed)));
+  }
+  Rows places{{"TASK", "ATTEMPT", "PLACE"}};
+  for (const auto& [leg, placement] : explanation.booked) {
+    places.push_back(
+        {std::to_string(leg.task), std::to_string(leg.attempt), place_text(placement)});
+  }
+  page.table("Its places", std::move(places), ">>");
   Rows rows{{"TIME", "ID", "DECISION"}};
   for (const auto& [header, decision] : explanation.history) {
     const bool rejected = std::holds_alternative<Reject>(decision.payload);
@@ -59,16 +70,24 @@ void add_question(Page& page, const Choice& choice) {
       "{} of {}{} could take it.", survey.fits.size(), counted(survey.nodes(), "node"),
       choice.cluster.empty()
           ? ""
-          : fmt::format(" in cluster {}, to which the job was bound,", choice.cluster)));
+          : fmt::format(" in cluster {}, where its earlier tasks went,", choice.cluster)));
   if (survey.barred > 0) {
     page.line(
         fmt::format("{} more had room, but on the link that it must leave, past a migration "
                     "budget, or owing it an ack.",
                     survey.barred));
   }
-  if (choice.together > 1) {
-    page.line(fmt::format("{} tasks must start together; this is the choice for the first.",
-                          choice.together));
+  if (choice.together > 1 && survey.fits.empty()) {
+    page.line(
+        fmt::format("{} tasks must start together and {} fit. Those count as booked, and this is "
+                    "the choice for the next.",
+                    choice.together, survey.gang_fitted));
+  } else if (choice.together > 1) {
+    page.line(fmt::format(
+        "{} tasks must start together. This is the choice for the first{}.", choice.together,
+        survey.gang_fitted > 0
+            ? " or, in a cluster that is too small for all, for the first that does not fit"
+            : ""));
   }
   if (choice.taken && (survey.fits.empty() || survey.fits.front().placement != *choice.taken)) {
     page.line(

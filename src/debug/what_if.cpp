@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "core/model/overloaded.hpp"
 #include "debug/announcer.hpp"
-#include "runtime/shadow.hpp"
 
 namespace weir::debug {
 namespace {
@@ -63,10 +63,12 @@ class Alternative {
       if (const auto twin = theirs.extract(key)) {
         twins_[twin.mapped()] = id;
       } else {
-        acks.push_back({.payload = Ack{id}});
+        acks.push_back(confirm(key, id));
       }
     }
-    parted_ |= !acks.empty() || !theirs.empty();
+    for (const auto& [key, id] : theirs) {
+      part(key);
+    }
     settle(std::move(acks));
   }
 
@@ -77,17 +79,43 @@ class Alternative {
     if (tick.number == first_tick_) {
       tick.policy = policy_;
     }
-    Outcome outcome = engine_.step(std::make_shared<const Tick>(std::move(tick)));
+    const auto shared = std::make_shared<const Tick>(std::move(tick));
+    Outcome outcome = engine_.step(shared);
     wakeup_ = outcome.wakeup;
     changes_.note(Changes::Side::what_if, stamp_of(last_), outcome.decisions);
+    for (const RefusedEvent& refused : outcome.refused) {
+      if (std::holds_alternative<Submit>(shared->events.at(refused.index).payload)) {
+        changes_.note(refused);
+      }
+    }
     return outcome;
+  }
+
+  /// Only one of the two courses has this command.
+  void part(const CommandKey& command) {
+    parted_jobs_.insert(std::get<JobKey>(command));
+    parted_nodes_.insert(std::get<std::string>(command));
+  }
+
+  Event confirm(const CommandKey& command, DecisionId id) {
+    part(command);
+    return {.payload = Ack{id}};
+  }
+
+  /// A tick that history did not have. Returns the acks of its commands.
+  std::vector<Event> insert_tick(const Moment& now, std::vector<Event> events) {
+    const Outcome outcome = step({.epoch = last_.epoch, .now = now, .events = std::move(events)});
+    std::vector<Event> acks;
+    for (const auto& [key, id] : new_commands(outcome.decisions, last_.number)) {
+      acks.push_back(confirm(key, id));
+    }
+    return acks;
   }
 
   /// Confirms commands, and those that follow from that, with no time passing.
   void settle(std::vector<Event> acks) {
-    while (!acks.empty() || (parted_ && wakeup_.at_once)) {
-      acks = acks_for(
-          step({.epoch = last_.epoch, .now = last_.now, .events = std::move(acks)}).decisions);
+    while (!acks.empty() || (!parted_jobs_.empty() && wakeup_.at_once)) {
+      acks = insert_tick(last_.now, std::move(acks));
     }
   }
 
@@ -96,31 +124,32 @@ class Alternative {
     while (wakeup_.engine &&
            std::max(*wakeup_.engine, last_.now.engine) + tolerated_lag < next.engine) {
       const Duration pause = std::max(*wakeup_.engine - last_.now.engine, Duration{1});
-      const Moment now{std::min(last_.now.wall + pause, next.wall), last_.now.engine + pause,
-                       std::min(last_.now.metrics + pause, next.metrics)};
-      std::vector<Event> acks = acks_for(step({.epoch = last_.epoch, .now = now}).decisions);
-      parted_ |= !acks.empty();
-      settle(std::move(acks));
+      settle(insert_tick({std::min(last_.now.wall + pause, next.wall), last_.now.engine + pause,
+                          std::min(last_.now.metrics + pause, next.metrics)},
+                         {}));
     }
   }
 
-  /// Once the courses have parted, what executors said of attempts and places no longer applies.
+  /// Where the courses have parted, what executors said of attempts and places does not apply.
+  /// There, tasks end as the recorded effects say.
   std::vector<Event> events_of(const JournalEntry& entry) {
     std::vector<Event> events;
+    bool list_dropped = false;
     for (Event event : entry.tick.events) {
-      auto* ack = std::get_if<Ack>(&event.payload);
-      if (ack != nullptr ? translate(*ack) : !parted_ || adapt_for_shadow(event)) {
-        events.push_back(std::move(event));
+      if (auto* ack = std::get_if<Ack>(&event.payload); ack != nullptr && !translate(*ack)) {
+        continue;
       }
+      if (auto* report = std::get_if<Report>(&event.payload);
+          report != nullptr && report->tasks && parted_nodes_.contains(report->node)) {
+        report->tasks.reset();
+        list_dropped = true;
+      }
+      events.push_back(std::move(event));
     }
-    if (parted_) {
-      std::erase_if(
-          events, [](const Event& event) { return std::holds_alternative<Finish>(event.payload); });
-      for (const Effect& effect : entry.effects) {
-        if (const auto* ended = std::get_if<TasksEnded>(&effect.change)) {
-          events.push_back(
-              {.payload = Finish{effect.job, ended->task, std::nullopt, ended->error}});
-        }
+    for (const Effect& effect : entry.effects) {
+      if (const auto* ended = std::get_if<TasksEnded>(&effect.change);
+          ended != nullptr && (list_dropped || parted_jobs_.contains(effect.job))) {
+        events.push_back({.payload = Finish{effect.job, ended->task, std::nullopt, ended->error}});
       }
     }
     return events;
@@ -145,7 +174,8 @@ class Alternative {
   Tick last_;  // Without its events.
   Wakeup wakeup_;
   std::map<DecisionId, DecisionId> twins_;  // From the recorded command to ours.
-  bool parted_ = false;
+  std::set<JobKey> parted_jobs_;
+  std::set<std::string> parted_nodes_;
 };
 
 }  // namespace

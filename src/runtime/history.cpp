@@ -48,7 +48,10 @@ auto at_place(const JournalLog& journal, std::int64_t position, Call call) {
 
 std::optional<Snapshot> History::open(const std::function<bool(const Checkpoint&)>& early_enough) {
   extent_ = log_.extent();
-  const std::optional<std::int64_t> base = base_before(extent_.end);
+  std::optional<std::int64_t> base = base_before(extent_.end);
+  if (!base && moved_) {
+    base = extent_.first;
+  }
   if (!base) {
     if (extent_.first > 0) {
       fail(extent_.first, "the journal has been emptied: all that it held is gone");
@@ -86,6 +89,7 @@ std::optional<std::int64_t> History::base_before(std::int64_t end) {
         if (label.base >= 0 && label.base <= record->position) {
           base = label.base;
         }
+        moved_ |= label.base > record->position;
       } catch (const Unrestorable&) {
         continue;
       }
@@ -128,9 +132,14 @@ std::optional<Snapshot> History::start_at(std::int64_t base) {
   tick_ = snapshot.tick;
   epoch_ = snapshot.epoch;
   time_ = snapshot.now.wall;
-  snapshots_ = SnapshotPlan{snapshot.earlier};
+  const bool in_place = snapshot.position == base;
+  snapshots_ = in_place ? SnapshotPlan{snapshot.earlier} : SnapshotPlan{};
   snapshots_.forget_before(extent_.first);
   snapshots_.note_snapshot({tick_, time_, base}, item.payload.size());
+  if (!in_place) {
+    snapshots_.note_loss();
+  }
+  item_end_ = base;
   return snapshot;
 }
 
@@ -143,15 +152,27 @@ std::optional<Snapshot> History::start_at_or_before(std::int64_t base) {
       }
       return snapshot;
     } catch (const Unrestorable& fault) {
-      const std::optional<std::int64_t> earlier = base_before(base);
+      std::optional<std::int64_t> earlier = base_before(base);
       if (!earlier || *earlier < extent_.first) {
-        throw;
+        if (base <= extent_.first || !begins_with_snapshot()) {
+          throw;
+        }
+        earlier = extent_.first;
       }
       log(Severity::warning,
           fmt::format("the snapshot at {} cannot be used: {}; restoring from an earlier point",
                       log_.describe(base), fault.cause()));
       unusable_.push_back(std::exchange(base, *earlier));
     }
+  }
+}
+
+/// As a trimmed journal does, wherever a copy has put it.
+bool History::begins_with_snapshot() {
+  try {
+    return first_item(extent_.first).label.kind == ItemKind::snapshot;
+  } catch (const Unrestorable&) {
+    return false;
   }
 }
 
@@ -195,7 +216,8 @@ void History::pass_snapshot(const JournalItem& item, std::int64_t position) {
     fail(position, fmt::format("the journal holds a snapshot of tick {} where tick {} belongs",
                                item.label.tick, tick_ + 1));
   }
-  if (std::ranges::count(unusable_, item.label.base) == 0) {
+  const bool in_place = item.label.base >= item_end_ && item.label.base <= position;
+  if (in_place && std::ranges::count(unusable_, item.label.base) == 0) {
     snapshots_.note_snapshot({tick_, time_, item.label.base}, item.payload.size());
   }
 }
@@ -264,6 +286,7 @@ JournalEntry History::follow_with(const JournalItem& item, std::int64_t position
   epoch_ = entry.tick.epoch;
   time_ = entry.tick.now.wall;
   base_ = item.label.base;
+  item_end_ = position + 1;
   snapshot_lost_ = false;
   snapshots_.note_tick(time_, item.payload.size());
   return entry;

@@ -46,6 +46,7 @@ class History {
   std::optional<Snapshot> start_at(std::int64_t base);
   std::optional<Snapshot> start_at_or_before(std::int64_t base);
   std::optional<Snapshot> start_earliest(const std::vector<Checkpoint>& checkpoints);
+  bool begins_with_snapshot();
   JournalItem first_item(std::int64_t from);
 
   std::optional<JournalItem> assemble(const JournalRecord& record);
@@ -62,6 +63,8 @@ class History {
   std::uint64_t epoch_ = 0;
   WallTime time_;
   std::int64_t base_ = 0;
+  std::int64_t item_end_ = 0;  // No later item begins before this position.
+  bool moved_ = false;         // The labels hold other positions, as in a copy of a topic.
   std::optional<JournalEntry> first_entry_;  // Read by `open`, and not yet handed out.
   ItemKind assembling_ = ItemKind::entry;
   bool snapshot_lost_ = false;  // The one after `tick_`, whose other chunks are passed over.

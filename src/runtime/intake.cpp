@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <variant>
 
@@ -96,10 +97,13 @@ Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, Wal
     if (auto* reject = std::get_if<Reject>(&result)) {
       reject->origin = to_text(records[index].origin);
       intake.rejects.add(index, std::move(*reject));
-    } else if (!rules.shadow || adapt_for_shadow(std::get<Event>(result))) {
+    } else if (rules.shadow) {
+      std::ranges::move(adapt_for_shadow(std::get<Event>(std::move(result))),
+                        std::back_inserter(intake.events));
+    } else {
       intake.events.push_back(std::get<Event>(std::move(result)));
-      intake.records.push_back(index);
     }
+    intake.records.resize(intake.events.size(), index);
   }
   return intake;
 }

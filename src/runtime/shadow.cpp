@@ -7,13 +7,23 @@
 
 namespace weir {
 
-bool adapt_for_shadow(Event& event) {
+std::vector<Event> adapt_for_shadow(Event event) {
+  std::vector<Event> events;
   if (auto* finish = std::get_if<Finish>(&event.payload)) {
     finish->attempt.reset();
-  } else if (auto* report = std::get_if<Report>(&event.payload)) {
+  } else if (auto* report = std::get_if<Report>(&event.payload);
+             report != nullptr && report->tasks) {
+    for (const ReportedTask& task : *report->tasks) {
+      if (task.ended) {
+        events.push_back({event.time, Finish{task.job, task.task, std::nullopt, task.error}});
+      }
+    }
     report->tasks.reset();
   }
-  return !std::holds_alternative<Ack>(event.payload);
+  if (!std::holds_alternative<Ack>(event.payload)) {
+    events.push_back(std::move(event));
+  }
+  return events;
 }
 
 std::vector<Event> acks_for(const std::vector<Decision>& decisions) {

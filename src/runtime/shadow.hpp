@@ -8,9 +8,8 @@
 
 namespace weir {
 
-/// Strips from an event what speaks of the watched shard's own commands and placements. Returns
-/// whether anything is left.
-bool adapt_for_shadow(Event& event);
+/// What is left of an event without the watched shard's own commands and placements.
+std::vector<Event> adapt_for_shadow(Event event);
 
 /// An ack for each command among these.
 std::vector<Event> acks_for(const std::vector<Decision>& decisions);

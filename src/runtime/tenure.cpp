@@ -55,7 +55,7 @@ void Tenure::serve(const std::stop_token& stop) {
       ports_.source.wait();
       continue;
     }
-    const bool reloaded = wanted->policy != end_.policy;
+    const bool reloaded = policy_of(*wanted) != end_.policy;
     run_tick(*wanted, reloaded);
     if (reloaded) {
       log(Severity::info, fmt::format("the new policy holds from tick {}", end_.tick));
@@ -155,6 +155,11 @@ void Tenure::watch_journal() {
   }
 }
 
+/// The last good file that a standby has read may be older than the policy in force.
+const Policy& Tenure::policy_of(const Wanted& wanted) const {
+  return wanted.fault && end_.tick > 0 ? end_.policy : wanted.policy;
+}
+
 bool Tenure::has_new_fault(const Wanted& wanted) const {
   return wanted.fault && experience_.faulty_reading != wanted.reading;
 }
@@ -164,7 +169,7 @@ bool Tenure::tick_is_due(const Wanted& wanted) const {
          wakeup_.at_once || engine_clock_.passed(wakeup_.engine) ||
          metrics_clock_.passed(wakeup_.metrics) || ports_.journal.disturbed() ||
          !own_acks_.empty() || snapshots_.urgent() || has_new_fault(wanted) ||
-         wanted.policy != end_.policy;
+         policy_of(wanted) != end_.policy;
 }
 
 void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
@@ -176,7 +181,7 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
                            .poisoned = experience_.quarantine.poisoned()},
                           experience_.wall);
   const std::size_t own_acks = own_acks_.size();
-  const auto tick = next_tick(states_policy ? std::optional{wanted.policy} : std::nullopt,
+  const auto tick = next_tick(states_policy ? std::optional{policy_of(wanted)} : std::nullopt,
                               std::move(intake.events));
   Outcome outcome = step(tick);
   JournalEntry entry{.tick = without_refused(*tick, outcome.refused),

@@ -64,6 +64,7 @@ class Tenure {
   void drain(Input input);
   void advance_clocks();
   void watch_journal();
+  [[nodiscard]] const Policy& policy_of(const Wanted& wanted) const;
   [[nodiscard]] bool has_new_fault(const Wanted& wanted) const;
   [[nodiscard]] bool tick_is_due(const Wanted& wanted) const;
 

@@ -126,6 +126,59 @@ test_other_settings_are_summed_up() {
   expect_in out 'no decision would change'
 }
 
+test_a_gang_is_explained_by_the_task_that_does_not_fit() {
+  {
+    host a 4 | jq --compact-output '.node.cluster = "east"'
+    host b 4 | jq --compact-output '.node.cluster = "west" | .node.links[0].bandwidth = "15G"'
+    for job in first second; do
+      echo '{"submit":{"job":"'$job'","tasks":2,"min_tasks":2,"resources":{"gpu":1,"bandwidth":"10G"}}}'
+    done
+  } >events.jsonl
+  exits 0 replay events.jsonl --auto-ack --record run.weir
+  exits 0 explain first --journal run.weir --json
+  expect "$(values '.decision.place.task, (.choice | .places[].node, .refused[].nearest)')" '0 a b'
+  exits 0 explain second --journal run.weir --json
+  expect "$(values '.choice | .fitting, .gang_fitted, (.refused[] | .filter, .nodes)')" '0 1 congested 2'
+}
+
+test_what_if_agrees_with_a_replay_under_those_settings() {
+  record_fleet
+  echo 'placement: {policy: best-fit}' >other.yaml
+  exits 1 replay events.jsonl --auto-ack --config other.yaml
+  local direct
+  direct=$(values '.place | values | "\(.node) (\(.cards[0].name))"')
+  exits 0 replay run.weir --what-if other.yaml --json
+  expect "$(values '.changes[] | select(.kind == "place") | .what_if.where')" "$direct"
+}
+
+test_what_if_names_a_submit_that_would_be_rejected() {
+  echo 'service_classes: [{name: gold}]' >gold.yaml
+  { node && echo '{"submit":{"job":"a","service_class":"gold"}}'; } >events.jsonl
+  exits 0 replay events.jsonl --config gold.yaml --record run.weir
+  : >none.yaml
+  exits 0 replay run.weir --what-if none.yaml
+  expect_in out "1 submit would be rejected, first that of job 'a': submit.service_class"
+}
+
+test_what_if_keeps_the_reports_of_a_node_where_nothing_differs() {
+  {
+    at 0 "$(host gpus 1)"
+    echo '{"node":{"name":"small","resources":{"memory":"4Gi"}}}'
+    echo '{"node":{"name":"large","resources":{"memory":"64Gi"}}}'
+    echo '{"submit":{"job":"other","resources":{"memory":"1Gi"}}}'
+    echo '{"submit":{"job":"gone","kind":"service","resources":{"gpu":1}}}'
+    echo '{"submit":{"job":"next","resources":{"gpu":1}}}'
+    for second in 5 15 25 35 45 55; do
+      at "$second" '{"report":{"node":"gpus","tasks":[]}}'
+    done
+  } >events.jsonl
+  exits 0 replay events.jsonl --auto-ack --record run.weir
+  expect "$(values .place.job)" 'other gone next'
+  echo 'placement: {policy: least-allocated}' >other.yaml
+  exits 0 replay run.weir --what-if other.yaml --json
+  expect "$(values '.changes[] | .job, .what_if.where')" 'other large'
+}
+
 test_what_is_not_there_is_named() {
   record_fleet
   exits 2 explain 2-9 --journal run.weir

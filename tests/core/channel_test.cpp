@@ -131,7 +131,8 @@ BOOST_AUTO_TEST_CASE(short_spike_of_any_size_is_neither_confirmed_nor_forecast) 
                                          {1100ms, 100.0},
                                          {2100ms, 100.0}}) {
         gauge.observe(at(before + time), sample, 1, {});
-        BOOST_TEST(gauge.confirmed_soon() == 100);
+        // The first reading has to last too.
+        BOOST_TEST(gauge.confirmed_soon() == (before + time < 200ms ? 0 : 100));
       }
     }
   }

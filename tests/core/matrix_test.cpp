@@ -156,6 +156,7 @@ BOOST_AUTO_TEST_CASE(filters_and_scores_plug_in) {
     }
   };
   struct NearMiddle final : Score {
+    [[nodiscard]] std::string_view name() const override { return "middle"; }
     [[nodiscard]] double rate_node(const Request&, const NodeView& node) const override {
       return -std::abs(node.state.free.cpu.real() - 60'501.2);
     }

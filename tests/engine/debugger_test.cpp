@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/fleet/image.hpp"
 #include "debug/announcer.hpp"
 #include "debug/explain.hpp"
 #include "debug/recording.hpp"
@@ -119,6 +120,14 @@ BOOST_AUTO_TEST_CASE(trimmed_journal_says_where_it_begins) {
   BOOST_TEST(play(past.log, {}) == past.published(51, journal_ticks));
   BOOST_TEST(state_at(past.log, std::uint64_t{50}) != nullptr);
   BOOST_CHECK_THROW(state_at(past.log, std::uint64_t{49}), NotInJournal);
+  std::size_t older = 0;
+  for (const auto image = state_at(past.log, std::uint64_t{50});
+       const auto& [id, job] : image->jobs) {
+    const Explanation found = explain_job(past.log, {job.spec()->key.name}, {}, std::uint64_t{50});
+    BOOST_TEST((found.choice || found.trimmed.value().tick == 50));
+    older += found.trimmed && !found.booked.empty() ? 1 : 0;
+  }
+  BOOST_TEST(older > 0U);
   BOOST_CHECK_THROW(explain_decision(past.log, {50, 0}), NotInJournal);
   BOOST_CHECK_THROW(explain_decision(past.log, {journal_ticks + 1, 0}), NotInJournal);
 }

@@ -108,6 +108,14 @@ BOOST_AUTO_TEST_CASE(a_lost_commit_whose_decisions_are_out_is_refused) {
   BOOST_TEST(read("journal.weir").size() == whole.size() - 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_lost_commit_is_refused_also_when_its_decisions_were_moved_away) {
+  std::filesystem::rename(path / "decisions.jsonl", path / "old.jsonl");
+  write("journal.weir", whole.substr(0, whole.size() - 1));
+  BOOST_CHECK_EXCEPTION(after_restart(), JournalError, saying("has lost its end"));
+  std::filesystem::remove(path / "journal.weir");
+  BOOST_CHECK_EXCEPTION(after_restart(), JournalError, saying("has lost its end"));
+}
+
 BOOST_AUTO_TEST_CASE(damage_before_the_last_write_is_handed_out_and_never_cut_off) {
   std::string left = whole;
   left[FileHeader::bytes] ^= 1;

@@ -20,6 +20,16 @@ BOOST_AUTO_TEST_CASE(a_changed_policy_is_one_tick_and_takes_effect) {
   BOOST_TEST(published<Release>().size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_new_owner_with_a_bad_file_keeps_the_policy_of_the_journal) {
+  config.policy.placement.ack_timeout = 2s;
+  run(1s);
+  const Policy in_force = std::exchange(config.policy, {});
+  policy_fault = Reject{.origin = "weir.yaml", .message = "bad"};
+  run(1s);
+  BOOST_TEST(entries().back().tick.epoch == 2U);
+  BOOST_TEST((entries().back().tick.policy == in_force));
+}
+
 BOOST_AUTO_TEST_CASE(reading_the_same_policy_again_writes_nothing) {
   after(1s, [this] { ++policy_reading; });
   run(2s);

@@ -80,6 +80,17 @@ BOOST_AUTO_TEST_CASE(a_report_counts_only_as_a_sign_of_life) {
   BOOST_TEST(to_text(published<Notice>().front().kind) == "NODE_SUSPECT");
 }
 
+BOOST_AUTO_TEST_CASE(a_task_that_is_listed_as_ended_ends_once) {
+  for (const Duration at : {1s, 2s}) {
+    after(at, [this] {
+      send(R"({"report":{"node":"n1","tasks":[{"job":"inherited","attempt":3,"ended":true}]}})");
+    });
+  }
+  run(3s);
+  BOOST_TEST(state_of("inherited") == "SUCCEEDED");
+  BOOST_TEST(published<Reject>().empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_command_that_a_crash_left_unanswered_is_acked_afterwards) {
   // The snapshot, the first tick, and the one that places.
   fates[3] = Fate::committed_unknown_to_us;

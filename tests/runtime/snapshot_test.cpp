@@ -67,6 +67,22 @@ BOOST_AUTO_TEST_CASE(one_follows_the_first_tick_after_each_interval) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_copy_at_other_positions_restores_and_is_trimmed_rightly) {
+  for (const int pings : {10, 13, 16, 22}) {
+    for (const Duration retention : {0s, 30s, 60s}) {
+      Snapshotting world;
+      world.config.journal.retention = retention;
+      world.ping_and_run(pings);
+      std::erase(world.shelf.chunks, "");
+      world.shelf.first = 0;
+      for (int round = 0; round < 4; ++round) {
+        world.ping_and_run(round * 3);
+      }
+      world.check_booking_is_restored();
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_growing_journal_calls_for_one_sooner) {
   constexpr std::size_t mebibyte = std::size_t{1024} * 1024;
   SnapshotPlan plan;

@@ -24,11 +24,14 @@ bool Gauge::observe(WallTime at, double sample, double scale, const ChannelPolic
   if (last_sample_ && at < *last_sample_) {
     return false;
   }
+  if (rise_ && rise_->first_reading && at - rise_->since >= policy.spike) {
+    rise_.reset();  // It has lasted. Whatever comes on top of it has yet to.
+  }
   const double base = rise_ && at - rise_->since < policy.spike ? rise_->from : level_;
   if (sample - base <= policy.threshold * std::max(base, scale)) {
     rise_.reset();
   } else if (!rise_) {
-    rise_ = Rise{at, level_, sample};  // A first sample rises from zero: it may be a spike too.
+    rise_ = Rise{at, level_, sample, !last_sample_};
   }
   const double move = std::abs(sample - level_);
   // A second reading of the same moment has no weight in time, so a worse one is held like a jump.

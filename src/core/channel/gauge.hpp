@@ -58,8 +58,9 @@ class Gauge {
     WallTime since;
     double from = 0;
     double first = 0;
+    bool first_reading = false;  // That rises from zero, since it may be a spike too.
 
-    WEIR_FIELDS(since, from, first)
+    WEIR_FIELDS(since, from, first, first_reading)
   };
 
   void restart(WallTime at, double sample, double slope);

@@ -46,6 +46,7 @@ void Survey::refuse(Refused more) {
 void Survey::merge(Survey other) {
   demand = std::move(other.demand);
   barred += other.barred;
+  gang_fitted = std::max(gang_fitted, other.gang_fitted);
   for (auto& [obstacle, more] : other.refused) {
     refuse(std::move(more));
   }

@@ -56,6 +56,8 @@ struct Survey {
   std::vector<Fit> fits;  // The best first.
   std::map<Obstacle, Refused> refused;
   std::int64_t barred = 0;  // Nodes that fit, but that a migration may not go to.
+  /// Of a gang that does not fit: how many of its tasks did, and count as booked here.
+  std::int32_t gang_fitted = 0;
   /// Of a move: what was measured on each link that the task is on.
   std::vector<std::pair<std::string, LinkOutlook>> source_links;
 

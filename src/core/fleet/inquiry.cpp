@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/job/status.hpp"
 #include "core/migration/corrector.hpp"
 
 namespace weir {
@@ -13,6 +14,25 @@ std::unique_ptr<ClusterState> revive(const Image& image, const std::string& clus
                 image.ledger.migration_paused()});
   state->load(image.clusters.at(cluster));
   return state;
+}
+
+/// Books as many of a gang's tasks as fit, unless all do. Returns how many it has booked.
+std::int32_t book_short_gang(ClusterState& state, const JobLedger& job) {
+  const std::int32_t together = needed_together(job);
+  std::vector<Effect> booked;
+  for (std::int32_t task = 0; together > 1 && task < together; ++task) {
+    auto outcome = state.find(job.spec()->demand, {job.avoid()});
+    auto* found = std::get_if<Found>(&outcome);
+    if (found == nullptr) {
+      return task;
+    }
+    // No real attempt has the number 0.
+    const Placed placed{
+        .attempt = {task, 0}, .placement = std::move(found->placement), .job = job.spec()};
+    state.apply(booked.emplace_back(Effect{job.spec()->key, state.name, placed}));
+  }
+  state.take_back(booked);
+  return 0;
 }
 
 }  // namespace
@@ -30,7 +50,10 @@ Survey survey_place(const Image& image, const JobKey& job, const std::string& cl
     if (spec.demand.resources.bandwidth) {
       claims.hold_against(spec.priority);
     }
-    survey.merge(state->survey(spec.demand, {ledger.avoid()}));
+    const std::int32_t fitted = book_short_gang(*state, ledger);
+    Survey part = state->survey(spec.demand, {ledger.avoid()});
+    part.gang_fitted = fitted;
+    survey.merge(std::move(part));
   }
   return survey;
 }

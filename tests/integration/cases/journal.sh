@@ -41,6 +41,36 @@ copy_journal() {
   produce journal "${@:2}"
 }
 
+# put_back FILE: replaces the journal by a copy, whose offsets begin anew.
+put_back() {
+  topic journal --delete
+  eventually topic journal --create --config retention.ms=-1
+  produce journal -K @key@ -D @end@ <"$1"
+}
+
+test_a_copy_of_the_journal_serves_only_if_it_is_whole() {
+  configure "$brief_journal"
+  start first
+  send "$(node n1)"
+  eventually ticking trimmed
+  stop first
+  consume journal -K @key@ -D @end@ >older.bin
+  start second
+  send "$(submit train)"
+  settle
+  stop second
+  consume journal -K @key@ -D @end@ >whole.bin
+
+  put_back older.bin
+  launch older
+  exits older 1 "holds decisions of tick [0-9]+: the journal is an older copy"
+  put_back whole.bin
+  start whole
+  send "$(submit rival)"
+  eventually decided '.status.job == "rival" and .status.reason == "NO_FIT"'
+  expect places 1 "$(count .place)"
+}
+
 test_a_damaged_chunk_and_a_missing_tick_are_named() {
   start weir
   settle
