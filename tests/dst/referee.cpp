@@ -57,8 +57,9 @@ void Referee::check_order(const Tick& tick) {
   require(tick.now.wall >= last_.now.wall && tick.now.engine >= last_.now.engine &&
               tick.now.metrics >= last_.now.metrics,
           "a clock runs backwards");
-  require(std::max(tick.now.engine, tick.now.metrics) <= EngineTime{broker_.uptime() + tolerated_lag},
-          "time-outs ran on during an outage");
+  require(
+      std::max(tick.now.engine, tick.now.metrics) <= EngineTime{broker_.uptime() + tolerated_lag},
+      "time-outs ran on during an outage");
 }
 
 std::vector<std::string> Referee::check_published(const Tick& tick, const Outcome& outcome) {

@@ -47,7 +47,7 @@ class Referee {
   Format format_;
   Engine engine_;
   test::Auditor auditor_;
-  Tick last_{.epoch = 0};  // Without its events.
+  Tick last_{.epoch = 0};       // Without its events.
   std::uint64_t producer_ = 0;  // Of that tick.
   Policy policy_;
   std::vector<InputPosition> positions_;
