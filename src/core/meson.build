@@ -17,6 +17,7 @@ core_dep = declare_dependency(
     'cluster/freshness.cpp',
     'cluster/gains.cpp',
     'cluster/ledger.cpp',
+    'cluster/ledger_text.cpp',
     'cluster/losses.cpp',
     'cluster/own_load.cpp',
     'cluster/readings.cpp',
