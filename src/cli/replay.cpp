@@ -34,13 +34,12 @@ bool is_ping(const Event& event) {
 }
 
 void record_tick(JournalFileWriter& recording, const std::string& shard, const Tick& tick,
-                 const Outcome& outcome, const Rejects& rejects) {
+                 const Outcome& outcome) {
   for (const std::string& chunk :
        encode_journal_entry({.tick = without_refused(tick, outcome.refused),
                              .effects = outcome.effects,
                              .engine_version = WEIR_VERSION,
-                             .shard = shard,
-                             .rejects = rejects.decisions(tick.number, outcome.next_index)})) {
+                             .shard = shard})) {
     recording.append(chunk);
   }
 }
@@ -65,7 +64,7 @@ int replay_events(const ReplayOptions& options) {
                                  outcome, rejects);
                       flush_output();
                       if (recording) {
-                        record_tick(*recording, config.kafka.prefix, *tick, outcome, rejects);
+                        record_tick(*recording, config.kafka.prefix, *tick, outcome);
                       }
                       rejected += rejects.count();
                       unanswered_pings -= std::ranges::count_if(tick->events, is_ping);

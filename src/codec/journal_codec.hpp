@@ -31,7 +31,6 @@ struct JournalEntry {
   std::string engine_version;
   std::int64_t base = 0;  // As in its ItemLabel.
   std::string shard;
-  std::vector<Decision> rejects;
   bool lead_in = false;  // In a recording: it lies before the range that was asked for.
 };
 

@@ -347,10 +347,6 @@ JournalEntry load_entry(const Stored& in) {
   for (const Stored::Position& position : in.positions()) {
     entry.positions.push_back({position.topic(), position.partition(), position.next_offset()});
   }
-  for (const Stored::Rejected& reject : in.rejects()) {
-    entry.rejects.push_back({load(reject.id()), Reject{reject.origin(), load(reject.job()),
-                                                       reject.field(), reject.message()}});
-  }
   return entry;
 }
 

@@ -172,15 +172,6 @@ void store_entry(const JournalEntry& entry, Stored& out) {
   out.set_engine_version(entry.engine_version);
   out.set_after_snapshot(entry.tick.after_snapshot);
   out.set_shard(entry.shard);
-  for (const Decision& decision : entry.rejects) {
-    const auto& reject = std::get<Reject>(decision.payload);
-    Stored::Rejected& added = *out.add_rejects();
-    store(decision.id, *added.mutable_id());
-    added.set_origin(reject.origin);
-    store(reject.job, *added.mutable_job());
-    added.set_field(reject.field);
-    added.set_message(reject.message);
-  }
   out.set_lead_in(entry.lead_in);
 }
 

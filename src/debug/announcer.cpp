@@ -22,7 +22,7 @@ Announcer::Announcer(const Image* image) {
 }
 
 std::vector<Decision> Announcer::decisions(const JournalEntry& entry) {
-  std::vector<Decision> decisions = entry.rejects;
+  std::vector<Decision> decisions;
   for (Effect effect : entry.effects) {
     if (const auto* set = std::get_if<JobSet>(&effect.change)) {
       runs_[effect.job].spec = set->job;

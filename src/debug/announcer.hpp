@@ -23,7 +23,7 @@ class Announcer {
   /// `image` is the state before the first tick, or null.
   explicit Announcer(const Image* image);
 
-  /// Takes every tick, in order. The decisions are in the order of their topic: rejects first.
+  /// Takes every tick, in order. The journal holds no rejects.
   std::vector<Decision> decisions(const JournalEntry& entry);
 
  private:

@@ -211,9 +211,7 @@ class JobSearch {
       if (!job_.matches(key)) {
         continue;
       }
-      if (!std::holds_alternative<Reject>(decision.payload)) {
-        job_.run = key.run;
-      }
+      job_.run = key.run;
       if (const auto* told = std::get_if<Status>(&decision.payload); told != nullptr && !status) {
         status = told->status;
       }
@@ -246,8 +244,9 @@ Explanation explain_decision(JournalLog& log, DecisionId id) {
   const auto decision = std::ranges::find(decisions, id, &Decision::id);
   if (decision == decisions.end()) {
     throw NotInJournal(
-        fmt::format("there is no decision {} in {}; for a job of that name, use --job", to_text(id),
-                    to_text(stamp_of(entry->tick))));
+        fmt::format("there is no decision {} in {}. The journal holds no rejects; for a job of "
+                    "that name, use --job",
+                    to_text(id), to_text(stamp_of(entry->tick))));
   }
 
   Explanation explanation{.decision = PublishedDecision{header_of(*entry), *decision},
@@ -293,7 +292,9 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
   }
   if (!explanation.status && !search.status && search.history.empty() && !explanation.choice) {
     throw NotInJournal(fmt::format(
-        "the journal has nothing on {}, {}up to {}", to_text(search.job()),
+        "the journal has nothing on {}, {}up to {}; a submit that was rejected shows only among "
+        "the decisions",
+        to_text(search.job()),
         search.trimmed ? "from its beginning after " + to_text(*search.trimmed) + " " : "",
         to_text(as_of)));
   }

@@ -36,9 +36,7 @@ void add_job(Page& page, const Explanation& explanation) {
   page.table("Its places", std::move(places), ">>");
   Rows rows{{"TIME", "ID", "DECISION"}};
   for (const auto& [header, decision] : explanation.history) {
-    const bool rejected = std::holds_alternative<Reject>(decision.payload);
-    rows.push_back({time_text(header.time), to_text(decision.id),
-                    decision_text(decision) + (rejected ? ": " + message_of(decision) : "")});
+    rows.push_back({time_text(header.time), to_text(decision.id), decision_text(decision)});
   }
   page.table("Its latest decisions", std::move(rows), "");
 }

@@ -16,16 +16,14 @@ std::string to_text(const JobFilter& job) {
 }
 
 const JobKey* job_of(const Decision& decision) {
-  return std::visit(
-      Overloaded{
-          [](const Place& place) { return &place.job->key; },
-          [](const Migrate& migrate) { return &migrate.job->key; },
-          [](const Release& release) { return &release.job; },
-          [](const Status& status) { return &status.job; },
-          [](const Reject& reject) { return reject.job.name.empty() ? nullptr : &reject.job; },
-          [](const auto&) -> const JobKey* { return nullptr; },
-      },
-      decision.payload);
+  return std::visit(Overloaded{
+                        [](const Place& place) { return &place.job->key; },
+                        [](const Migrate& migrate) { return &migrate.job->key; },
+                        [](const Release& release) { return &release.job; },
+                        [](const Status& status) { return &status.job; },
+                        [](const auto&) -> const JobKey* { return nullptr; },
+                    },
+                    decision.payload);
 }
 
 std::string node_of(const Event& event) {

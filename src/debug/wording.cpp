@@ -76,10 +76,7 @@ std::string decision_text(const Decision& decision) {
                                place_text(move.from), place_text(move.to), to_text(migrate.step));
           },
           [](const Status& status) { return "status " + status_text(status.status); },
-          [](const Reject& reject) {
-            return fmt::format("reject {}{}{}", reject.origin, reject.field.empty() ? "" : ": ",
-                               reject.field);
-          },
+          [](const Reject&) { return std::string{"reject"}; },
           [](const Notice& notice) {
             return fmt::format("notice {}{}{}", to_text(notice.kind),
                                notice.node.empty() ? "" : ": ", notice.node);

@@ -184,27 +184,26 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   const auto tick = next_tick(states_policy ? std::optional{policy_of(wanted)} : std::nullopt,
                               std::move(intake.events));
   Outcome outcome = step(tick);
-  JournalEntry entry{.tick = without_refused(*tick, outcome.refused),
-                     .effects = std::move(outcome.effects),
-                     .positions = end_.positions,
-                     .engine_version = WEIR_VERSION,
-                     .base = snapshots_.base(),
-                     .shard = config_.kafka.prefix};
+  const JournalEntry entry{.tick = without_refused(*tick, outcome.refused),
+                           .effects = std::move(outcome.effects),
+                           .positions = end_.positions,
+                           .engine_version = WEIR_VERSION,
+                           .base = snapshots_.base(),
+                           .shard = config_.kafka.prefix};
   for (RefusedEvent& refused : outcome.refused) {
     if (refused.index >= own_acks) {
       const std::size_t record = intake.records.at(refused.index - own_acks);
       intake.rejects.add(record, std::move(refused), to_text(records_[record].origin));
     }
   }
-  std::vector<Decision>& rejects = entry.rejects =
-      intake.rejects.decisions(tick->number, outcome.next_index);
+  std::vector<Decision> rejects = intake.rejects.decisions(tick->number, outcome.next_index);
   if (wanted.fault && has_new_fault(wanted)) {
     const auto index = outcome.next_index + static_cast<std::uint32_t>(rejects.size());
     rejects.push_back({{tick->number, index}, *wanted.fault});
     experience_.faulty_reading = wanted.reading;
     experience_.faulty_reading_tick = tick->number;
   }
-  commit_tick(entry, outcome.decisions);
+  commit_tick(entry, rejects, outcome.decisions);
   if (intake.rejects.count() > 0) {
     experience_.allowance.spend(steady, intake.rejects.count());
     warn_of(rejects, steady);
@@ -248,10 +247,11 @@ Outcome Tenure::step(const std::shared_ptr<const Tick>& tick) {
   }
 }
 
-void Tenure::commit_tick(const JournalEntry& entry, const std::vector<Decision>& decisions) {
+void Tenure::commit_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
+                         const std::vector<Decision>& decisions) {
   const std::size_t bytes = begin_with(encode_journal_entry(entry));
   const DecisionHeader header{config_.kafka.prefix, end_.epoch, end_.tick, end_.now.wall};
-  for (const auto* list : {&entry.rejects, &decisions}) {
+  for (const auto* list : {&rejects, &decisions}) {
     for (const Decision& decision : *list) {
       ports_.journal.publish(decision_key(decision),
                              encode_decision(header, decision, config_.kafka.format));

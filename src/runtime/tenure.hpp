@@ -71,7 +71,8 @@ class Tenure {
   void run_tick(const Wanted& wanted, bool states_policy);
   std::shared_ptr<const Tick> next_tick(std::optional<Policy> policy, std::vector<Event> events);
   Outcome step(const std::shared_ptr<const Tick>& tick);
-  void commit_tick(const JournalEntry& entry, const std::vector<Decision>& decisions);
+  void commit_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
+                   const std::vector<Decision>& decisions);
   void take_snapshot();
   std::size_t begin_with(const std::vector<std::string>& chunks);
   void commit();

@@ -32,13 +32,13 @@ record_fleet() {
     traffic 10 quiet 10 9 && traffic 11 quiet 10 9
   } >events.jsonl
   exits 1 replay events.jsonl --auto-ack --record run.weir
-  sort out >published
+  grep -v '"reject":' out >published
 }
 
 test_a_recording_replays_and_verifies_as_published() {
   record_fleet
   exits 0 replay run.weir --verify
-  sort out | cmp - published
+  cmp out published
   expect_in err 'verified ticks 1 to 10 '
 }
 
@@ -47,7 +47,7 @@ test_bounds_are_ticks_or_times_and_are_included() {
   exits 0 replay --journal run.weir --from 3 --until 5
   expect "$(values .tick)" '3 5'
   exits 0 replay run.weir --from 2026-01-05T01:00:02+01:00 --until 2026-01-05T00:00:10Z
-  expect "$(values .reject.job)/$(values .tick)" 'typo/2 2 2 3'
+  expect "$(values .tick)" '2 2 3'
 }
 
 test_a_job_is_followed_with_its_events() {
@@ -73,7 +73,7 @@ test_only_a_recording_is_replaced() {
   exits 2 record run.weir --journal run.weir --from 99
   expect_in err 'the journal ends with tick 10'
   exits 0 replay run.weir
-  sort out | cmp - published
+  cmp out published
 }
 
 test_a_place_is_explained_by_filters_scores_and_readings() {
@@ -98,8 +98,8 @@ test_a_job_is_explained_by_its_wait_or_its_last_move() {
   expect "$(values '.choice.source_links[] | .name, .measured.delay_ms')" 'eth0 9'
   exits 0 explain train --until 4 --journal run.weir --json
   expect "$(values '.decision.id')" 2-0
-  exits 0 explain typo --journal run.weir
-  expect_in out "'2Gx' is not a quantity"
+  exits 2 explain typo --journal run.weir
+  expect_in err 'a submit that was rejected'
 }
 
 test_each_actor_is_dumped_as_it_was() {

@@ -251,7 +251,6 @@ JournalEntry RandomModel::entry() {
   for (auto left = up_to(6); left > 0; --left) {
     entry.tick.events.push_back(event());
     entry.positions.push_back({name(), small(), amount()});
-    entry.rejects.push_back({id(), Reject{name(), key(), name_or_none(), name()}});
   }
   for (const Change& change : one_of_each_change()) {
     entry.effects.push_back({flag() ? key() : JobKey{}, name_or_none(), change, maybe(id())});

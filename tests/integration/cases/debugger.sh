@@ -11,11 +11,11 @@ test_the_journal_replays_as_the_decisions_topic() {
   ack_places
   send '{"finish":{"job":"train"}}'
   eventually decided '.place.job == "rival"'
-  consume decisions >published
+  expect rejects 1 "$(count .reject)"
+  consume decisions | grep -v '"reject":' >published
 
   "$weir" replay --journal --config "$config" --verify >replayed
   cmp published replayed
-  expect rejects 1 "$(grep -c '"reject"' replayed)"
   expect "the place of rival" "n1 true" "$("$weir" explain rival --config "$config" --json |
     jq --raw-output '.choice.places[] | "\(.node) \(.taken)"')"
 

@@ -97,6 +97,7 @@ test_bad_records_between_good_ones() {
   expect origins "$(printf "topic $shard.events, partition 0, offset %s\n" 1 2 3 4 5 6 8)" \
     "$(decisions '.[].reject.origin // empty')"
   decided '.reject.job == "etl" and .reject.field == "submit.resources.memory"'
+  expect "mentions in the journal" 0 "$(consume journal | grep -ac -e 2Gx -e nobody || true)"
   expect "events in the journal" "node submit ping" "$("$weir" replay --journal --config "$config" --events |
     jq --raw-output '.event // empty | keys[0]' | paste -sd ' ')"
 
