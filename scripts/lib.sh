@@ -57,9 +57,11 @@ install_packages() {
     as_root=(sudo)
   fi
   say "Installing ${missing[*]}"
+  # Scripts that run side by side take turns, since an update does not wait for apt's own lock.
+  local in_turn=(flock --close "$root/scripts/lib.sh" "${as_root[@]}")
   # One unreachable source fails the update, though the others may hold all that is needed.
-  "${as_root[@]}" apt-get update -qq >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+  "${in_turn[@]}" apt-get update -qq >&2 || true
+  "${in_turn[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
     --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2 </dev/null ||
     die "could not install ${missing[*]}"
 }

@@ -10,7 +10,7 @@ test(
   timeout: 180,
 )
 
-# These two follow real clocks, so they get the machine to themselves.
+# These two follow real clocks, so no other test runs beside them.
 test('demo', find_program('demo'), args: weir_exe, suite: 'integration', is_parallel: false, timeout: 180)
 
 test('kafka', find_program('run'), args: weir_exe, suite: 'integration', is_parallel: false, timeout: 900)
