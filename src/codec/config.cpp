@@ -259,29 +259,30 @@ class ConfigReader {
   }
 
   void check_backoff() {
-    constexpr std::string_view first = "placement.backoff";
-    constexpr std::string_view longest = "placement.max_backoff";
     const PlacementPolicy& policy = config_.policy.placement;
-    if (policy.backoff > policy.max_backoff && !refused_.contains(first) &&
-        !refused_.contains(longest)) {
-      const std::string_view key = lines_.contains(longest) ? longest : first;
-      note(lines_.at(key), key,
-           fmt::format("backoff ({}) is longer than max_backoff ({})",
-                       duration_text(policy.backoff), duration_text(policy.max_backoff)));
+    if (policy.backoff > policy.max_backoff) {
+      note_clash("placement.backoff", "placement.max_backoff",
+                 fmt::format("backoff ({}) is longer than max_backoff ({})",
+                             duration_text(policy.backoff), duration_text(policy.max_backoff)));
     }
   }
 
   /// Nodes that fall silent one after another must all be suspect before the first is lost.
   void check_silence() {
-    constexpr std::string_view suspect = "reconciliation.suspect_after";
-    constexpr std::string_view lost = "reconciliation.lost_after";
     const ReconciliationPolicy& policy = config_.policy.reconciliation;
-    if (policy.lost_after < 2 * policy.suspect_after && !refused_.contains(suspect) &&
-        !refused_.contains(lost)) {
-      const std::string_view key = lines_.contains(lost) ? lost : suspect;
-      note(lines_.at(key), key,
-           fmt::format("lost_after ({}) must be at least twice suspect_after ({})",
-                       duration_text(policy.lost_after), duration_text(policy.suspect_after)));
+    if (policy.lost_after < 2 * policy.suspect_after) {
+      note_clash(
+          "reconciliation.suspect_after", "reconciliation.lost_after",
+          fmt::format("lost_after ({}) must be at least twice suspect_after ({})",
+                      duration_text(policy.lost_after), duration_text(policy.suspect_after)));
+    }
+  }
+
+  /// Blames `second` if the file sets it. A refused setting holds its default, so it cannot clash.
+  void note_clash(std::string_view first, std::string_view second, std::string_view cause) {
+    if (!refused_.contains(first) && !refused_.contains(second)) {
+      const std::string_view key = lines_.contains(second) ? second : first;
+      note(lines_.at(key), key, cause);
     }
   }
 

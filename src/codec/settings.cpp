@@ -177,40 +177,24 @@ SettingOf<Owner> declare(std::string_view key, Member& (*place)(Owner&),
           }};
 }
 
-template <auto Member>
-auto& in_kafka(Config& config) {
-  return config.kafka.*Member;
-}
-
-template <auto Section, auto Member>
+/// What a path of members leads to.
+template <auto... Path>
 auto& in(Config& config) {
-  return config.*Section.*Member;
+  return (config.*....*Path);
 }
 
 template <auto Member>
-auto& in_engine(Config& config) {
-  return config.engine.*Member;
-}
-
+constexpr auto& in_kafka = in<&Config::kafka, Member>;
 template <auto Member>
-auto& in_channel(Config& config) {
-  return config.policy.channel.*Member;
-}
-
+constexpr auto& in_engine = in<&Config::engine, Member>;
 template <auto Member>
-auto& in_placement(Config& config) {
-  return config.policy.placement.*Member;
-}
-
+constexpr auto& in_channel = in<&Config::policy, &Policy::channel, Member>;
 template <auto Member>
-auto& in_migration(Config& config) {
-  return config.policy.migration.*Member;
-}
-
+constexpr auto& in_placement = in<&Config::policy, &Policy::placement, Member>;
 template <auto Member>
-auto& in_reconciliation(Config& config) {
-  return config.policy.reconciliation.*Member;
-}
+constexpr auto& in_migration = in<&Config::policy, &Policy::migration, Member>;
+template <auto Member>
+constexpr auto& in_reconciliation = in<&Config::policy, &Policy::reconciliation, Member>;
 
 template <auto Member>
 auto& in_class(ServiceClass& service) {
