@@ -3,6 +3,7 @@ core_libraries = [
   dependency('absl_flat_hash_map', include_type: 'system'),
   dependency('absl_node_hash_map', include_type: 'system'),
   dependency('absl_inlined_vector', include_type: 'system'),
+  dependency('absl_int128', include_type: 'system'),
 ]
 
 core_dep = declare_dependency(
@@ -44,6 +45,7 @@ core_dep = declare_dependency(
     'migration/mover.cpp',
     'migration/saga.cpp',
     'migration/trouble.cpp',
+    'model/amounts.cpp',
     'model/dump.cpp',
     'model/model.cpp',
     'model/projection.cpp',

@@ -33,6 +33,7 @@ struct Place {
   std::string cluster;
   Placement placement;
   std::string message;  // For a task that uses links: their headroom, and what was passed over.
+  Peers peers;
 };
 
 struct Release {
@@ -41,6 +42,7 @@ struct Release {
   std::string node;
   ReleaseCause cause = ReleaseCause::cancelled;
   std::string message;
+  Duration grace{};  // For how long the task may run on, to save its work.
 };
 
 /// What stays the same through all steps of one migration.
@@ -95,7 +97,10 @@ enum class NoticeKind : std::uint8_t {
   node_returning,
   node_back,
   holding,
-  hold_ended
+  hold_ended,
+  reservations_shrunk,
+  reservations_restored,
+  pool_removed
 };
 
 std::string_view to_text(NoticeKind kind);

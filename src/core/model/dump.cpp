@@ -27,6 +27,52 @@ std::string maybe(const std::optional<Duration>& duration) {
   return duration ? fmt::format("{}us", duration->count()) : "none";
 }
 
+/// Nothing for a field that is not in use.
+std::string where(bool used, std::string_view name, const std::string& value) {
+  return used ? fmt::format(" {}={}", name, value) : "";
+}
+
+template <typename Range, typename Show>
+std::string if_any(std::string_view name, const Range& items, Show show) {
+  return where(!items.empty(), name, list(items, show));
+}
+
+std::string constraints_text(const Demand& demand, const Layout& layout) {
+  const auto expression = [](const LabelExpression& rule) {
+    return fmt::format("({} {} {})", dump(rule.key), to_text(rule.test), names(rule.values));
+  };
+  const auto toleration = [](const Toleration& rule) {
+    return fmt::format("({} {} {})", dump(rule.key), rule.value ? dump(*rule.value) : "any",
+                       rule.effect ? to_text(*rule.effect) : "any");
+  };
+  const auto affinity = [](const Affinity& rule) {
+    return fmt::format("({} {} {})", dump(rule.job), labels(rule.labels), dump(rule.over));
+  };
+  const auto spread = [](const Spread& rule) {
+    return fmt::format("({} {})", dump(rule.over), rule.max_skew);
+  };
+  const Topology topology = layout.topology.value_or(Topology{});
+  return if_any("match", demand.match, expression) +
+         if_any("tolerations", demand.tolerations, toleration) +
+         where(demand.same_numa, "same_numa", "true") +
+         if_any("affinity", layout.affinity, affinity) +
+         if_any("anti_affinity", layout.anti_affinity, affinity) +
+         if_any("spread", layout.spread, spread) +
+         where(layout.max_per_node > 0, "max_per_node", fmt::to_string(layout.max_per_node)) +
+         where(layout.topology.has_value(), topology.required ? "requires" : "prefers",
+               dump(topology.label));
+}
+
+std::string course_text(const JobSpec& job) {
+  const UpgradePlan& plan = job.upgrade;
+  return where(!job.labels.empty(), "labels", labels(job.labels)) +
+         where(job.retries > 0, "retries", fmt::to_string(job.retries)) +
+         if_any("after", job.after, [](const JobKey& parent) { return dump(parent); }) +
+         where(plan != UpgradePlan{}, "upgrade",
+               fmt::format("({} {} {} {})", plan.batch, maybe(plan.min_ready), plan.max_failures,
+                           plan.auto_rollback));
+}
+
 }  // namespace
 
 std::string dump(const std::string& text) {
@@ -49,13 +95,18 @@ std::string dump(const NodeSpec& node) {
     return fmt::format("{}={}", dump(link.name), link.rate.count);
   };
   const auto card_text = [](const CardSpec& card) {
-    return fmt::format("({} {} model={} uuid={} memory={} queues={} path={})", dump(card.name),
+    return fmt::format("({} {} model={} uuid={} memory={} queues={} path={}{})", dump(card.name),
                        to_text(card.kind), dump(card.model), dump(card.uuid), card.memory.count,
-                       card.queues, names(card.path));
+                       card.queues, names(card.path),
+                       where(card.numa.has_value(), "numa", fmt::to_string(card.numa.value_or(0))));
   };
-  return fmt::format("{} cluster={} labels={} resources={} links={} cards={}", dump(node.name),
+  const auto taint_text = [](const Taint& taint) {
+    return fmt::format("({} {} {})", dump(taint.key), dump(taint.value), to_text(taint.effect));
+  };
+  return fmt::format("{} cluster={} labels={} resources={} links={} cards={}{}", dump(node.name),
                      dump(node.cluster), labels(node.labels), dump(node.resources),
-                     list(node.links, link_text), list(node.cards, card_text));
+                     list(node.links, link_text), list(node.cards, card_text),
+                     if_any("taints", node.taints, taint_text));
 }
 
 std::string dump(const JobKey& key) {
@@ -68,7 +119,7 @@ std::string dump(const JobSpec& job) {
   return fmt::format(
       "{} kind={} pool={} priority={} tasks={} min_tasks={} host={} accelerators={} gpu_memory={} "
       "queues={} bandwidth={} models={} selector={} max_delay={} max_loss={} preemptible={} "
-      "migratable={} max_wait={} duration={} deadline={} spec={} class={} burst_room={}",
+      "migratable={} max_wait={} duration={} deadline={} spec={} class={} burst_room={}{}{}",
       dump(job.key), static_cast<int>(job.kind), dump(job.pool), job.priority, job.tasks,
       job.min_tasks, dump(resources.host),
       list(resources.accelerators, [](Milli amount) { return fmt::format("{}m", amount.count); }),
@@ -77,7 +128,8 @@ std::string dump(const JobSpec& job) {
       demand.max_loss ? fmt::to_string(*demand.max_loss) : "none", job.preemptible, job.migratable,
       maybe(job.max_wait), maybe(job.duration),
       job.deadline ? maybe(job.deadline->time_since_epoch()) : "none", dump(job.spec),
-      dump(job.service_class), demand.burst_room.count);
+      dump(job.service_class), demand.burst_room.count, constraints_text(demand, job.layout),
+      course_text(job));
 }
 
 std::string dump(AttemptId attempt) {
@@ -95,6 +147,22 @@ std::string dump(const Placement& placement) {
   };
   return fmt::format("node={} cards={} paths={}", dump(placement.node),
                      list(placement.cards, card_text), list(placement.paths, path_text));
+}
+
+std::string dump(const Hold& hold) {
+  const auto occupant = [](const Occupant& one) {
+    return fmt::format("({} {})", dump(one.job), dump(one.attempt));
+  };
+  return fmt::format(
+      "kind={} places={} awaited={} start={} review={} {}", static_cast<int>(hold.kind),
+      list(hold.places, [](const Placement& place) { return dump(place); }),
+      list(hold.awaited, occupant), dump(hold.start), dump(hold.review), dump(hold.message));
+}
+
+std::string dump(const Upgrade& upgrade) {
+  return fmt::format("phase={} rollback={} batch={} failures={} {}",
+                     static_cast<int>(upgrade.phase), upgrade.rollback,
+                     fmt::join(upgrade.batch, ","), upgrade.failures, dump(upgrade.error));
 }
 
 }  // namespace weir

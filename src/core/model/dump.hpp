@@ -14,6 +14,8 @@ std::string dump(const JobKey& key);
 std::string dump(const JobSpec& job);
 std::string dump(AttemptId attempt);
 std::string dump(const Placement& placement);
+std::string dump(const Hold& hold);
+std::string dump(const Upgrade& upgrade);
 std::string dump(EngineTime time);
 /// Quoted and escaped.
 std::string dump(const std::string& text);

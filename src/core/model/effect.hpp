@@ -55,6 +55,7 @@ struct Placed {
   std::string message;
   /// The job as its latest JobSet left it. The journal leaves it out; a restore fills it in.
   std::shared_ptr<const JobSpec> job;
+  Peers peers;
 };
 
 /// The `place` was acked.
@@ -75,6 +76,7 @@ struct Withdrawn {
   ReleaseCause cause = ReleaseCause::cancelled;
   std::string message;
   EngineTime deadline;
+  Duration grace{};
 };
 
 /// An attempt's booking ends.
@@ -184,11 +186,47 @@ struct StrayReleased {
   std::string message;
 };
 
+/// Room is held for a job in place of what was held for it before, if anything.
+struct RoomHeld {
+  Hold hold;
+  std::shared_ptr<const JobSpec> job;  // As in Placed.
+};
+
+/// A task's attempt has ended, and it will be tried again.
+struct TaskFailed {
+  std::int32_t task = 0;
+  std::int32_t failures = 0;  // That count against it now.
+};
+
+/// A daemon's task is given a node, and waits for it. With no node, the task of a daemon ends, and
+/// a stateful task may go anywhere.
+struct HomeSet {
+  std::int32_t task = 0;
+  std::string node;
+};
+
+struct UpgradeSet {
+  Upgrade upgrade;
+};
+
+/// A job in this one's `after` has succeeded.
+struct ParentSucceeded {
+  JobKey parent;
+};
+
+/// A notice about the pools is sent.
+struct PoolsNoticed {
+  NoticeKind kind = NoticeKind::reservations_shrunk;
+  std::string subject;  // The resource, or the path of the pool that was removed.
+  std::string message;
+};
+
 using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
                             JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
                             Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
                             Pinged, Migrated, Stuck, MarkedBursty, CordonSet, MigrationPaused,
-                            MigratableSet, LivenessSet, HoldSet, StrayReleased>;
+                            MigratableSet, LivenessSet, HoldSet, StrayReleased, RoomHeld,
+                            TaskFailed, HomeSet, UpgradeSet, ParentSucceeded, PoolsNoticed>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

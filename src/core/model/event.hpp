@@ -92,6 +92,11 @@ struct Cancel {
   JobKey job;
 };
 
+/// Takes a job back to the tasks that it had before its last upgrade.
+struct Rollback {
+  JobKey job;
+};
+
 struct Ping {
   std::string text;
 };
@@ -131,8 +136,10 @@ struct Event {
   std::optional<WallTime> time;
   /// With no payload, an event only moves a replay's clock.
   std::variant<std::monostate, SetNode, RemoveNode, SetLink, RemoveLink, Sample, Submit, Ack,
-               Finish, Cancel, Ping, Drain, PauseMigration, Report>
+               Finish, Cancel, Ping, Drain, PauseMigration, Report, Rollback>
       payload;
+  /// For a submit, cancel or rollback from a team's topic: the pool that the topic is bound to.
+  std::string scope;
 };
 
 }  // namespace weir

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,9 +29,21 @@ struct JobKey {
 /// "job 'train'" or "run 'monday' of job 'train'".
 std::string to_text(const JobKey& key);
 
-enum class JobKind : std::uint8_t { batch, service, stateful };
+enum class JobKind : std::uint8_t { batch, service, stateful, daemon };
 
 std::string_view to_text(JobKind kind);
+
+/// How work that is not `batch` moves to a changed description of its tasks.
+struct UpgradePlan {
+  std::int32_t batch = 1;                         // Tasks replaced at once; at least 1.
+  Duration min_ready = std::chrono::seconds{10};  // A batch runs for so long before the next.
+  std::int32_t max_failures = 0;                  // One more stops the upgrade.
+  bool auto_rollback = false;
+
+  bool operator==(const UpgradePlan&) const = default;
+
+  WEIR_FIELDS(batch, min_ready, max_failures, auto_rollback)
+};
 
 struct JobSpec {
   JobKey key;
@@ -49,11 +62,17 @@ struct JobSpec {
   /// Admission fills in from this class what the submit left out.
   std::string service_class;
   bool priority_given = false;  // Set only beside a service class, whose priority it overrides.
+  Labels labels;                // What the affinities of jobs select by.
+  Layout layout;
+  std::int32_t retries = 0;   // For each task of a `batch` job.
+  std::vector<JobKey> after;  // Sorted and unique. They must succeed before it starts.
+  UpgradePlan upgrade;
 
   bool operator==(const JobSpec&) const = default;
 
   WEIR_FIELDS(key, kind, pool, priority, tasks, min_tasks, demand, preemptible, migratable,
-              max_wait, duration, deadline, spec, service_class, priority_given)
+              max_wait, duration, deadline, spec, service_class, priority_given, labels, layout,
+              retries, after, upgrade)
 };
 
 /// One try at running one task of a job. Tasks count from 0, attempts from 1.
@@ -112,22 +131,87 @@ struct Placement {
   WEIR_FIELDS(node, cards, paths)
 };
 
+/// A member of a gang, and where it is.
+struct Peer {
+  std::int32_t task = 0;
+  std::string node;
+
+  bool operator==(const Peer&) const = default;
+};
+
+/// By task; null outside a gang. The places of one grant share one list.
+using Peers = std::shared_ptr<const std::vector<Peer>>;
+
+/// One booking of some job.
+struct Occupant {
+  JobKey job;
+  AttemptId attempt;
+
+  bool operator==(const Occupant&) const = default;
+
+  WEIR_FIELDS(job, attempt)
+};
+
+enum class HoldKind : std::uint8_t {
+  waiting,  // For a job that has waited long, until the tasks in its way end by themselves.
+  pending,  // Until the tasks in its way have had their `min_runtime`.
+  evicting  // The tasks in its way are being released.
+};
+
+/// Room that is kept for a job's waiting tasks while it comes free.
+struct Hold {
+  HoldKind kind = HoldKind::waiting;
+  std::vector<Placement> places;  // None where the hold has ended.
+  std::vector<Occupant> awaited;  // The bookings that have to end first.
+  EngineTime start;               // When the room was expected to be free.
+  EngineTime review;              // When it is planned anew.
+  std::string message;
+
+  bool operator==(const Hold&) const = default;
+
+  WEIR_FIELDS(kind, places, awaited, start, review, message)
+};
+
+enum class UpgradePhase : std::uint8_t { none, rolling, stopped };
+
+/// How far a rolling upgrade has got.
+struct Upgrade {
+  UpgradePhase phase = UpgradePhase::none;
+  bool rollback = false;
+  std::vector<std::int32_t> batch;  // The tasks that are being replaced.
+  std::int32_t failures = 0;
+  std::string error;  // The last failure.
+
+  bool operator==(const Upgrade&) const = default;
+
+  WEIR_FIELDS(phase, rollback, batch, failures, error)
+};
+
 enum class JobState : std::uint8_t { waiting, running, succeeded, failed, cancelled, dropped };
 
 enum class Reason : std::uint8_t {
   none,
-  no_nodes,     // No node is registered.
-  no_match,     // No node has the labels, the models, the kind of card or the named resource.
-  too_large,    // It would not fit even on an empty node.
-  no_fit,       // There is no room now.
-  congested,    // Links lack headroom or exceed its limits; of a running job, and it cannot move.
-  stale,        // There is room, but a link has stopped reporting.
-  unhealthy,    // What it needs is reported unhealthy, or its path names an unregistered link.
-  backoff,      // An attempt was refused or timed out; the next one comes after a pause.
-  starting,     // It is placed, and the executor is still working on it.
-  task_failed,  // A `finish` reported an error.
-  cordoned,     // What it needs is being drained.
-  node_silent   // The node that it needs has stopped reporting, or is not yet taken back.
+  no_nodes,       // No node is registered.
+  no_match,       // No node has the labels, the models, the kind of card or the named resource.
+  too_large,      // It would not fit even on an empty node.
+  no_fit,         // There is no room now.
+  congested,      // Links lack headroom or exceed its limits; of a running job, and it cannot move.
+  stale,          // There is room, but a link has stopped reporting.
+  unhealthy,      // What it needs is reported unhealthy, or its path names an unregistered link.
+  backoff,        // An attempt was refused or timed out; the next one comes after a pause.
+  starting,       // It is placed, and the executor is still working on it.
+  task_failed,    // A `finish` reported an error.
+  cordoned,       // What it needs is being drained.
+  node_silent,    // The node that it needs has stopped reporting, or is not yet taken back.
+  over_limit,     // Its pool, or one above it, would pass a limit.
+  not_reserved,   // It cannot be preempted, and would pass a reservation.
+  constrained,    // There is room, but not where its layout or its home allows.
+  holding,        // Room is held for it, and tasks that are in the way still run.
+  preempting,     // Room is held for it, and tasks that are in the way are being released.
+  dependency,     // A job in its `after` has yet to succeed.
+  parent_failed,  // A job in its `after` ended in another way.
+  upgrading,
+  upgrade_stopped
 };
 
 enum class ReleaseCause : std::uint8_t {
@@ -141,7 +225,12 @@ enum class ReleaseCause : std::uint8_t {
   capacity_reduced,
   drained,           // Its node or card is being drained, and it could not be moved.
   migration_failed,  // One end of a migration was lost during the cutover.
-  stray              // It has no booking there: the node reports it, or is lost.
+  stray,             // It has no booking there: the node reports it, or is lost.
+  preempted,
+  gang_broken,  // Its gang has fewer than `min_tasks` left.
+  upgraded,
+  unmatched,  // Its node has a taint that evicts it, or no longer matches its daemon.
+  parent_failed
 };
 
 /// The commands of a migration. All go to the target's node, but `release` to the source's.

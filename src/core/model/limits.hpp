@@ -23,6 +23,12 @@ inline constexpr std::size_t entries_per_list = 256;
 inline constexpr std::int64_t quantity = 4'000'000'000'000'000;
 inline constexpr std::int64_t queues_per_card = 1'000'000;
 inline constexpr std::size_t service_classes = 256;
+inline constexpr std::size_t pools = 10'000;
+inline constexpr std::size_t pool_depth = 16;
+/// Of a job's affinities, its anti-affinities, and its spreads.
+inline constexpr std::size_t layout_rules = 16;
+/// A larger gang is told only of its first member, since each member's list grows with the gang.
+inline constexpr std::size_t peers = 1024;
 inline constexpr std::size_t clusters = 1024;
 inline constexpr std::size_t ended_runs = 1'000'000;
 

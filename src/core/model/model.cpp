@@ -86,23 +86,52 @@ std::string_view to_text(CardKind kind) {
   return name_of(kind, std::to_array<std::string_view>({"gpu", "fpga", "npu", "nic"}));
 }
 
+std::string_view to_text(LabelOperator test) {
+  return name_of(
+      test, std::to_array<std::string_view>({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"}));
+}
+
+std::string_view to_text(TaintEffect effect) {
+  return name_of(effect,
+                 std::to_array<std::string_view>({"NoSchedule", "PreferNoSchedule", "NoExecute"}));
+}
+
 std::string_view to_text(JobState state) {
   return name_of(state, std::to_array<std::string_view>(
                             {"WAITING", "RUNNING", "SUCCEEDED", "FAILED", "CANCELLED", "DROPPED"}));
 }
 
 std::string_view to_text(Reason reason) {
-  return name_of(
-      reason, std::to_array<std::string_view>(
-                  {"", "NO_NODES", "NO_MATCH", "TOO_LARGE", "NO_FIT", "CONGESTED", "STALE",
-                   "UNHEALTHY", "BACKOFF", "STARTING", "TASK_FAILED", "CORDONED", "NODE_SILENT"}));
+  return name_of(reason, std::to_array<std::string_view>({"",
+                                                          "NO_NODES",
+                                                          "NO_MATCH",
+                                                          "TOO_LARGE",
+                                                          "NO_FIT",
+                                                          "CONGESTED",
+                                                          "STALE",
+                                                          "UNHEALTHY",
+                                                          "BACKOFF",
+                                                          "STARTING",
+                                                          "TASK_FAILED",
+                                                          "CORDONED",
+                                                          "NODE_SILENT",
+                                                          "OVER_LIMIT",
+                                                          "NOT_RESERVED",
+                                                          "CONSTRAINED",
+                                                          "HOLDING",
+                                                          "PREEMPTING",
+                                                          "DEPENDENCY",
+                                                          "PARENT_FAILED",
+                                                          "UPGRADING",
+                                                          "UPGRADE_STOPPED"}));
 }
 
 std::string_view to_text(ReleaseCause cause) {
   return name_of(
       cause, std::to_array<std::string_view>(
                  {"CANCELLED", "FINISHED", "TIMED_OUT", "RESIZED", "NODE_UNHEALTHY", "CARD_LOST",
-                  "LINK_LOST", "CAPACITY_REDUCED", "DRAINED", "MIGRATION_FAILED", "STRAY"}));
+                  "LINK_LOST", "CAPACITY_REDUCED", "DRAINED", "MIGRATION_FAILED", "STRAY",
+                  "PREEMPTED", "GANG_BROKEN", "UPGRADED", "UNMATCHED", "PARENT_FAILED"}));
 }
 
 std::string_view to_text(Step step) {
@@ -116,9 +145,10 @@ std::string_view to_text(Liveness liveness) {
 }
 
 std::string_view to_text(NoticeKind kind) {
-  return name_of(kind,
-                 std::to_array<std::string_view>({"NODE_SUSPECT", "NODE_LOST", "NODE_RETURNING",
-                                                  "NODE_BACK", "HOLDING", "HOLD_ENDED"}));
+  return name_of(
+      kind, std::to_array<std::string_view>(
+                {"NODE_SUSPECT", "NODE_LOST", "NODE_RETURNING", "NODE_BACK", "HOLDING",
+                 "HOLD_ENDED", "RESERVATIONS_SHRUNK", "RESERVATIONS_RESTORED", "POOL_REMOVED"}));
 }
 
 std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before,
@@ -146,7 +176,8 @@ Path Placement::links() const {
 }
 
 std::string_view to_text(JobKind kind) {
-  constexpr auto names = std::to_array<std::string_view>({"batch", "service", "stateful"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"batch", "service", "stateful", "daemon"});
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/pool.hpp"
 #include "core/model/units.hpp"
 
 namespace weir {
@@ -36,7 +37,11 @@ struct PlacementPolicy {
   Duration max_backoff = std::chrono::minutes{5};
   Duration remember_ended = std::chrono::hours{24};
   std::int64_t max_waiting_jobs = 1'000'000;
-  std::int64_t tasks_per_tick = 10'000;  // Placements; the rest is carried over.
+  std::int64_t tasks_per_tick = 10'000;            // Placements; the rest is carried over.
+  Duration hold_after = std::chrono::seconds{60};  // A job that has waited so long may get a hold.
+  std::int64_t max_holds = 4;                      // Of that kind, at once; 0 for none.
+  std::string topology_label = "rack";  // What a gang prefers one value of, unless it says.
+  Duration home_wait = std::chrono::minutes{10};  // Of a stateful task, for its own node.
 
   bool operator==(const PlacementPolicy&) const = default;
 };
@@ -59,6 +64,17 @@ struct MigrationPolicy {
   std::int64_t drain_releases = 8;  // Tasks that a drain may release in one pass of a cluster.
 
   bool operator==(const MigrationPolicy&) const = default;
+};
+
+struct PreemptionPolicy {
+  bool enabled = true;
+  Duration min_runtime = std::chrono::seconds{30};
+  Duration grace = std::chrono::seconds{30};
+  /// How soon after a change the jobs that found no victims look again; above zero.
+  Duration interval = std::chrono::seconds{5};
+  std::string victims = "cheapest";  // One of `victim_policies`.
+
+  bool operator==(const PreemptionPolicy&) const = default;
 };
 
 struct ReconciliationPolicy {
@@ -90,6 +106,8 @@ struct Policy {
   MigrationPolicy migration;
   std::vector<ServiceClass> service_classes;  // With distinct names.
   ReconciliationPolicy reconciliation;
+  PreemptionPolicy preemption;
+  std::vector<PoolSpec> pools;  // Sorted by path, and distinct. A parent need not be listed.
 
   bool operator==(const Policy&) const = default;
 };
@@ -97,5 +115,8 @@ struct Policy {
 /// The names that `placement.policy` may take; the first is the default.
 inline constexpr std::array<std::string_view, 3> placement_policies{"water-filling", "best-fit",
                                                                     "least-allocated"};
+
+/// The names that `preemption.victims` may take; the first is the default.
+inline constexpr std::array<std::string_view, 2> victim_policies{"cheapest", "lowest-priority"};
 
 }  // namespace weir

@@ -26,12 +26,12 @@ std::optional<decltype(Decision::payload)> announcement_of(const Effect& effect)
   return std::visit(
       Overloaded{
           [&](const Placed& placed) -> Result {
-            return Place{placed.job, placed.attempt, effect.cluster, placed.placement,
-                         placed.message};
+            return Place{placed.job,       placed.attempt, effect.cluster,
+                         placed.placement, placed.message, placed.peers};
           },
           [&](const Withdrawn& withdrawn) -> Result {
-            return Release{effect.job, withdrawn.attempt, withdrawn.node, withdrawn.cause,
-                           withdrawn.message};
+            return Release{effect.job,      withdrawn.attempt, withdrawn.node,
+                           withdrawn.cause, withdrawn.message, withdrawn.grace};
           },
           [&](const Migrated& migrated) -> Result {
             return Migrate{migrated.job, migrated.move, migrated.step, effect.cluster,
@@ -47,6 +47,9 @@ std::optional<decltype(Decision::payload)> announcement_of(const Effect& effect)
           [](const HoldSet& set) -> Result {
             return Notice{
                 set.holding ? NoticeKind::holding : NoticeKind::hold_ended, {}, set.message};
+          },
+          [](const PoolsNoticed& noticed) -> Result {
+            return Notice{noticed.kind, {}, noticed.message};
           },
           [&](const StatusSet& set) -> Result { return Status{effect.job, set.status}; },
           [](const Pinged& pinged) -> Result { return Pong{pinged.text}; },

@@ -9,11 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/constraints.hpp"
 #include "core/model/units.hpp"
 
 namespace weir {
-
-using Labels = std::map<std::string, std::string>;
 
 enum class CardKind : std::uint8_t { gpu, fpga, npu, nic };
 
@@ -55,9 +54,12 @@ struct Demand {
   Resources resources;
   std::vector<std::string> models;  // Sorted and unique; empty allows any.
   Labels selector;
-  std::optional<Duration> max_delay;  // Above zero.
-  std::optional<double> max_loss;     // Fraction of packets, 0 to 1.
-  BitsPerSecond burst_room;           // Kept free beside its bandwidth. From its service class.
+  std::optional<Duration> max_delay;   // Above zero.
+  std::optional<double> max_loss;      // Fraction of packets, 0 to 1.
+  BitsPerSecond burst_room;            // Kept free beside its bandwidth. From its service class.
+  std::vector<LabelExpression> match;  // Sorted and unique, like the next.
+  std::vector<Toleration> tolerations;
+  bool same_numa = false;  // All of the task's cards, its NIC too, on one NUMA node.
 
   auto operator<=>(const Demand&) const = default;
 
@@ -69,7 +71,8 @@ struct Demand {
     return resources.bandwidth.count > 0 || max_delay || max_loss;
   }
 
-  WEIR_FIELDS(resources, models, selector, max_delay, max_loss, burst_room)
+  WEIR_FIELDS(resources, models, selector, max_delay, max_loss, burst_room, match, tolerations,
+              same_numa)
 };
 
 }  // namespace weir

@@ -41,10 +41,11 @@ struct CardSpec {
   std::int64_t queues = 0;
   /// Distinct names. One that is not among the node's own links is a shared link.
   std::vector<std::string> path;
+  std::optional<std::int32_t> numa;  // Not negative.
 
   bool operator==(const CardSpec&) const = default;
 
-  WEIR_FIELDS(name, kind, model, uuid, memory, queues, path)
+  WEIR_FIELDS(name, kind, model, uuid, memory, queues, path, numa)
 };
 
 /// Names are unique among a node's links, and among its cards.
@@ -55,10 +56,11 @@ struct NodeSpec {
   HostResources resources;
   std::vector<LinkSpec> links;
   std::vector<CardSpec> cards;
+  std::vector<Taint> taints;  // Sorted and unique.
 
   bool operator==(const NodeSpec&) const = default;
 
-  WEIR_FIELDS(name, cluster, labels, resources, links, cards)
+  WEIR_FIELDS(name, cluster, labels, resources, links, cards, taints)
 };
 
 /// Only a node that is alive takes work. One that has never sent a report always is.
