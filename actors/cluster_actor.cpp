@@ -25,6 +25,7 @@ class ClusterShell final : public Shell<ClusterActor> {
           std::visit(Overloaded{
                          [&](ClusterUpdate& update) { begin(std::move(update)); },
                          [&](Grant& grant) { post(fleet_, cluster_.place(grant), slot_); },
+                         [&](Petition& petition) { post(fleet_, cluster_.plan(petition), slot_); },
                          [&](Inspect&) { post(fleet_, cluster_.inspect(), slot_); },
                          [&](SaveImage&) { begin_save(); },
                          [&](LoadImage& image) { load(image); },

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/model/lookup.hpp"
+#include "core/placement/matching.hpp"
 
 namespace weir {
 
@@ -27,7 +28,7 @@ Placement make_placement(const Request& request, const NodeProfile& profile, con
   return placement;
 }
 
-std::optional<std::int32_t> Preference::standing(const NodeAccount& node,
+std::optional<std::int32_t> Preference::standing(const Demand& demand, const NodeAccount& node,
                                                  const NodeProfile& profile,
                                                  const Offer& offer) const {
   const auto is_permitted = [&](std::size_t path) {
@@ -35,11 +36,15 @@ std::optional<std::int32_t> Preference::standing(const NodeAccount& node,
       return permitted(key_of(node.id, profile.links[hop]));
     });
   };
-  if ((permitted && !std::ranges::all_of(offer.paths, is_permitted)) || (open && !open(node))) {
+  if ((within != nullptr && !within->contains(node.id)) ||
+      (permitted && !std::ranges::all_of(offer.paths, is_permitted)) || (open && !open(node))) {
     return std::nullopt;
   }
   const auto avoided = std::ranges::find(avoid, node.spec->name);
-  return static_cast<std::int32_t>(avoided == avoid.end() ? 0 : avoid.begin() - avoided - 1);
+  const bool shunned =
+      untolerated(demand, profile.taints, TaintEffect::prefer_no_schedule) != nullptr;
+  return static_cast<std::int32_t>(avoided == avoid.end() ? 0 : 2 * (avoid.begin() - avoided - 1)) -
+         (shunned ? 1 : 0);
 }
 
 /// The state of one walk down a column.
@@ -96,14 +101,14 @@ LinkState Allocator::link_state(const LinkKey& key) const {
   if (link == nullptr || !link->rate) {
     return {};
   }
-  const BitsPerSecond* claimed = lookup(sources_.claimed, key);
+  const LinkUse use = use_of(sources_.ledger, sources_.overlay, key);
   const LinkStatus heard = sources_.freshness.stale(key) ? LinkStatus::stale : LinkStatus::up;
   return {.status = link->healthy ? heard : LinkStatus::down,
           .rate = link->rate,
-          .booked = link->booked,
+          .booked = use.booked,
           .reading = sources_.readings.link(key),
           .tenant_slack = sources_.readings.tenant_slack(key),
-          .spare = link->spare + (claimed != nullptr ? *claimed : BitsPerSecond{})};
+          .spare = use.spare};
 }
 
 NodeState Allocator::node_state(const NodeAccount& node) {
@@ -116,21 +121,22 @@ NodeState Allocator::node_state(const NodeAccount& node) {
                   .free = spec.resources,
                   .foreign_cpu = readings.foreign.cpu,
                   .foreign_memory = readings.foreign.memory};
-  state.free.cpu -= node.booked.cpu + state.foreign_cpu;
-  state.free.memory -= node.booked.memory + state.foreign_memory;
+  const NodeUse use = use_of(sources_.ledger, sources_.overlay, node);
+  state.free.cpu -= use.host.cpu + state.foreign_cpu;
+  state.free.memory -= use.host.memory + state.foreign_memory;
   for (auto& [name, free] : state.free.named) {
-    if (const Milli* booked = lookup(node.booked.named, name)) {
+    if (const Milli* booked = lookup(use.host.named, name)) {
       free -= *booked;
     }
   }
   state.cards.reserve(spec.cards.size());
   for (std::size_t index = 0; index < spec.cards.size(); ++index) {
-    const CardAccount& card = node.cards[index];
+    const CardAccount& card = use.cards[index];
     const Milli used{std::llround(readings.card_utilization[index] * whole_card.real())};
-    state.cards.push_back({.free_share = whole_card - card.share,
+    state.cards.push_back({.free_share = std::max(whole_card - card.share, Milli{}),
                            .free_memory = spec.cards[index].memory - card.memory,
                            .free_queues = spec.cards[index].queues - card.queues,
-                           .foreign_use = std::max(used - card.share, Milli{}),
+                           .foreign_use = std::max(used - node.cards[index].share, Milli{}),
                            .occupied = card.tenants > 0,
                            .healthy = card.healthy,
                            .cordoned = card.cordoned});
@@ -163,8 +169,52 @@ std::variant<Found, Miss> Allocator::find(const Demand& demand, const Preference
   return found;
 }
 
+std::vector<LinkState> Allocator::links_of(const Request& request, NodeId node,
+                                           const NodeState& state) const {
+  std::vector<LinkState> links;
+  if (request.demand.uses_channel()) {
+    links = state.own_links;
+    for (const LinkName& link : std::span{state.profile->links}.subspan(links.size())) {
+      links.push_back(link_state(key_of(node, link)));
+    }
+  }
+  return links;
+}
+
+std::variant<Found, Miss> Allocator::find_on(const Demand& demand, const NodeAccount& node) {
+  const Request request(demand);
+  const NodeState state = node_state(node);
+  const std::vector<LinkState> links = links_of(request, node.id, state);
+  const NodeView view{*state.profile, state, links};
+  const Encounter encounter{matrix_.evaluator(), request, view, *node.spec};
+  const Evaluation result = matrix_.evaluator().evaluate(request, view);
+  if (const auto* offer = std::get_if<Offer>(&result)) {
+    return Found{make_placement(request, view.profile, *node.spec, *offer),
+                 {0, offer->utility},
+                 describe_offer(encounter, *offer)};
+  }
+  Miss miss = describe_refusal(encounter, std::get<Refusal>(result));
+  miss.tally.at(static_cast<std::size_t>(miss.obstacle)) = 1;
+  return miss;
+}
+
+std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const NodeAccount& node) {
+  const NodeState state = node_state(node);
+  const std::vector<LinkState> links = links_of(request, node.id, state);
+  const Evaluation result = matrix_.evaluator().evaluate(request, {*state.profile, state, links});
+  const auto* refusal = std::get_if<Refusal>(&result);
+  return refusal != nullptr ? std::optional{refusal->obstacle} : std::nullopt;
+}
+
 /// Returns whether the search is over.
 bool Allocator::consider(Search& search, Slot slot) {
+  if (const std::set<NodeId>* within = search.preference.within;
+      within != nullptr && std::ranges::none_of(matrix_.members(slot), [&](NodeId node) {
+        return within->contains(node);
+      })) {
+    search.preference.passed_over = true;
+    return false;
+  }
   const NodeView view = matrix_.exact_view(slot, search.request);
   Evaluation result = matrix_.evaluator().evaluate(search.request, view);
   if (const auto* refusal = std::get_if<Refusal>(&result)) {
@@ -176,8 +226,8 @@ bool Allocator::consider(Search& search, Slot slot) {
   }
   const auto& offer = std::get<Offer>(result);
   for (const NodeId node : matrix_.members(slot)) {
-    const auto standing =
-        search.preference.standing(sources_.ledger.node(node), view.profile, offer);
+    const auto standing = search.preference.standing(
+        search.request.demand, sources_.ledger.node(node), view.profile, offer);
     if (standing && (!search.best || *standing > search.best->standing)) {
       search.best = {slot, node, *standing, offer};
     }

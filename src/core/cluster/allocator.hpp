@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/cluster/freshness.hpp"
+#include "core/cluster/overlay.hpp"
 #include "core/cluster/readings.hpp"
 #include "core/cluster/survey.hpp"
 #include "core/matrix/matrix.hpp"
@@ -31,9 +32,12 @@ struct Preference {
   std::function<bool(const LinkKey&)> permitted;
   /// Where set, only if this holds for its node.
   std::function<bool(const NodeAccount&)> open;
+  /// Where set, only on these nodes.
+  const std::set<NodeId>* within = nullptr;
+  mutable bool passed_over = false;  // A search notes here that there was room outside them.
 
   /// As in Merit; none for a place that may not be taken.
-  [[nodiscard]] std::optional<std::int32_t> standing(const NodeAccount& node,
+  [[nodiscard]] std::optional<std::int32_t> standing(const Demand& demand, const NodeAccount& node,
                                                      const NodeProfile& profile,
                                                      const Offer& offer) const;
 };
@@ -46,7 +50,7 @@ struct RowSources {
   const ClusterLedger& ledger;
   const Readings& readings;
   const Freshness& freshness;
-  const std::map<LinkKey, BitsPerSecond>& claimed;
+  const Overlay& overlay;
 };
 
 class Allocator {
@@ -62,6 +66,9 @@ class Allocator {
 
   /// Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
+  /// These two look at one node as it is now, and need no refresh.
+  std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node);
+  std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node);
   /// Its first fit is what `find` finds. It costs the size of the cluster. `now` is on the metrics
   /// clock.
   Survey survey(const Demand& demand, const Preference& preference, EngineTime now);
@@ -79,6 +86,8 @@ class Allocator {
   const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);
   [[nodiscard]] LinkState link_state(const LinkKey& key) const;
   NodeState node_state(const NodeAccount& node);
+  [[nodiscard]] std::vector<LinkState> links_of(const Request& request, NodeId node,
+                                                const NodeState& state) const;
   bool consider(Search& search, Slot slot);
   Miss nearest_miss(const Search& search);
 

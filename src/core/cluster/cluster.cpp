@@ -7,6 +7,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/cluster/placer.hpp"
 #include "core/model/dump.hpp"
 #include "core/model/overloaded.hpp"
 
@@ -75,6 +76,7 @@ void Cluster::conclude_roll_call() {
 ClusterReply Cluster::take_reply() {
   state_.gains.note(std::exchange(state_.dirty.reliefs, {}));
   reply_.reliefs = state_.gains.left(state_.ledger());
+  reply_.supply = state_.supply.take_news(state_.ledger());
   reply_.wakeup = {.engine = corrector_.next_review(),
                    .metrics = state_.freshness.next_expiry(state_.context)};
   return std::exchange(reply_, {});
@@ -222,59 +224,39 @@ ClusterReply Cluster::place(const Grant& grant) {
       return other.together == order.together && other.cluster == order.cluster &&
              other.job->demand == order.job->demand;
     });
-    if (alike != missed.end()) {
+    const bool plain = order.homes.empty() && order.job->layout == Layout{} &&
+                       state_.ledger().holds().all().empty();
+    if (plain && alike != missed.end()) {
       reply_.results.push_back({.miss = reply_.results[*alike].miss});
-      continue;
+    } else {
+      if (order.job->demand.resources.bandwidth) {
+        claims.hold_against(order.job->priority);
+      }
+      const OrderResult& result =
+          reply_.results.emplace_back(Placer(state_, order).fill(grant.bid_only));
+      if (plain && !result.merit && !result.personal) {
+        missed.push_back(reply_.results.size() - 1);
+      }
     }
-    if (order.job->demand.resources.bandwidth) {
-      claims.hold_against(order.job->priority);
+    if (order.plans && !reply_.results.back().merit) {
+      break;
     }
-    OrderResult result = fill(order, grant.bid_only);
-    if (result.miss && result.placed.empty()) {
-      missed.push_back(reply_.results.size());
-    }
-    reply_.results.push_back(std::move(result));
   }
   state_.dirty.reliefs.reset();  // A plan that was rolled back has freed nothing.
   return take_reply();
 }
 
-/// Water-filling: each task takes the best place there is, and the next one sees that booking.
-OrderResult Cluster::fill(const Order& order, bool bid_only) {
-  const EngineTime deadline =
-      state_.context.now.engine + state_.context.policy->placement.ack_timeout;
-  const auto needed = static_cast<std::size_t>(order.together);
-  if (!order.cluster.empty() && order.cluster != state_.name) {
-    return {.miss = Miss{}};
-  }
-  OrderResult result;
-  for (const AttemptId attempt : order.attempts) {
-    auto outcome = state_.find(order.job->demand, {order.avoid});
-    auto* found = std::get_if<Found>(&outcome);
-    if (found == nullptr) {
-      result.miss = std::get<Miss>(std::move(outcome));
-      break;
+ClusterReply Cluster::plan(const Petition& petition) {
+  state_.enter(petition.context);
+  {
+    Claims claims(state_, corrector_.claimants());
+    if (petition.order.job->demand.resources.bandwidth) {
+      claims.hold_against(petition.order.job->priority);
     }
-    result.merit = result.merit.value_or(found->merit);
-    if (bid_only && result.placed.size() + 1 == needed) {
-      break;
-    }
-    state_.apply(
-        result.placed.emplace_back(Effect{order.job->key, state_.name,
-                                          Placed{attempt, std::move(found->placement), deadline,
-                                                 std::move(found->message), order.job}}));
+    reply_.proposal = plan_room(state_, petition);
   }
-
-  const bool too_few = result.miss && result.placed.size() < needed;
-  if (too_few) {
-    result.merit.reset();
-    result.miss->gang_wanted = order.together;
-    result.miss->gang_fitted = static_cast<std::int32_t>(result.placed.size());
-  }
-  if (too_few || bid_only) {
-    state_.take_back(std::exchange(result.placed, {}));
-  }
-  return result;
+  state_.dirty.reliefs.reset();
+  return take_reply();
 }
 
 ClusterImage Cluster::save() const {

@@ -34,6 +34,7 @@ class Cluster {
   ClusterReply end_update();
 
   ClusterReply place(const Grant& grant);
+  ClusterReply plan(const Petition& petition);
   /// Leaves the nodes to their actors, as does `load`.
   [[nodiscard]] ClusterImage save() const;
   ClusterReply load(const LoadImage& load);
@@ -52,7 +53,6 @@ class Cluster {
   void observe_tasks(const NodeAccount& node, const Sample& sample, WallTime at);
   void observe_shared_link(const LinkSample& sample, WallTime at);
 
-  OrderResult fill(const Order& order, bool bid_only);
   ClusterReply take_reply();
 
   ClusterState state_;

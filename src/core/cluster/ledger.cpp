@@ -1,6 +1,7 @@
 #include "core/cluster/ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
@@ -57,7 +58,7 @@ void ClusterLedger::edit(Booking* booking, Edit change) {
   }
 }
 
-void ClusterLedger::apply(const Effect& effect) {
+void ClusterLedger::apply(const Effect& effect, EngineTime now) {
   const auto change = [&](AttemptId attempt, auto how) {
     edit(booking_of(effect.job, attempt), how);
   };
@@ -69,9 +70,13 @@ void ClusterLedger::apply(const Effect& effect) {
                  [&](const HealthSet& health) { set_health(health); },
                  [&](const CordonSet& cordon) { set_cordon(cordon); },
                  [&](const LivenessSet& set) { set_liveness(set); },
-                 [&](const Placed& placed) { book(placed.job, placed.attempt, placed.placement); },
+                 [&](const Placed& placed) {
+                   book(placed.job, placed.attempt, placed.placement).since = now;
+                 },
+                 [&](const RoomHeld& held) { hold(effect.job, held); },
                  [&](const Confirmed& confirmed) {
-                   change(confirmed.attempt, [](Booking& booking) {
+                   change(confirmed.attempt, [&](Booking& booking) {
+                     booking.since = booking.confirmed ? booking.since : now;
                      booking.confirmed = true;
                      booking.role = Role::settled;
                    });
@@ -79,7 +84,7 @@ void ClusterLedger::apply(const Effect& effect) {
                  [&](const Withdrawn& withdrawn) {
                    if (Booking* booking = booking_of(effect.job, withdrawn.attempt)) {
                      end_migration(*booking);
-                     booking->releasing = true;
+                     booking->overdue = std::exchange(booking->releasing, true);
                      booking->stuck = false;
                    }
                  },
@@ -113,9 +118,10 @@ void ClusterLedger::migrate(const JobKey& job, const Migrated& migrated) {
   const Move& move = *migrated.move;
   Booking* source = booking_of(job, move.source);
   Booking* target = booking_of(job, move.target());
-  const Booking* commanded = migrated.step == Step::release ? source : target;
+  Booking* commanded = migrated.step == Step::release ? source : target;
   if (commanded != nullptr && commanded->releasing) {
-    return;  // A repeat.
+    commanded->overdue = true;  // It is a repeat.
+    return;
   }
   if (migrated.step == Step::precopy) {
     edit(&book(source->job, move.target(), move.to), [&](Booking& booking) {
@@ -123,6 +129,7 @@ void ClusterLedger::migrate(const JobKey& job, const Migrated& migrated) {
       booking.other_leg = move.source.leg;
       booking.futile_moves = move.futile;
       booking.migratable = source->migratable;
+      booking.since = source->since;
       booking.copy = move.copy_rate;
       booking.bursty = source->bursty;
       booking.burst_room = source->burst_room;
@@ -159,6 +166,17 @@ void ClusterLedger::migrate(const JobKey& job, const Migrated& migrated) {
   }
 }
 
+void ClusterLedger::hold(const JobKey& job, const RoomHeld& held) {
+  HeldRoom room{held.job, held.hold};
+  for (const Occupant& occupant : held.hold.awaited) {
+    if (const Booking* booking = find_booking(occupant.job, occupant.attempt)) {
+      room.awaited.push_back(booking->id);
+    }
+  }
+  std::ranges::sort(room.awaited);
+  holds_.set(job, std::move(room));
+}
+
 /// One end drops out. A source is then the task's place again. A target stays `arriving`, since
 /// its step is still unanswered.
 void ClusterLedger::end_migration(Booking& end) {
@@ -178,92 +196,6 @@ void ClusterLedger::end_migration(Booking& end) {
   edit(&end, settle);
 }
 
-void ClusterLedger::set_node(const std::shared_ptr<const NodeSpec>& spec) {
-  NodeId& id = node_ids_[spec->name];
-  if (id == 0) {
-    id = ++last_node_;
-  }
-  NodeAccount& node = nodes_[id];
-  std::vector<CardAccount> cards(spec->cards.size());
-  if (node.spec) {
-    for (const LinkSpec& link : node.spec->links) {
-      if (!index_of(spec->links, link.name)) {
-        remove_link({id, link.name});
-      }
-    }
-    const auto origins = card_origins(*node.spec, *spec);
-    for (std::size_t card = 0; card < cards.size(); ++card) {
-      const std::optional<std::size_t> origin = origins[card];
-      cards[card].healthy = !origin || node.cards[*origin].healthy;
-      // A cordon goes by name: the card that replaces a drained one waits for its `undrain`.
-      const auto named = index_of(node.spec->cards, spec->cards[card].name, card);
-      cards[card].cordoned = named && node.cards[*named].cordoned;
-    }
-  }
-  node.id = id;
-  node.spec = spec;
-  node.cards = std::move(cards);
-  for (const LinkSpec& link : spec->links) {
-    links_[{id, link.name}].rate = link.rate;
-  }
-  for (const BookingId booking : node.bookings) {
-    debit_cards(node, bookings_.at(booking), 1);
-  }
-}
-
-void ClusterLedger::remove_node(const std::string& name) {
-  const NodeId id = node_ids_.at(name);
-  const NodeAccount& node = nodes_.at(id);
-  while (!node.bookings.empty()) {
-    free(*node.bookings.begin());
-  }
-  for (const LinkSpec& link : node.spec->links) {
-    remove_link({id, link.name});
-  }
-  nodes_.erase(id);
-  node_ids_.erase(name);
-}
-
-void ClusterLedger::remove_link(const LinkKey& key) {
-  LinkAccount& link = links_.at(key);
-  link.rate = {};
-  link.healthy = true;
-  if (link.bookings.empty()) {
-    links_.erase(key);
-  }
-}
-
-void ClusterLedger::set_health(const HealthSet& health) {
-  const NodeId id = health.node.empty() ? LinkKey::shared : node_ids_.at(health.node);
-  if (health.part == Part::link) {
-    links_.at(LinkKey{id, health.name}).healthy = health.healthy;
-    return;
-  }
-  NodeAccount& node = nodes_.at(id);
-  if (health.part == Part::node) {
-    node.healthy = health.healthy;
-  } else if (const auto card = index_of(node.spec->cards, health.name)) {
-    node.cards[*card].healthy = health.healthy;
-  }
-}
-
-void ClusterLedger::set_cordon(const CordonSet& cordon) {
-  NodeAccount& node = nodes_.at(node_ids_.at(cordon.node));
-  if (cordon.card.empty()) {
-    node.cordoned = cordon.cordoned;
-  } else if (const auto card = index_of(node.spec->cards, cordon.card)) {
-    node.cards[*card].cordoned = cordon.cordoned;
-  }
-}
-
-void ClusterLedger::set_liveness(const LivenessSet& set) {
-  NodeAccount& node = nodes_.at(node_ids_.at(set.node));
-  node.liveness = set.liveness;
-  while (set.liveness == Liveness::lost && !node.bookings.empty()) {
-    free(*node.bookings.begin());
-  }
-}
-
 Booking& ClusterLedger::book(std::shared_ptr<const JobSpec> job, AttemptId attempt,
                              const Placement& placement) {
   const BookingId id = ++last_booking_;
@@ -272,6 +204,7 @@ Booking& ClusterLedger::book(std::shared_ptr<const JobSpec> job, AttemptId attem
   booking.burst_room = booking.job->demand.burst_room;
   booking.migratable = booking.job->migratable;
   booking_ids_[{booking.job->key, attempt}] = id;
+  directory_.add(id, *booking.job);
   node.bookings.insert(node.bookings.end(), id);
   add(node.booked, booking.resources().host, 1);
   debit_cards(node, booking, 1);
@@ -290,6 +223,7 @@ void ClusterLedger::free(BookingId id) {
   const Booking& booking = entry.mapped();
   booking_ids_.erase(std::pair{booking.job->key, booking.attempt});
   NodeAccount& node = nodes_.at(booking.node);
+  directory_.remove(id, *booking.job);
   node.bookings.erase(id);
   add(node.booked, booking.resources().host, -1);
   debit_cards(node, booking, -1);
@@ -351,9 +285,11 @@ std::vector<LinkKey> ClusterLedger::all_links() const {
 void ClusterLedger::reindex() {
   for (const auto& [id, node] : nodes_) {
     node_ids_[node.spec->name] = id;
+    directory_.add(id, *node.spec);
   }
   for (const auto& [id, booking] : bookings_) {
     booking_ids_[{booking.job->key, booking.attempt}] = id;
+    directory_.add(id, *booking.job);
     if (booking.role != Role::settled) {
       moving_.insert(id);
     }

@@ -12,13 +12,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/matrix/column.hpp"
+#include "core/cluster/directory.hpp"
+#include "core/cluster/holds.hpp"
 #include "core/model/effect.hpp"
 
 namespace weir {
-
-/// Bookings are numbered as they are made.
-using BookingId = std::uint64_t;
 
 struct LinkKey {
   static constexpr NodeId shared = 0;
@@ -67,6 +65,8 @@ struct Booking {
   std::int32_t other_leg = 0;               // While it is not settled.
   std::int32_t futile_moves = 0;            // As in the Move that led here.
   bool migratable = false;                  // As the job is now.
+  EngineTime since;                         // When its task was confirmed or, until then, placed.
+  bool overdue = false;                     // Its `release` has had to be repeated.
 
   /// What is kept free on its links beside its bandwidth. At a target, that covers the copy.
   [[nodiscard]] BitsPerSecond spare() const;
@@ -75,7 +75,7 @@ struct Booking {
 
   WEIR_FIELDS(id, job, attempt, node, placement, links, confirmed, releasing, burst_room, bursty,
               stuck, role, in_doubt, copy, next_move, aborts, failed_targets, other_leg,
-              futile_moves, migratable)
+              futile_moves, migratable, since, overdue)
 };
 
 /// Outlives the link's registration for as long as anything is booked on it.
@@ -120,7 +120,7 @@ void add(HostResources& sum, const HostResources& part, std::int32_t sign);
 class ClusterLedger {
  public:
   /// Ignores effects that are not a cluster's, and those on a booking that went with its node.
-  void apply(const Effect& effect);
+  void apply(const Effect& effect, EngineTime now);
 
   /// For the latest bookings, once they are freed again, where the journal will not hold them.
   void reuse_ids(std::size_t count) { last_booking_ -= count; }
@@ -135,6 +135,9 @@ class ClusterLedger {
   [[nodiscard]] const NodeAccount& node(NodeId id) const { return nodes_.at(id); }
   [[nodiscard]] const Booking& booking(BookingId id) const { return bookings_.at(id); }
 
+  [[nodiscard]] const Holds& holds() const { return holds_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
+
   /// The bookings that are not settled.
   [[nodiscard]] const std::set<BookingId>& moving() const { return moving_; }
 
@@ -143,7 +146,7 @@ class ClusterLedger {
   [[nodiscard]] std::vector<LinkKey> all_links() const;
   [[nodiscard]] std::string describe() const;
 
-  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_)
+  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_, holds_)
   void reindex();
 
  private:
@@ -155,6 +158,7 @@ class ClusterLedger {
   void set_liveness(const LivenessSet& set);
   Booking& book(std::shared_ptr<const JobSpec> job, AttemptId attempt, const Placement& placement);
   void migrate(const JobKey& job, const Migrated& migrated);
+  void hold(const JobKey& job, const RoomHeld& held);
   void end_migration(Booking& end);
   /// Changes a booking, if there is one, and keeps its links' spare room and `moving_` right.
   template <typename Edit>
@@ -171,6 +175,8 @@ class ClusterLedger {
   std::set<BookingId> moving_;
   NodeId last_node_ = 0;
   BookingId last_booking_ = 0;
+  Holds holds_;
+  Directory directory_;
 };
 
 }  // namespace weir

@@ -46,6 +46,10 @@ std::string ClusterLedger::describe() const {
         booking.in_doubt, booking.copy.count, dump(booking.next_move), booking.aborts,
         fmt::join(booking.failed_targets, ","), booking.other_leg, booking.futile_moves,
         booking.migratable);
+    text += fmt::format("  since={} overdue={}\n", dump(booking.since), booking.overdue);
+  }
+  for (const auto& [job, room] : holds_.all()) {
+    text += fmt::format("hold {} {}\n", dump(*room.job), dump(room.hold));
   }
   return text;
 }

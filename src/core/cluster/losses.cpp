@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/model/lookup.hpp"
+#include "core/placement/matching.hpp"
 
 namespace weir {
 namespace {
@@ -87,6 +88,10 @@ class Refill {
   [[nodiscard]] std::optional<Fault> fault(const Booking& booking) const {
     if (!node_.healthy) {
       return Fault{ReleaseCause::node_unhealthy, "the node is reported unhealthy"};
+    }
+    if (const Taint* taint =
+            untolerated(booking.job->demand, node_.spec->taints, TaintEffect::no_execute)) {
+      return Fault{ReleaseCause::unmatched, "the node has the taint " + to_text(*taint)};
     }
     for (const CardGrant& grant : booking.placement.cards) {
       if (auto found = card_fault(grant, booking.resources())) {

@@ -11,6 +11,7 @@
 #include "core/cluster/image.hpp"
 #include "core/cluster/losses.hpp"
 #include "core/model/tick.hpp"
+#include "core/preemption/planner.hpp"
 #include "core/reconciliation/finding.hpp"
 
 namespace weir {
@@ -26,26 +27,11 @@ struct ClusterUpdate {
   bool review = false;
 };
 
-/// Waiting tasks of one job.
-struct Order {
-  std::shared_ptr<const JobSpec> job;
-  std::vector<AttemptId> attempts;
-  std::int32_t together = 1;  // Place none unless at least this many fit.
-  std::vector<std::string> avoid;
-  std::string cluster;  // Where set, any other has no place for it.
-};
-
 /// Place these orders, first to last.
 struct Grant {
   Context context;
   std::vector<Order> orders;
   bool bid_only = false;  // Say how well each order would fare, and book nothing.
-};
-
-struct OrderResult {
-  std::vector<Effect> placed;  // For the order's first attempts.
-  std::optional<Merit> merit;  // Of the first place, if there is one.
-  std::optional<Miss> miss;    // Why the next attempt found none.
 };
 
 /// Lay the state open.
@@ -60,7 +46,7 @@ struct LoadImage {
   std::shared_ptr<const ClusterImage> image;
 };
 
-using ClusterRequest = std::variant<ClusterUpdate, Grant, Inspect, SaveImage, LoadImage>;
+using ClusterRequest = std::variant<ClusterUpdate, Grant, Petition, Inspect, SaveImage, LoadImage>;
 
 struct ClusterReply {
   std::vector<Effect> effects;  // Health, marks on tasks, migrations that begin, and strays.
@@ -69,7 +55,9 @@ struct ClusterReply {
   /// What has grown in this tick, and has not been taken again.
   Reliefs reliefs;
   Wakeup wakeup;
-  std::vector<OrderResult> results;  // One an order.
+  std::vector<OrderResult> results;  // One an order, up to the first that misses and plans.
+  std::optional<Proposal> proposal;
+  std::optional<Amounts> supply;  // Where it has changed.
   Inspection inspection;
   std::shared_ptr<ClusterImage> image;
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace weir {
@@ -9,7 +10,7 @@ namespace weir {
 ClusterState::ClusterState(std::string cluster_name)
     : name(std::move(cluster_name)),
       context{.policy = std::make_shared<const Policy>()},
-      allocator_({ledger_, readings, freshness, claimed}, *context.policy) {}
+      allocator_({ledger_, readings, freshness, overlay}, *context.policy) {}
 
 void ClusterState::enter(Context next) {
   if (next.policy != context.policy) {
@@ -33,6 +34,9 @@ void ClusterState::load(const ClusterImage& image) {
   static_cast<ClusterEstimates&>(*this) = image.estimates;
   readings.add_tenants(ledger_);
   dirty.mark_all(ledger_);
+  for (const NodeId node : ledger_.all_nodes()) {
+    supply.count(ledger_.node(node), 1);
+  }
 }
 
 std::variant<Found, Miss> ClusterState::find(const Demand& demand, const Preference& preference) {
@@ -43,6 +47,49 @@ std::variant<Found, Miss> ClusterState::find(const Demand& demand, const Prefere
 Survey ClusterState::survey(const Demand& demand, const Preference& preference) {
   allocator_.refresh(dirty);
   return allocator_.survey(demand, preference, context.now.metrics);
+}
+
+void ClusterState::lift(const JobKey& holder, bool lifted) {
+  if (lifted) {
+    overlay.lifted.insert(holder);
+  } else {
+    overlay.lifted.erase(holder);
+  }
+  mark_hold(holder);
+}
+
+void ClusterState::suppose_absent(const Booking& booking, bool absent) {
+  if (absent) {
+    overlay.absent.insert(booking.id);
+  } else {
+    overlay.absent.erase(booking.id);
+  }
+  dirty.mark(booking);
+}
+
+void ClusterState::mark_hold(const JobKey& holder) {
+  const HeldRoom* room = lookup(ledger_.holds().all(), holder);
+  if (room == nullptr) {
+    return;
+  }
+  for (const Placement& place : room->hold.places) {
+    if (const NodeAccount* node = ledger_.find_node(place.node)) {
+      dirty.nodes.insert(node->id);
+    }
+    for (const LinkName& link : place.links()) {
+      if (link.shared) {
+        dirty.shared_links.insert(link.name);
+      }
+    }
+  }
+}
+
+void ClusterState::count_supply(const std::string& node, std::int64_t sign) {
+  if (node.empty()) {
+    supply.note_link_change();
+  } else if (const NodeAccount* account = ledger_.find_node(node)) {
+    supply.count(*account, sign);
+  }
 }
 
 std::vector<std::string> ClusterState::differences_from_rebuild() {
@@ -64,20 +111,25 @@ void ClusterState::apply(const Effect& effect) {
           [&](const CordonSet& cordon) { change_part(effect, cordon.node, cordon.card); },
           [&](const LivenessSet& set) { set_liveness(effect, set); },
           [&](const Placed& placed) {
-            ledger_.apply(effect);
+            record(effect);
             const Booking& booking = *ledger_.find_booking(effect.job, placed.attempt);
             readings.add_tenant(booking);
             dirty.mark(booking);
+          },
+          [&](const RoomHeld&) {
+            mark_hold(effect.job);
+            record(effect);
+            mark_hold(effect.job);
           },
           [&](const Confirmed& confirmed) { change_booking(effect, confirmed.attempt); },
           [&](const Withdrawn& withdrawn) { change_booking(effect, withdrawn.attempt); },
           [&](const Freed& freed) { change_booking(effect, freed.attempt); },
           [&](const MarkedBursty& marked) {
-            ledger_.apply(effect);
+            record(effect);
             follow(effect.job, marked.attempt);
           },
           [&](const Migrated& migrated) {
-            ledger_.apply(effect);
+            record(effect);
             if (migrated.step == Step::precopy) {
               const Booking& target = *ledger_.find_booking(effect.job, migrated.move->target());
               readings.add_tenant(target);
@@ -86,7 +138,7 @@ void ClusterState::apply(const Effect& effect) {
             follow(effect.job, migrated.move->source);
             follow(effect.job, migrated.move->target());
           },
-          [&](const auto&) { ledger_.apply(effect); },
+          [&](const auto&) { record(effect); },
       },
       effect.change);
 }
@@ -113,11 +165,12 @@ void ClusterState::remove_node(const Effect& effect, const NodeAccount& node) {
   for (const LinkSpec& link : node.spec->links) {
     own_load.forget(LinkKey{node.id, link.name});
   }
+  supply.count(node, -1);
   own_load.forget(node.id);
   readings.forget(node.id);
   dirty.nodes.insert(node.id);
   dirty.reliefs |= only(Relief::fleet);
-  ledger_.apply(effect);
+  record(effect);
   for (const auto& [job, leg] : other_ends) {
     follow(job, leg);
   }
@@ -137,7 +190,9 @@ void ClusterState::set_liveness(const Effect& effect, const LivenessSet& set) {
 /// With no node, `part` is a shared link.
 void ClusterState::change_part(const Effect& effect, const std::string& node,
                                const std::string& part) {
-  ledger_.apply(effect);
+  count_supply(node, -1);
+  record(effect);
+  count_supply(node, 1);
   dirty.mark({node.empty() ? LinkKey::shared : ledger_.find_node(node)->id, part});
   dirty.reliefs |= only(Relief::fleet);
 }
@@ -153,7 +208,7 @@ void ClusterState::change_booking(const Effect& effect, AttemptId leg) {
   if (freed) {
     retire(*booking);
   }
-  ledger_.apply(effect);
+  record(effect);
   if (other_end) {
     follow(effect.job, leg);
     follow(effect.job, *other_end);
@@ -207,6 +262,7 @@ void ClusterState::retire(const Booking& booking) {
     }
   }
   dirty.mark(booking);
+  dirty.reliefs |= only(Relief::departure);
   if (!booking.links.empty()) {
     dirty.reliefs |= only(Relief::channel);
   }

@@ -10,6 +10,7 @@
 #include "core/cluster/allocator.hpp"
 #include "core/cluster/gains.hpp"
 #include "core/cluster/image.hpp"
+#include "core/cluster/supply.hpp"
 
 namespace weir {
 
@@ -26,7 +27,16 @@ class ClusterState : public ClusterEstimates {
   void load(const ClusterImage& image);
   /// The best place for one task now. Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
+  std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node) {
+    return allocator_.find_on(demand, node);
+  }
+  std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node) {
+    return allocator_.obstacle_on(request, node);
+  }
   Survey survey(const Demand& demand, const Preference& preference);
+  // These change the overlay.
+  void lift(const JobKey& holder, bool lifted);
+  void suppose_absent(const Booking& booking, bool absent);
   /// How the matrix differs from one built from scratch.
   std::vector<std::string> differences_from_rebuild();
 
@@ -35,8 +45,8 @@ class ClusterState : public ClusterEstimates {
   const std::string name;
   Context context;
   Gains gains;
-  /// Bandwidth held for tasks in trouble. Empty but during a grant.
-  std::map<LinkKey, BitsPerSecond> claimed;
+  Supply supply;
+  Overlay overlay;
 
  private:
   void set_node(const Effect& effect, const NodeSpec& spec);
@@ -44,6 +54,9 @@ class ClusterState : public ClusterEstimates {
   void set_liveness(const Effect& effect, const LivenessSet& set);
   void change_part(const Effect& effect, const std::string& node, const std::string& part);
   void change_booking(const Effect& effect, AttemptId leg);
+  void record(const Effect& effect) { ledger_.apply(effect, context.now.engine); }
+  void mark_hold(const JobKey& holder);
+  void count_supply(const std::string& node, std::int64_t sign);
   void forget_readings(const LinkKey& link);
   void retire(const Booking& booking);
   /// Returns the other ends of the migrations among them, to be followed once they have ended.

@@ -89,7 +89,7 @@ Survey Allocator::survey(const Demand& demand, const Preference& preference, Eng
     const auto& offer = std::get<Offer>(result);
     for (const NodeId id : matrix_.members(slot)) {
       const NodeAccount& node = sources_.ledger.node(id);
-      if (const auto standing = preference.standing(node, view.profile, offer)) {
+      if (const auto standing = preference.standing(demand, node, view.profile, offer)) {
         survey.fits.push_back(
             {look_at(node, view, offer.cards, offer.paths, sources_.freshness, now),
              make_placement(request, view.profile, *node.spec, offer),

@@ -14,7 +14,8 @@ namespace weir {
 
 /// How good a place is, comparable across clusters. Higher is better.
 struct Merit {
-  /// 0, or negative for a node that has refused the job: the more recently, the lower.
+  /// 0, or negative for a node that has a taint which the job would rather avoid; lower for one
+  /// that has refused the job, and the more recently, the lower.
   std::int32_t standing = 0;
   double utility = 0;
 

@@ -1,5 +1,7 @@
 #include "core/fleet/dispatcher.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace weir {
@@ -8,6 +10,8 @@ namespace {
 // In tasks. Starting small keeps a tick that frees one card cheap, however long the queue.
 constexpr std::size_t first_batch = 4;
 constexpr std::size_t largest_batch = 512;
+/// A plan counts against the tick's budget like so many placements.
+constexpr std::int64_t plan_cost = 100;
 
 }  // namespace
 
@@ -27,96 +31,225 @@ void Dispatcher::renew_offer() {
   queue_.offer(all);
 }
 
-void Dispatcher::begin(const Context& context) {
-  grant_ = {.context = context};
-  budget_ = context.policy->placement.tasks_per_tick;
+void Dispatcher::begin() {
+  grant_ = {.context = context_};
+  budget_ = context_.policy->placement.tasks_per_tick;
   batch_ = first_batch;
   clusters_.clear();
-  renew_offer();
-  if (!queue_.has_work()) {
-    return;
-  }
   for (const auto& [name, nodes] : recorder_.ledger().clusters()) {
-    if (nodes > 0) {
+    if (nodes > 0 && queue_.waiting_jobs() > 0) {
       clusters_.push_back(name);
     }
   }
-  while (clusters_.empty() && queue_.has_work()) {
-    queue_.put_back(queue_.take(1).first, Miss{});
+}
+
+void Dispatcher::reopen_relieved() {
+  renew_offer();
+  for (const PoolId leaf : accounts_.take_relieved()) {
+    queue_.reopen(leaf);
   }
+  if (advocate_.take_freed()) {
+    queue_.reopen(room_reliefs | only(Relief::departure));
+  }
+}
+
+std::map<JobId, JobStatus> Dispatcher::close() {
+  reopen_relieved();
+  reliefs_.clear();
+  return queue_.close();
 }
 
 ClusterRequests Dispatcher::next(std::vector<ClusterReply> replies) {
-  if (grant_.bid_only) {
-    if (ClusterRequests grant = award(replies); !grant.empty()) {
-      return grant;
-    }
-  } else if (!replies.empty()) {
-    settle(std::move(replies.front()));
+  paused_ = false;
+  ClusterRequests requests;
+  switch (std::exchange(asked_, Asked::nothing)) {
+    case Asked::bids:
+      requests = award(replies);
+      break;
+    case Asked::grant:
+      requests = settle(std::move(replies.front()));
+      break;
+    case Asked::plans:
+      choose_plan(std::move(replies));
+      break;
+    case Asked::nothing:
+      break;
   }
-  return next_grant();
+  return requests.empty() && !paused_ ? next_grant() : requests;
+}
+
+ClusterRequests Dispatcher::to_all(Asked asked, const ClusterRequest& request) {
+  asked_ = asked;
+  ClusterRequests requests;
+  for (const std::string& cluster : clusters_) {
+    requests.emplace_back(cluster, request);
+  }
+  return requests;
 }
 
 ClusterRequests Dispatcher::next_grant() {
+  reopen_relieved();
+  if (!queue_.has_work() && std::exchange(placed_, false)) {
+    queue_.reopen(only(Relief::arrival));
+  }
   grant_.orders.clear();
   jobs_.clear();
   grant_.bid_only = clusters_.size() > 1;
   // A job's tasks stay in one cluster for as long as it has room, so bids take whole jobs.
   std::int64_t room = grant_.bid_only ? budget_ : std::min(budget_, std::int64_t(batch_));
   batch_ = std::min(2 * batch_, largest_batch);
-  while (room > 0 && queue_.has_work() && (jobs_.empty() || !grant_.bid_only)) {
-    auto [job, order] = queue_.take(static_cast<std::size_t>(room));
-    room -= std::ssize(order.attempts);
-    jobs_.push_back(job);
-    grant_.orders.push_back(std::move(order));
+  const bool singly = grant_.bid_only || accounts_.pools().tree().has_pools();
+  while (room > 0 && budget_ > 0 && queue_.has_work() && (jobs_.empty() || !singly)) {
+    if (ClusterRequests petitions = add_order(queue_.take(), room); !petitions.empty()) {
+      return petitions;
+    }
   }
-
-  ClusterRequests requests;
   if (jobs_.empty()) {
-    reliefs_.clear();
-    return requests;
+    return {};
   }
   granted_ = clusters_.front();
-  for (const std::string& cluster : clusters_) {
-    requests.emplace_back(cluster, grant_);
-  }
-  return requests;
+  return to_all(grant_.bid_only ? Asked::bids : Asked::grant, grant_);
 }
 
-/// Between equal bids, the cluster first by name wins.
-ClusterRequests Dispatcher::award(const std::vector<ClusterReply>& bids) {
-  const auto best = std::ranges::max_element(
-      bids, {}, [](const ClusterReply& bid) { return bid.results.front().merit; });
-  if (best->results.front().merit) {
-    grant_.bid_only = false;
-    granted_ = clusters_[static_cast<std::size_t>(best - bids.begin())];
-    return {{granted_, grant_}};
+ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
+  const Wants& wants = queue_.wants(job);
+  if (clusters_.empty()) {
+    set_aside(job, {Miss{}.status()});
+    return {};
   }
-  Miss nearest;
-  for (const ClusterReply& bid : bids) {
-    nearest.merge(bid.results.front().miss.value_or(Miss{}));
+  const Quota quota = advocate_.quota(wants);
+  const bool plans = queue_.plan_is_due(job) && advocate_.would_plan(job, wants);
+  if (quota.tasks < wants.together) {
+    --budget_;
+    return set_back(job,
+                    {.verdict = quota.status(accounts_.pools().tree(), wants.together),
+                     .full_pool = quota.pool,
+                     .for_want_of_room = quota.reason == Reason::over_limit},
+                    plans);
   }
-  queue_.put_back(jobs_.front(), nearest);
-  --budget_;
+  // Pools take turns task by task. With no rival, a gang's tasks go at once, and so know each
+  // other.
+  const std::int64_t turn = queue_.has_rivals(job) && wants.job->kind != JobKind::daemon ? 1
+                            : wants.job->min_tasks > 1 || wants.job->kind >= JobKind::stateful
+                                ? budget_
+                                : room;
+  Order order = queue_.order_of(job, static_cast<std::size_t>(std::min(turn, quota.tasks)));
+  order.rights = advocate_.rights_to_pass(*wants.job);
+  order.plans = plans;
+  // What follows a job with a hold has to see the hold shrink, and claims go by falling priority.
+  room = wants.held || wants.job->kind == JobKind::daemon ? 0 : room - std::ssize(order.attempts);
+  jobs_.push_back(job);
+  grant_.orders.push_back(std::move(order));
   return {};
 }
 
-/// A miss counts against the budget like a placement.
-void Dispatcher::settle(ClusterReply reply) {
+/// Between equal bids, the cluster first by name wins; but first comes the one with the job's hold.
+ClusterRequests Dispatcher::award(const std::vector<ClusterReply>& bids) {
+  const Order& order = grant_.orders.front();
+  const HeldFor* held = recorder_.ledger().find_hold(order.job->key);
+  const auto best = std::ranges::max_element(bids, {}, [&](const ClusterReply& bid) {
+    const std::optional<Merit>& merit = bid.results.front().merit;
+    const std::string& cluster = clusters_[static_cast<std::size_t>(&bid - bids.data())];
+    return std::pair{merit && held != nullptr && held->cluster == cluster, merit};
+  });
+  if (best->results.front().merit) {
+    grant_.bid_only = false;
+    granted_ = clusters_[static_cast<std::size_t>(best - bids.begin())];
+    asked_ = Asked::grant;
+    return {{granted_, grant_}};
+  }
+  Miss nearest;
+  bool personal = false;
+  for (const ClusterReply& bid : bids) {
+    nearest.merge(bid.results.front().miss.value_or(Miss{}));
+    personal |= bid.results.front().personal;
+  }
+  return miss(jobs_.front(), order, std::move(nearest), personal);
+}
+
+/// The results end with the first order that misses and plans. The rest were not tried.
+ClusterRequests Dispatcher::settle(ClusterReply reply) {
   note_reliefs(granted_, reply.reliefs);
-  renew_offer();
+  const std::vector<JobId> jobs = std::exchange(jobs_, {});
+  for (std::size_t index = reply.results.size(); index < jobs.size(); ++index) {
+    queue_.put_back(jobs[index]);
+    batch_ = first_batch;
+  }
+  ClusterRequests petitions;
   for (std::size_t index = 0; index < reply.results.size(); ++index) {
     OrderResult& result = reply.results[index];
-    budget_ -= std::max<std::int64_t>(std::ssize(result.placed), 1);
     if (result.placed.empty()) {
-      queue_.put_back(jobs_[index], result.miss.value());
+      petitions =
+          miss(jobs[index], grant_.orders[index], std::move(result.miss).value(), result.personal);
     } else {
-      queue_.put_back(jobs_[index], result.placed.size(), granted_);
-    }
-    for (Effect& effect : result.placed) {
-      recorder_.record(std::move(effect), Recorder::Author::cluster);
+      accept(jobs[index], std::move(result.placed));
     }
   }
+  return petitions;
+}
+
+void Dispatcher::accept(JobId job, std::vector<Effect> placed) {
+  std::vector<AttemptId> attempts;
+  for (const Effect& effect : placed) {
+    attempts.push_back(std::get<Placed>(effect.change).attempt);
+  }
+  budget_ -= std::ssize(placed);
+  placed_ = true;
+  queue_.put_back(job, attempts, granted_);
+  accounts_.place(job, std::ssize(placed));
+  paused_ |= advocate_.use_hold(job, placed, granted_);
+  for (Effect& effect : placed) {
+    recorder_.record(std::move(effect), Recorder::Author::cluster);
+  }
+}
+
+/// A miss counts against the budget like a placement.
+ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool personal) {
+  --budget_;
+  if (miss.need.empty() && miss.bar.empty() && !order.home_of(0).empty()) {
+    miss.bar = fmt::format("waits with task {} for its node {}, which is not registered",
+                           order.attempts.front().task, order.home_of(0));
+  }
+  Setback setback{miss.status(), miss.reliefs(), std::nullopt, miss.for_want_of_room(), personal};
+  if (!order.cluster.empty()) {
+    setback.verdict.message += "; only cluster " + order.cluster + " has the rest of its gang";
+  }
+  return set_back(job, std::move(setback), order.plans);
+}
+
+ClusterRequests Dispatcher::set_back(JobId job, Setback setback, bool plans) {
+  if (!plans || (!setback.for_want_of_room && !queue_.wants(job).held)) {
+    set_aside(job, std::move(setback));
+    return {};
+  }
+  budget_ -= plan_cost;
+  jobs_ = {job};
+  setback_ = std::move(setback);
+  petition_ = advocate_.petition(job);
+  return to_all(Asked::plans, petition_);
+}
+
+/// Evicting now comes before evicting later, and that before waiting. Then the cheapest wins.
+void Dispatcher::choose_plan(std::vector<ClusterReply> replies) {
+  const auto best = std::ranges::min_element(replies, {}, [](const ClusterReply& reply) {
+    const auto& plan = reply.proposal;
+    return plan ? std::pair{-static_cast<int>(plan->hold.kind), plan->cost} : std::pair{1, Cost{}};
+  });
+  const JobId job = jobs_.front();
+  const std::string& cluster = clusters_[static_cast<std::size_t>(best - replies.begin())];
+  paused_ = advocate_.take_up(job, petition_, cluster, std::move(best->proposal));
+  if (paused_) {
+    queue_.put_back(job);  // It hears of its hold, and then comes back in a class of its own.
+  } else {
+    set_aside(job, std::move(setback_));
+  }
+}
+
+void Dispatcher::set_aside(JobId job, Setback setback) {
+  advocate_.amend(job, setback);
+  queue_.put_back(job, std::move(setback), [&](JobId other, const Wants& wants) {
+    return advocate_.would_plan(other, wants);
+  });
 }
 
 }  // namespace weir

@@ -8,40 +8,71 @@
 #include <utility>
 #include <vector>
 
-#include "core/fleet/queue.hpp"
-#include "core/fleet/recorder.hpp"
+#include "core/fleet/advocate.hpp"
 
 namespace weir {
 
 using ClusterRequests = std::vector<std::pair<std::string, ClusterRequest>>;
 
-/// A lone cluster is granted batches of growing size. Where there are several, each job is first
-/// put to all of them for a bid, and then granted to the best.
+/// A lone cluster is granted batches of growing size, or one order at a time where pools take
+/// turns. Where there are several, each job is first put to all of them for a bid, and then granted
+/// to the best. A job that misses may petition them all for a plan.
 class Dispatcher {
  public:
-  Dispatcher(Queue& queue, Recorder& recorder) : queue_(queue), recorder_(recorder) {}
+  Dispatcher(Queue& queue, Accounts& accounts, Advocate& advocate, Recorder& recorder,
+             const Context& context)
+      : queue_(queue),
+        accounts_(accounts),
+        advocate_(advocate),
+        recorder_(recorder),
+        context_(context) {}
 
   /// What a cluster has gained in this tick and still has. Under the empty name, what all have.
   void note_reliefs(const std::string& cluster, Reliefs reliefs);
-  void begin(const Context& context);
-  /// Takes the replies to the last requests, if any. Returns none when the tick's work is done.
+  void begin();
+  /// Takes the replies to the last requests, if any. Returns none when the tick's work is done, or
+  /// when it pauses.
   ClusterRequests next(std::vector<ClusterReply> replies);
+  /// Whether a hold has changed, and the mail has to be delivered before it goes on.
+  [[nodiscard]] bool paused() const { return paused_; }
+  /// Opens the classes that what has happened since the last call could help.
+  void reopen_relieved();
+  /// Ends the tick's offer, and returns the jobs that have yet to hear why they wait.
+  std::map<JobId, JobStatus> close();
 
  private:
+  enum class Asked : std::uint8_t { nothing, bids, grant, plans };
+
   ClusterRequests next_grant();
+  /// Returns a petition for a job that its quota stops, if it may plan.
+  ClusterRequests add_order(JobId job, std::int64_t& room);
   ClusterRequests award(const std::vector<ClusterReply>& bids);
-  void settle(ClusterReply reply);
+  ClusterRequests settle(ClusterReply reply);
+  void accept(JobId job, std::vector<Effect> placed);
+  ClusterRequests miss(JobId job, const Order& order, Miss miss, bool personal);
+  ClusterRequests set_back(JobId job, Setback setback, bool plans);
+  void choose_plan(std::vector<ClusterReply> replies);
+  void set_aside(JobId job, Setback setback);
+  ClusterRequests to_all(Asked asked, const ClusterRequest& request);
   void renew_offer();
 
   Queue& queue_;
+  Accounts& accounts_;
+  Advocate& advocate_;
   Recorder& recorder_;
+  const Context& context_;
   std::vector<std::string> clusters_;  // Those with nodes.
   std::map<std::string, Reliefs> reliefs_;
   std::string granted_;  // The cluster that has the last grant.
   std::int64_t budget_ = 0;
   std::size_t batch_ = 0;
+  Asked asked_ = Asked::nothing;
+  bool paused_ = false;
+  bool placed_ = false;      // Since the classes that want company were last opened.
   Grant grant_;              // The last one.
-  std::vector<JobId> jobs_;  // Of its orders.
+  std::vector<JobId> jobs_;  // Of its orders, or the one of the petition.
+  Petition petition_;
+  Setback setback_;  // Of the petitioner.
 };
 
 }  // namespace weir

@@ -3,17 +3,30 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/fleet/pool_notices.hpp"
+
 namespace weir {
+
+void Fleet::set_policy(const Policy& policy) {
+  if (policy.pools != context_.policy->pools) {
+    pools_before_ = accounts_.pools().tree();
+    accounts_.set_pools(policy.pools);
+    queue_.regroup();
+  }
+  context_.policy = std::make_shared<const Policy>(policy);
+}
 
 void Fleet::enter(std::shared_ptr<const Tick> tick) {
   tick_ = std::move(tick);
+  pools_before_.reset();
   context_.tick = tick_->number;
   context_.now = tick_->now;
   recorder_.open(tick_->number, tick_->now.engine);
   recorder_.watch().enter(*tick_);
   context_.attention = recorder_.watch().now();
   if (tick_->policy && *tick_->policy != *context_.policy) {
-    context_.policy = std::make_shared<const Policy>(*tick_->policy);
+    set_policy(*tick_->policy);
+    plan_anew_ = true;
     dispatcher_.note_reliefs({}, only(Relief::fleet));
     for (const auto& [cluster, nodes] : recorder_.ledger().clusters()) {
       recorder_.mail().clusters.try_emplace(cluster);
@@ -21,26 +34,34 @@ void Fleet::enter(std::shared_ptr<const Tick> tick) {
   }
   // A restore leaves every class open. Replaying across it must try the same classes.
   if (std::exchange(epoch_, tick_->epoch) != tick_->epoch || tick_->after_snapshot) {
+    plan_anew_ = true;
     dispatcher_.note_reliefs({}, only(Relief::fleet));
   }
 }
 
 void Fleet::begin_tick(std::shared_ptr<const Tick> tick) {
   enter(std::move(tick));
+  live_ = true;
   phase_ = Phase::wake_jobs;
 }
 
 void Fleet::begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects) {
   enter(std::move(tick));
+  live_ = false;
   restoring_ = std::move(effects);
   phase_ = Phase::restore_until_samples;
 }
 
 void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
-  context_ = {image->tick, image->now, std::make_shared<const Policy>(image->policy),
-              image->ledger.migration_paused(), image->watch.now()};
+  live_ = false;
+  set_policy(image->policy);
+  context_ = {image->tick, image->now, context_.policy, image->ledger.migration_paused(),
+              image->watch.now()};
   epoch_ = image->epoch;
   recorder_.load(image->ledger);
+  for (const auto& [job, held] : image->ledger.holds()) {
+    accounts_.set_hold(job, &held);
+  }
   recorder_.watch() = image->watch;
   router_.load(image->recency);
   for (const auto& [id, job] : image->jobs) {
@@ -111,22 +132,31 @@ Round Fleet::run_phase(Replies replies) {
     case Phase::wake_jobs:
       return then(Phase::update_clusters, wake_jobs());
     case Phase::update_clusters:
-      return then(Phase::tell_losses, update_clusters());
-    case Phase::tell_losses:
-      return then(Phase::return_bookings, post_to_jobs(JobRequest::Mode::live));
-    case Phase::return_bookings:
-      return then(Phase::begin_placing, {.clusters = post_to_clusters(false)});
+      return then(Phase::begin_placing, update_clusters());
     case Phase::begin_placing:
-      dispatcher_.begin(context_);
+      if (Round round = deliver(); !round.empty()) {
+        return round;
+      }
+      begin_placing();
       return then(Phase::place, {});
+    case Phase::interlude: {
+      Round round = deliver();
+      return round.empty() ? then(Phase::place, {}) : round;
+    }
     case Phase::close:
+    case Phase::aftermath:
+      if (Round round = deliver(); !round.empty()) {
+        return then(Phase::aftermath, std::move(round));
+      }
+      dispatcher_.close();  // What was freed meanwhile is offered in the next tick.
+      advocate_.end();
       router_.answer_pings(*tick_);
       break;
     case Phase::restore_until_samples:
       return then(Phase::restore_rest, restore_until_samples());
     case Phase::restore_rest: {
       for (Effect& effect : std::exchange(restoring_, {})) {
-        recorder_.restore(std::move(effect));
+        restore(std::move(effect));
       }
       Round round = post_to_jobs(JobRequest::Mode::restore);
       round.clusters = post_to_clusters(true);
@@ -149,7 +179,8 @@ Round Fleet::wake_jobs() {
   if (const auto runs = recorder_.ledger().runs_to_forget(now - policy.remember_ended); runs > 0) {
     recorder_.record({.change = RunsForgotten{runs}}, Recorder::Author::fleet);
   }
-  router_.route_job_events(*tick_, *context_.policy, queue_.waiting_jobs());
+  router_.route_job_events(*tick_, *context_.policy, accounts_.pools().tree(),
+                           queue_.waiting_jobs());
   for (auto timer = timers_.begin(); timer != timers_.end() && timer->first <= now; ++timer) {
     recorder_.mail().jobs.try_emplace(timer->second);
   }
@@ -168,16 +199,41 @@ Round Fleet::update_clusters() {
   return {.clusters = post_to_clusters(false, true)};
 }
 
+void Fleet::begin_placing() {
+  std::vector<PoolsNoticed> notices = reservation_notices(accounts_.pools(), recorder_.ledger());
+  if (pools_before_) {
+    std::ranges::move(removal_notices(accounts_, *pools_before_), std::back_inserter(notices));
+  }
+  for (PoolsNoticed& notice : notices) {
+    recorder_.record({.change = std::move(notice)}, Recorder::Author::fleet);
+  }
+  advocate_.begin(std::exchange(plan_anew_, false));
+  dispatcher_.begin();
+}
+
 /// Repeats for as long as there is work to grant; then the jobs hear of their places and verdicts.
 Round Fleet::place(std::vector<ClusterReply> replies) {
   if (ClusterRequests requests = dispatcher_.next(std::move(replies)); !requests.empty()) {
     return {.clusters = std::move(requests)};
   }
-  for (auto& [job, verdict] : queue_.close()) {
+  if (dispatcher_.paused()) {
+    phase_ = Phase::interlude;
+    return {};
+  }
+  for (auto& [job, verdict] : dispatcher_.close()) {
     recorder_.mail().jobs[job].verdict = std::move(verdict);
   }
   phase_ = Phase::close;
   return post_to_jobs(JobRequest::Mode::live);
+}
+
+void Fleet::restore(Effect effect) {
+  const std::optional<JobKey> holder =
+      std::holds_alternative<RoomHeld>(effect.change) ? std::optional{effect.job} : std::nullopt;
+  recorder_.restore(std::move(effect));
+  if (holder) {
+    accounts_.set_hold(*holder, recorder_.ledger().find_hold(*holder));
+  }
 }
 
 Round Fleet::restore_until_samples() {
@@ -188,12 +244,18 @@ Round Fleet::restore_until_samples() {
   if (samples == restoring_.end()) {
     return {};
   }
-  std::for_each(restoring_.begin(), samples,
-                [&](Effect& effect) { recorder_.restore(std::move(effect)); });
+  std::for_each(restoring_.begin(), samples, [&](Effect& effect) { restore(std::move(effect)); });
   restoring_.erase(restoring_.begin(), samples);
   router_.route_samples(*tick_);
   wake_due_clusters();
   return {.clusters = post_to_clusters(true, true)};
+}
+
+Round Fleet::deliver() {
+  if (recorder_.mail().jobs.empty()) {
+    return {.clusters = post_to_clusters(false)};
+  }
+  return post_to_jobs(JobRequest::Mode::live);
 }
 
 Round Fleet::post_to_jobs(JobRequest::Mode mode) {
@@ -262,6 +324,9 @@ void Fleet::absorb_answers(Replies replies) {
 }
 
 void Fleet::absorb_job(JobId job, JobReply reply) {
+  // The job may be retired by its effects, and its hold has to end all the same.
+  const bool held = live_ && !recorder_.ledger().holds().empty();
+  const JobKey key = held ? recorder_.ledger().job(job)->key : JobKey{};
   for (Effect& effect : reply.effects) {
     recorder_.record(std::move(effect), Recorder::Author::job);
   }
@@ -276,8 +341,20 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
     timer_of_[job] = *reply.wake;
   }
   // At the close a job only takes in what the queue already knows, unless it is dropped.
+  std::shared_ptr<const JobSpec> spec = reply.wants ? reply.wants->job : nullptr;
+  if (reply.wants) {
+    reply.wants->held = recorder_.ledger().find_hold(spec->key) != nullptr;
+  }
   if (phase_ != Phase::close || !reply.wants) {
     queue_.update(job, std::move(reply.wants));
+  }
+  accounts_.set(job, std::move(reply.holdings), std::move(spec),
+                static_cast<std::int64_t>(queue_.waiting(job)));
+  if (held) {
+    advocate_.check_hold(job, key);
+  }
+  if (reply.retired) {
+    recorder_.mail().jobs.erase(job);
   }
 }
 
@@ -292,6 +369,9 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
     if (const JobId* job = recorder_.ledger().find_job(finding.job)) {
       recorder_.mail().jobs[*job].inputs.emplace_back(std::move(finding));
     }
+  }
+  if (reply.supply) {
+    accounts_.set_supply(cluster, *std::move(reply.supply));
   }
   dispatcher_.note_reliefs(cluster, reply.reliefs);
   cluster_wakeups_[cluster] = reply.wakeup;
@@ -312,6 +392,7 @@ Outcome Fleet::take_outcome() {
   const auto earlier = [](std::optional<EngineTime> one, std::optional<EngineTime> other) {
     return one && other ? std::min(one, other) : std::max(one, other);
   };
+  wakeup.engine = earlier(wakeup.engine, advocate_.wake());
   for (const auto& [cluster, due] : cluster_wakeups_) {
     wakeup.engine = earlier(wakeup.engine, due.engine);
     wakeup.metrics = earlier(wakeup.metrics, due.metrics);

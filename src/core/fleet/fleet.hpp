@@ -59,11 +59,11 @@ class Fleet {
   enum class Phase : std::uint8_t {
     wake_jobs,
     update_clusters,
-    tell_losses,
-    return_bookings,
     begin_placing,
     place,
+    interlude,
     close,
+    aftermath,
     restore_until_samples,
     restore_rest,
     end_restore,
@@ -72,17 +72,22 @@ class Fleet {
     done
   };
 
+  void set_policy(const Policy& policy);
   void enter(std::shared_ptr<const Tick> tick);
   Round run_phase(Replies replies);
   Round wake_jobs();
   Round update_clusters();
+  void begin_placing();
   Round place(std::vector<ClusterReply> replies);
+  void restore(Effect effect);
   Round restore_until_samples();
   /// For every job, and every cluster.
   void ask_all(JobRequest::Mode mode, const ClusterRequest& request);
   void absorb_answers(Replies replies);
   Outcome take_outcome();
 
+  /// The jobs' mail or else the clusters'; none once all is delivered.
+  Round deliver();
   Round post_to_jobs(JobRequest::Mode mode);
   ClusterRequests post_to_clusters(bool restoring, bool review = false);
   void wake_due_clusters();
@@ -94,8 +99,11 @@ class Fleet {
   std::uint64_t epoch_ = 0;
   Recorder recorder_;
   Router router_{recorder_};
-  Queue queue_;
-  Dispatcher dispatcher_{queue_, recorder_};
+  Accounts accounts_;
+  Queue queue_{accounts_.pools()};
+  Advocate advocate_{queue_, accounts_, recorder_, context_};
+  Dispatcher dispatcher_{queue_, accounts_, advocate_, recorder_, context_};
+  bool plan_anew_ = false;                         // The next tick lets every class plan.
   std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
   absl::flat_hash_map<JobId, EngineTime> timer_of_;
   std::map<std::string, Wakeup> cluster_wakeups_;
@@ -103,6 +111,8 @@ class Fleet {
   // Of the tick in progress.
   std::shared_ptr<const Tick> tick_;
   Phase phase_ = Phase::done;
+  bool live_ = false;
+  std::optional<PoolTree> pools_before_;  // If it has changed the pools.
   std::vector<Effect> restoring_;
   std::vector<JobId> asked_jobs_;
   std::vector<std::string> asked_clusters_;

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "core/cluster/placer.hpp"
+#include "core/fleet/accounts.hpp"
 #include "core/job/status.hpp"
 #include "core/migration/corrector.hpp"
 
@@ -16,23 +18,43 @@ std::unique_ptr<ClusterState> revive(const Image& image, const std::string& clus
   return state;
 }
 
-/// Books as many of a gang's tasks as fit, unless all do. Returns how many it has booked.
-std::int32_t book_short_gang(ClusterState& state, const JobLedger& job) {
-  const std::int32_t together = needed_together(job);
-  std::vector<Effect> booked;
-  for (std::int32_t task = 0; together > 1 && task < together; ++task) {
-    auto outcome = state.find(job.spec()->demand, {job.avoid()});
-    auto* found = std::get_if<Found>(&outcome);
-    if (found == nullptr) {
-      return task;
+/// The job's waiting tasks, as many as must go together.
+Order order_of(const JobLedger& job) {
+  Order order{.job = job.spec(), .together = needed_together(job), .avoid = job.avoid()};
+  for (std::int32_t index = 0; index < job.size() && std::ssize(order.attempts) < order.together;
+       ++index) {
+    if (const Task task = job.task(index); task.phase == TaskPhase::waiting) {
+      order.attempts.push_back({index, task.attempts + 1});
+      order.homes.push_back(task.home);
     }
-    // No real attempt has the number 0.
-    const Placed placed{
-        .attempt = {task, 0}, .placement = std::move(found->placement), .job = job.spec()};
-    state.apply(booked.emplace_back(Effect{job.spec()->key, state.name, placed}));
   }
-  state.take_back(booked);
-  return 0;
+  // No real attempt has the number 0.
+  while (std::ssize(order.attempts) < order.together) {
+    order.attempts.push_back({static_cast<std::int32_t>(order.attempts.size()), 0});
+    order.homes.emplace_back();
+  }
+  return order;
+}
+
+/// The pools as the image has them.
+Accounts accounts_of(const Image& image) {
+  Accounts accounts;
+  accounts.set_pools(image.policy.pools);
+  for (const auto& [id, job] : image.jobs) {
+    accounts.set(id, job.holdings(), job.spec(), queued(job) ? job.count(TaskPhase::waiting) : 0);
+  }
+  for (const auto& [job, held] : image.ledger.holds()) {
+    accounts.set_hold(job, &held);
+  }
+  for (const auto& [name, cluster] : image.clusters) {
+    Supply supply;
+    for (const NodeId node : cluster.ledger.all_nodes()) {
+      supply.count(cluster.ledger.node(node), 1);
+    }
+    accounts.set_supply(name, supply.take_news(cluster.ledger).value_or(Amounts{}));
+  }
+  accounts.pools().refresh();
+  return accounts;
 }
 
 }  // namespace
@@ -40,6 +62,9 @@ std::int32_t book_short_gang(ClusterState& state, const JobLedger& job) {
 Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster) {
   const JobLedger& ledger = image.jobs.at(image.ledger.id_of(job));
   const JobSpec& spec = *ledger.spec();
+  const Accounts accounts = accounts_of(image);
+  Order order = order_of(ledger);
+  order.rights = std::make_shared<const Rights>(accounts.pools(), accounts.waiter(spec));
   Survey survey{.demand = spec.demand};
   for (const auto& [name, saved] : image.clusters) {
     if (!cluster.empty() && name != cluster) {
@@ -50,10 +75,7 @@ Survey survey_place(const Image& image, const JobKey& job, const std::string& cl
     if (spec.demand.resources.bandwidth) {
       claims.hold_against(spec.priority);
     }
-    const std::int32_t fitted = book_short_gang(*state, ledger);
-    Survey part = state->survey(spec.demand, {ledger.avoid()});
-    part.gang_fitted = fitted;
-    survey.merge(std::move(part));
+    survey.merge(Placer(*state, order).survey());
   }
   return survey;
 }

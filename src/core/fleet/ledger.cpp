@@ -30,8 +30,25 @@ void FleetLedger::apply(const Effect& effect, EngineTime now) {
             JobId& id = job_ids_[effect.job];
             if (id == 0) {
               id = ++last_job_;
+            } else {
+              kin_.remove(id, *jobs_.at(id));
             }
             jobs_[id] = set.job;
+            kin_.add(id, *set.job);
+          },
+          [&](const RoomHeld& held) {
+            if (held.hold.places.empty()) {
+              holds_.erase(effect.job);
+            } else {
+              holds_[effect.job] = {held.job, effect.cluster, held.hold};
+            }
+          },
+          [&](const PoolsNoticed& noticed) {
+            if (noticed.kind == NoticeKind::reservations_shrunk) {
+              shrunk_.insert(noticed.subject);
+            } else if (noticed.kind == NoticeKind::reservations_restored) {
+              shrunk_.erase(noticed.subject);
+            }
           },
           [&](const Placed& placed) { set_command(effect, {.attempt = placed.attempt}); },
           [&](const Withdrawn& withdrawn) {
@@ -76,6 +93,7 @@ void FleetLedger::clear_command(const JobKey& job, AttemptId attempt) {
 
 void FleetLedger::retire(const JobKey& key, JobState outcome, EngineTime now) {
   if (const auto entry = job_ids_.extract(key)) {
+    kin_.remove(entry.mapped(), *jobs_.at(entry.mapped()));
     jobs_.erase(entry.mapped());
   }
   ended_[key] = outcome;
@@ -103,6 +121,10 @@ const Command* FleetLedger::find_command(DecisionId id) const {
   return lookup(commands_, id);
 }
 
+const HeldFor* FleetLedger::find_hold(const JobKey& key) const {
+  return lookup(holds_, key);
+}
+
 std::optional<DecisionId> FleetLedger::id_of(const Command& command) const {
   const DecisionId* id = lookup(command_ids_, std::pair{command.job, command.attempt});
   return id != nullptr && commands_.at(*id) == command ? std::optional{*id} : std::nullopt;
@@ -117,6 +139,10 @@ std::int64_t FleetLedger::runs_to_forget(EngineTime time) const {
 
 std::vector<JobId> FleetLedger::all_jobs() const {
   return sorted_keys(jobs_);
+}
+
+std::vector<std::string> FleetLedger::all_nodes() const {
+  return sorted_keys(nodes_);
 }
 
 std::vector<DecisionId> FleetLedger::unanswered() const {
@@ -139,6 +165,12 @@ std::string FleetLedger::describe() const {
                                           : "place",
                         command.job, dump(command.attempt));
   }
+  for (const auto& [key, held] : holds_) {
+    text += fmt::format("held for {} in {} {}\n", dump(key), dump(held.cluster), dump(held.hold));
+  }
+  for (const std::string& resource : shrunk_) {
+    text += fmt::format("shrunk {}\n", dump(resource));
+  }
   for (const auto& [time, key] : ended_order_) {
     text += fmt::format("ended {} {} at={}\n", dump(key), to_text(ended_.at(key)), dump(time));
   }
@@ -148,6 +180,7 @@ std::string FleetLedger::describe() const {
 void FleetLedger::reindex() {
   for (const auto& [id, job] : jobs_) {
     job_ids_[job->key] = id;
+    kin_.add(id, *job);
   }
   for (const auto& [id, command] : commands_) {
     command_ids_[{command.job, command.attempt}] = id;

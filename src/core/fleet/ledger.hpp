@@ -9,15 +9,22 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "core/fleet/kin.hpp"
 #include "core/model/effect.hpp"
 
 namespace weir {
 
-/// Jobs are numbered from 1 as they are admitted. Among equal priorities the lowest goes first.
-using JobId = std::uint64_t;
+struct HeldFor {
+  std::shared_ptr<const JobSpec> job;
+  std::string cluster;
+  Hold hold;
+
+  WEIR_FIELDS(job, cluster, hold)
+};
 
 struct Command {
   JobId job = 0;
@@ -40,12 +47,18 @@ class FleetLedger {
   [[nodiscard]] const JobId* find_job(const JobKey& key) const;
   [[nodiscard]] const JobState* find_ended(const JobKey& key) const;
   [[nodiscard]] const Command* find_command(DecisionId id) const;
+  [[nodiscard]] const HeldFor* find_hold(const JobKey& key) const;
 
   [[nodiscard]] JobId id_of(const JobKey& key) const { return job_ids_.at(key); }
   [[nodiscard]] const std::shared_ptr<const JobSpec>& job(JobId id) const { return jobs_.at(id); }
   /// The id under which this very command is still unanswered, if it is.
   [[nodiscard]] std::optional<DecisionId> id_of(const Command& command) const;
   [[nodiscard]] bool migration_paused() const { return migration_paused_; }
+  [[nodiscard]] bool has_nodes() const { return !nodes_.empty(); }
+  [[nodiscard]] const Kin& kin() const { return kin_; }
+  [[nodiscard]] const std::map<JobKey, HeldFor>& holds() const { return holds_; }
+  /// The resources whose reservations were last said to be shrunk.
+  [[nodiscard]] const std::set<std::string>& shrunk() const { return shrunk_; }
   /// Every cluster that has been named, with its number of nodes.
   [[nodiscard]] const std::map<std::string, std::size_t>& clusters() const { return clusters_; }
   /// How many runs ended at or before `time`, or are more than can be remembered.
@@ -53,11 +66,12 @@ class FleetLedger {
 
   // These cost the size of the fleet, and are in a canonical order.
   [[nodiscard]] std::vector<JobId> all_jobs() const;
+  [[nodiscard]] std::vector<std::string> all_nodes() const;
   [[nodiscard]] std::vector<DecisionId> unanswered() const;
   [[nodiscard]] std::string describe() const;
 
   WEIR_FIELDS(clusters_, nodes_, links_, jobs_, last_job_, migration_paused_, commands_, ended_,
-              ended_order_)
+              ended_order_, holds_, shrunk_)
   void reindex();
 
  private:
@@ -77,6 +91,9 @@ class FleetLedger {
   absl::flat_hash_map<std::pair<JobId, AttemptId>, DecisionId> command_ids_;
   absl::flat_hash_map<JobKey, JobState> ended_;
   std::deque<std::pair<EngineTime, JobKey>> ended_order_;
+  std::map<JobKey, HeldFor> holds_;
+  std::set<std::string> shrunk_;
+  Kin kin_;
 };
 
 }  // namespace weir

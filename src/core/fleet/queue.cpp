@@ -1,6 +1,10 @@
 #include "core/fleet/queue.hpp"
 
 #include <algorithm>
+#include <limits>
+
+#include "core/cluster/lifting.hpp"
+#include "core/model/lookup.hpp"
 
 namespace weir {
 
@@ -9,32 +13,40 @@ std::size_t Queue::Entry::waiting() const {
          static_cast<std::size_t>(std::max(wants.job->tasks - wants.first_untouched, 0));
 }
 
+Rank Queue::Entry::rank(JobId job) const {
+  constexpr std::int64_t above_all = std::int64_t{1} << 33;
+  return {-std::int64_t{wants.job->priority} - (wants.job->kind == JobKind::daemon ? above_all : 0),
+          job};
+}
+
 template <typename Edit>
 void Queue::edit(Class& kind, Edit change) {
-  const auto heads = [&]() -> Heads* {
-    if (kind.jobs.empty() || kind.judged) {
-      return nullptr;
-    }
-    return kind.blocked ? &blocked_[kind.blocked->to_ulong()] : &open_;
+  const auto needs = [&] {
+    return kind.blocked ? std::optional{kind.setback.reliefs} : std::nullopt;
   };
-  if (Heads* before = heads()) {
-    before->erase(*kind.jobs.begin());
+  if (!kind.jobs.empty() && !kind.judged) {
+    lanes_.erase(kind.leaf, needs(), *kind.jobs.begin());
+  }
+  if (kind.blocked && kind.setback.full_pool) {
+    stopped_by_[*kind.setback.full_pool].erase(&kind);
   }
   change();
-  if (Heads* after = heads()) {
-    after->emplace(*kind.jobs.begin(), &kind);
+  if (!kind.jobs.empty() && !kind.judged) {
+    lanes_.insert(kind.leaf, needs(), *kind.jobs.begin());
+  }
+  if (kind.blocked && kind.setback.full_pool) {
+    stopped_by_[*kind.setback.full_pool].insert(&kind);
   }
 }
 
-Queue::Class* Queue::first_open() const {
-  const Heads* first = open_.empty() ? nullptr : &open_;
-  for (const auto& [needs, heads] : blocked_) {
-    if ((offered_ & Reliefs{needs}).any() && !heads.empty() &&
-        (first == nullptr || heads.begin()->first < first->begin()->first)) {
-      first = &heads;
-    }
-  }
-  return first != nullptr ? first->begin()->second : nullptr;
+void Queue::open(Class& kind) {
+  edit(kind, [&] { kind.blocked = kind.judged = false; });
+}
+
+void Queue::set_aside(Class& kind) {
+  edit(kind, [&] { kind.blocked = kind.judged = true; });
+  kind.plan_due = false;
+  judged_.insert(&kind);
 }
 
 void Queue::update(JobId job, std::optional<Wants> wants) {
@@ -42,13 +54,16 @@ void Queue::update(JobId job, std::optional<Wants> wants) {
   leave(job, entry);
   if (wants) {
     for (const AttemptId change : std::exchange(wants->changes, {})) {
+      entry.homes.erase(change.task);
       if (change.attempt == 0) {
         entry.next_attempts.erase(change.task);
       } else {
         entry.next_attempts[change.task] = change.attempt;
       }
     }
+    entry.homes.merge(wants->homes);
     entry.wants = std::move(*wants);
+    entry.alone = false;
     join(job, entry);
   }
   if (!wants || entry.waiting() == 0) {
@@ -56,23 +71,46 @@ void Queue::update(JobId job, std::optional<Wants> wants) {
   }
 }
 
+void Queue::regroup() {
+  shapes_.clear();
+  judged_.clear();
+  stopped_by_.clear();
+  priorities_.clear();
+  lanes_.clear();
+  waiting_jobs_ = 0;
+  for (const JobId job : sorted_keys(entries_)) {
+    Entry& entry = entries_.at(job);
+    entry.kind.reset();
+    entry.alone = false;
+    join(job, entry);
+  }
+}
+
 void Queue::join(JobId job, Entry& entry) {
-  if (entry.waiting() < static_cast<std::size_t>(entry.wants.together)) {
+  const Wants& wants = entry.wants;
+  if (wants.gated || entry.waiting() < static_cast<std::size_t>(wants.together)) {
     return;
   }
-  const auto place =
-      classes_.try_emplace({entry.wants.job->demand, entry.wants.together, entry.wants.cluster})
-          .first;
-  entry.kind = place;
-  Class& kind = place->second;
+  const JobSpec& spec = *wants.job;
+  const bool alone = entry.alone || wants.held || !entry.homes.empty() || spec.layout != Layout{};
+  const auto [shape, added] = shapes_.try_emplace(
+      {spec.demand, wants.together, wants.cluster, magnitude_of(spec.duration), alone ? job : 0});
+  if (added) {
+    shape->second.number = ++last_shape_;
+  }
+  const PoolId leaf = pools_.tree().leaf_of(spec.pool);
+  Class& kind = shape->second.classes[{leaf, spec.preemptible && pools_.tree().has_pools()}];
+  entry.kind = {shape, &kind};
+  kind.leaf = leaf;
   ++kind.members;
   ++waiting_jobs_;
+  ++priorities_[spec.priority];
   kind.untold.insert(job);
   edit(kind, [&] {
     kind.jobs.insert(entry.rank(job));
-    kind.blocked.reset();  // The job's verdict must have today's numbers.
-    kind.judged = false;
+    kind.blocked = kind.judged = false;  // The job's verdict must have today's numbers.
   });
+  kind.plan_due |= kind.jobs.begin()->job == job;
 }
 
 void Queue::leave(JobId job, Entry& entry) {
@@ -80,28 +118,82 @@ void Queue::leave(JobId job, Entry& entry) {
   if (!place) {
     return;
   }
-  Class& kind = (*place)->second;
-  --kind.members;
+  const auto [shape, kind] = *place;
+  --kind->members;
   --waiting_jobs_;
-  kind.untold.erase(job);
-  edit(kind, [&] { kind.jobs.erase(entry.rank(job)); });
-  if (kind.members == 0) {
-    judged_.erase(&kind);
-    classes_.erase(*place);
+  if (--priorities_.at(entry.wants.job->priority) == 0) {
+    priorities_.erase(entry.wants.job->priority);
+  }
+  kind->untold.erase(job);
+  edit(*kind, [&, kind = kind] {
+    kind->jobs.erase(entry.rank(job));
+    kind->blocked &= kind->members > 0;
+  });
+  if (kind->members == 0) {
+    judged_.erase(kind);
+    shape->second.classes.erase(
+        {kind->leaf, entry.wants.job->preemptible && pools_.tree().has_pools()});
+    if (shape->second.classes.empty()) {
+      shapes_.erase(shape);
+    }
   }
 }
 
-std::pair<JobId, Order> Queue::take(std::size_t most_tasks) {
-  Class& kind = *first_open();
-  const Rank rank = *kind.jobs.begin();
-  edit(kind, [&] { kind.jobs.erase(rank); });
+void Queue::reopen(Reliefs reliefs) {
+  for (const JobId head : lanes_.needing(reliefs)) {
+    open(class_of(head));
+  }
+  for (Class* kind : judged_) {
+    if (kind->blocked && (kind->setback.reliefs & reliefs).any()) {
+      open(*kind);
+    }
+  }
+}
 
-  const Entry& entry = entries_.at(rank.job);
+void Queue::reopen(PoolId leaf) {
+  for (const PoolId pool : pools_.tree().pool(leaf).line) {
+    for (const std::set<Class*>* stopped = lookup(stopped_by_, pool);
+         stopped != nullptr && !stopped->empty();) {
+      open(**stopped->begin());
+    }
+  }
+}
+
+void Queue::reopen_to_plan(const Test& test) {
+  for (auto& [key, shape] : shapes_) {
+    for (auto& [lane, kind] : shape.classes) {
+      const JobId head = kind.jobs.begin()->job;
+      if ((!kind.blocked || kind.setback.for_want_of_room) && test(head, wants(head))) {
+        kind.plan_due = true;
+        open(kind);
+      }
+    }
+  }
+}
+
+std::size_t Queue::waiting(JobId job) const {
+  const Entry* entry = lookup(entries_, job);
+  return entry != nullptr && entry->kind ? entry->waiting() : 0;
+}
+
+std::optional<std::int32_t> Queue::top_priority() const {
+  return priorities_.empty() ? std::nullopt : std::optional{priorities_.rbegin()->first};
+}
+
+JobId Queue::take() {
+  const Rank rank = lanes_.first_open(offered_);
+  Class& kind = class_of(rank.job);
+  edit(kind, [&] { kind.jobs.erase(rank); });
+  return rank.job;
+}
+
+Order Queue::order_of(JobId job, std::size_t most_tasks) const {
+  const Entry& entry = entries_.at(job);
   const Wants& wants = entry.wants;
-  const std::size_t size =
-      std::min(entry.waiting(), std::max(most_tasks, static_cast<std::size_t>(wants.together)));
   Order order{
       .job = wants.job, .together = wants.together, .avoid = wants.avoid, .cluster = wants.cluster};
+  order.most = std::max(most_tasks, static_cast<std::size_t>(wants.together));
+  const std::size_t size = std::min(entry.waiting(), order.most + entry.homes.size());
   auto touched = entry.next_attempts.begin();
   for (std::int32_t untouched = wants.first_untouched; order.attempts.size() < size;) {
     if (touched != entry.next_attempts.end()) {
@@ -110,64 +202,83 @@ std::pair<JobId, Order> Queue::take(std::size_t most_tasks) {
     } else {
       order.attempts.push_back({untouched++, 1});
     }
+    if (!entry.homes.empty()) {
+      const std::string* home = lookup(entry.homes, order.attempts.back().task);
+      order.homes.push_back(home != nullptr ? *home : "");
+    }
   }
-  return {rank.job, std::move(order)};
+  return order;
 }
 
-void Queue::put_back(JobId job, std::size_t placed, const std::string& cluster) {
+void Queue::put_back(JobId job) {
+  Class& kind = class_of(job);
+  edit(kind, [&] { kind.jobs.insert(entries_.at(job).rank(job)); });
+}
+
+void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster) {
   Entry& entry = entries_.at(job);
   leave(job, entry);
-  for (; placed > 0 && !entry.next_attempts.empty(); --placed) {
-    entry.next_attempts.erase(entry.next_attempts.begin());
+  for (const AttemptId attempt : placed) {
+    entry.homes.erase(attempt.task);
+    entry.wants.first_untouched += entry.next_attempts.erase(attempt.task) > 0 ? 0 : 1;
   }
-  entry.wants.first_untouched += static_cast<std::int32_t>(placed);
   entry.wants.together = 1;
   entry.wants.cluster = entry.wants.job->min_tasks > 1 ? cluster : "";
+  entry.wants.drop.reset();
+  entry.wants.since.reset();
   join(job, entry);
   if (entry.waiting() == 0) {
     entries_.erase(job);
   }
 }
 
-void Queue::put_back(JobId job, const Miss& miss) {
-  const Entry& entry = entries_.at(job);
-  Class& kind = entry.kind.value()->second;
-  if (!kind.judged) {
-    kind.verdict = miss.status();
-    if (!entry.wants.cluster.empty()) {
-      kind.verdict.message += "; only cluster " + entry.wants.cluster + " has the rest of its gang";
+void Queue::put_back(JobId job, Setback setback, const Test& would_plan) {
+  Entry& entry = entries_.at(job);
+  if (setback.personal && !std::exchange(entry.alone, true)) {
+    leave(job, entry);
+    join(job, entry);
+  }
+  const auto [shape, kind] = entry.kind.value();
+  if (kind->judged) {
+    setback.verdict = kind->setback.verdict;
+  }
+  edit(*kind, [&, kind = kind] {
+    kind->jobs.insert(entry.rank(job));
+    kind->setback = std::move(setback);
+  });
+  set_aside(*kind);
+  if (kind->setback.full_pool) {
+    return;
+  }
+  for (auto& [lane, other] : shape->second.classes) {
+    if (!other.judged && !other.jobs.empty() && other.untold.empty() &&
+        other.told == kind->setback.verdict.reason &&
+        !(other.plan_due && would_plan(other.jobs.begin()->job, wants(other.jobs.begin()->job)))) {
+      edit(other,
+           [&, kind = kind, &other = other] { other.setback.reliefs = kind->setback.reliefs; });
+      set_aside(other);
     }
   }
-  edit(kind, [&] {
-    kind.jobs.insert(entry.rank(job));
-    kind.blocked = miss.reliefs();
-    kind.judged = true;
-  });
-  judged_.insert(&kind);
 }
 
 std::map<JobId, JobStatus> Queue::close() {
-  for (const auto& [needs, heads] : blocked_) {
-    while ((offered_ & Reliefs{needs}).any() && !heads.empty()) {
-      Class& kind = *heads.begin()->second;
-      edit(kind, [&] { kind.blocked.reset(); });
-    }
+  for (const JobId head : lanes_.needing(std::exchange(offered_, {}))) {
+    open(class_of(head));
   }
-  offered_.reset();
-
   std::map<JobId, JobStatus> verdicts;
   for (Class* kind : std::exchange(judged_, {})) {
     if (!kind->judged) {
       continue;
     }
     edit(*kind, [&] { kind->judged = false; });
-    if (std::exchange(kind->told, kind->verdict.reason) != kind->verdict.reason) {
+    const JobStatus& verdict = kind->setback.verdict;
+    if (std::exchange(kind->told, verdict.reason) != verdict.reason) {
       for (const Rank& rank : kind->jobs) {
-        verdicts.emplace(rank.job, kind->verdict);
+        verdicts.emplace(rank.job, verdict);
       }
     }
     for (const JobId job : std::exchange(kind->untold, {})) {
-      verdicts.emplace(job, kind->verdict);
+      verdicts.emplace(job, verdict);
     }
   }
   return verdicts;

@@ -1,91 +1,142 @@
-// The waiting work, indexed by class and by what blocks each class.
+// The waiting work, in classes of jobs that would fare alike.
 #pragma once
 
 #include <absl/container/node_hash_map.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
-#include "core/cluster/messages.hpp"
-#include "core/fleet/ledger.hpp"
+#include "core/cluster/order.hpp"
+#include "core/fleet/lanes.hpp"
 #include "core/job/messages.hpp"
 
 namespace weir {
+
+/// Why a job's tasks stay in the queue.
+struct Setback {
+  JobStatus verdict;
+  Reliefs reliefs = only(Relief::fleet);
+  std::optional<PoolId> full_pool;  // Where set, it is this pool's quota that stops it.
+  bool for_want_of_room = false;    // The end of other tasks could cure it.
+  bool personal = false;            // It says nothing of the other jobs of its class.
+};
 
 /// A class that found no place is set aside whole, and costs nothing until something that it
 /// lacked has grown or one of its jobs has changed.
 class Queue {
  public:
+  /// Is given the first job of a class.
+  using Test = std::function<bool(JobId, const Wants&)>;
+
+  explicit Queue(const Pools& pools) : pools_(pools), lanes_(pools) {}
+
   /// None takes the job out. Otherwise its class is reopened, and it is owed a verdict.
   void update(JobId job, std::optional<Wants> wants);
+  /// Forms the classes anew for a changed tree of pools.
+  void regroup();
   /// While these are on offer, the classes that they could help are open too. This takes no time,
   /// so the offer can be narrowed as soon as the room is taken.
   void offer(Reliefs reliefs) { offered_ = reliefs; }
+  /// Opens the classes that these could help, also those that were tried in this tick.
+  void reopen(Reliefs reliefs);
+  /// Opens the classes that are stopped by the quota of this leaf, or of a pool above it.
+  void reopen(PoolId leaf);
+  /// Opens the classes that lack room and pass the test, and lets them plan.
+  void reopen_to_plan(const Test& test);
 
   /// Whether any class is open.
-  [[nodiscard]] bool has_work() const { return first_open() != nullptr; }
+  [[nodiscard]] bool has_work() const { return lanes_.any_open(offered_); }
   [[nodiscard]] std::size_t waiting_jobs() const { return waiting_jobs_; }
+  /// How many of its tasks stand in the queue.
+  [[nodiscard]] std::size_t waiting(JobId job) const;
+  [[nodiscard]] const Wants& wants(JobId job) const { return entries_.at(job).wants; }
+  /// Whether it is new at the head of its class, or was let plan, and has not missed since.
+  [[nodiscard]] bool plan_is_due(JobId job) const { return class_of(job).plan_due; }
+  /// Whether another pool has an open class.
+  [[nodiscard]] bool has_rivals(JobId job) const {
+    return lanes_.any_open_beside(class_of(job).leaf, offered_);
+  }
+  /// Equal for jobs that differ only in their pool and their priority.
+  [[nodiscard]] std::uint64_t shape_of(JobId job) const {
+    return entries_.at(job).kind.value().first->second.number;
+  }
+  [[nodiscard]] std::optional<std::int32_t> top_priority() const;
 
-  /// Takes out the first job of the open classes, by priority and then by age. The order holds at
-  /// most `most_tasks`, or as many as must go together. Every job taken has to be put back.
-  std::pair<JobId, Order> take(std::size_t most_tasks);
-  /// For a job whose first `placed` attempts found places in `cluster`.
-  void put_back(JobId job, std::size_t placed, const std::string& cluster);
-  /// For a job that found no place. Its class is set aside.
-  void put_back(JobId job, const Miss& miss);
+  /// Takes out the first job of the open classes. Every job taken has to be put back.
+  JobId take();
+  /// It holds at most `most_tasks`, or as many as must go together; or all, if any has a home.
+  [[nodiscard]] Order order_of(JobId job, std::size_t most_tasks) const;
+  /// For a job that was not tried.
+  void put_back(JobId job);
+  /// For a job whose attempts, some of an order's, found places in `cluster`.
+  void put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster);
+  /// For a job that found no place. Its class is set aside; and so are those of its shape in other
+  /// pools that have missed for the same reason before, unless they pass `would_plan`.
+  void put_back(JobId job, Setback setback, const Test& would_plan);
 
   /// Ends the tick's offer; a class that it opened and that was not tried stays open. Returns the
   /// jobs that have yet to hear why they wait.
   std::map<JobId, JobStatus> close();
 
  private:
-  struct Rank {
-    std::int64_t urgency = 0;  // The priority, negated.
-    JobId job = 0;
-
-    auto operator<=>(const Rank&) const = default;
-  };
   struct Class {
+    PoolId leaf = 0;
     std::set<Rank> jobs;
     std::size_t members = 0;  // Also those that are taken out.
     std::set<JobId> untold;
-    std::optional<Reliefs> blocked;
+    bool blocked = false;
     bool judged = false;  // Blocked in this tick, so that no offer opens it.
-    JobStatus verdict;
+    bool plan_due = true;
+    Setback setback;             // The last.
     Reason told = Reason::none;  // What the jobs not in `untold` have heard.
   };
-  using Classes = std::map<std::tuple<Demand, std::int32_t, std::string>, Class>;
-  using Heads = std::map<Rank, Class*>;  // The first job of each class.
+  struct Shape {
+    std::uint64_t number = 0;
+    std::map<std::pair<PoolId, bool>, Class> classes;  // By leaf, and whether they are preemptible.
+  };
+  /// The demand, how many go together, their cluster, the magnitude of their duration, and the job
+  /// if it is in a class of its own.
+  using Shapes = std::map<std::tuple<Demand, std::int32_t, std::string, int, JobId>, Shape>;
   struct Entry {
     Wants wants;
     std::map<std::int32_t, std::int32_t> next_attempts;  // Of the touched tasks that wait.
-    std::optional<Classes::iterator> kind;               // While enough of its tasks wait.
+    std::map<std::int32_t, std::string> homes;           // Of some of those.
+    bool alone = false;
+    std::optional<std::pair<Shapes::iterator, Class*>> kind;  // While enough of its tasks wait.
 
     [[nodiscard]] std::size_t waiting() const;
-    [[nodiscard]] Rank rank(JobId job) const { return {-std::int64_t{wants.job->priority}, job}; }
+    [[nodiscard]] Rank rank(JobId job) const;
   };
 
-  [[nodiscard]] Class* first_open() const;
+  [[nodiscard]] Class& class_of(JobId job) const { return *entries_.at(job).kind.value().second; }
   void join(JobId job, Entry& entry);
   void leave(JobId job, Entry& entry);
+  void open(Class& kind);
+  void set_aside(Class& kind);
   /// Every change to a class's first job, or to its being blocked, goes through here.
   template <typename Edit>
   void edit(Class& kind, Edit change);
 
+  const Pools& pools_;
   absl::node_hash_map<JobId, Entry> entries_;
-  Classes classes_;
+  Shapes shapes_;
+  std::uint64_t last_shape_ = 0;
   std::size_t waiting_jobs_ = 0;
-  Heads open_;
-  std::map<unsigned long, Heads> blocked_;  // By the reliefs that could help.
+  std::map<std::int32_t, std::int64_t> priorities_;  // How many of those jobs have each.
+  Lanes lanes_;
   Reliefs offered_;
-  std::set<Class*> judged_;  // Its order reaches no decision: the verdicts are sorted anew.
+  // Their order reaches no decision: the verdicts are sorted anew.
+  std::set<Class*> judged_;
+  std::map<PoolId, std::set<Class*>> stopped_by_;
 };
 
 }  // namespace weir

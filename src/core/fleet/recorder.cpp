@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/fleet/tidings.hpp"
 #include "core/model/projection.hpp"
 
 namespace weir {
@@ -15,12 +16,16 @@ void Recorder::open(std::uint64_t tick, EngineTime now) {
 void Recorder::record(Effect effect, Author author) {
   publish(effect);
   apply(effect, author);
+  spread_tidings(ledger_, effect, mail_.jobs);
   outcome_.effects.push_back(std::move(effect));
 }
 
 void Recorder::restore(Effect effect) {
   if (auto* placed = std::get_if<Placed>(&effect.change)) {
     placed->job = ledger_.job(ledger_.id_of(effect.job));
+  } else if (auto* held = std::get_if<RoomHeld>(&effect.change);
+             held != nullptr && !held->hold.places.empty()) {
+    held->job = ledger_.job(ledger_.id_of(effect.job));
   }
   apply(effect, Author::fleet);
 }

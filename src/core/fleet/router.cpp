@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "core/fleet/service_class.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/overloaded.hpp"
 
@@ -12,38 +11,45 @@ namespace weir {
 
 using Subject = Recency::Subject;
 
-void Router::route_job_events(const Tick& tick, const Policy& policy, std::size_t waiting_jobs) {
+void Router::route_job_events(const Tick& tick, const Policy& policy, const PoolTree& pools,
+                              std::size_t waiting_jobs) {
+  Admission admission(recorder_.ledger(), pools, policy);
   std::int64_t waiting_room =
       policy.placement.max_waiting_jobs - static_cast<std::int64_t>(waiting_jobs);
   recency_.forget_old(tick.now.engine);
   for (std::size_t index = 0; index < tick.events.size(); ++index) {
-    std::visit(Overloaded{
-                   [&](const Submit&) { submit(tick, index, policy, waiting_room); },
-                   [&](const Finish& finish) { to_job(tick, index, finish.job); },
-                   [&](const Cancel& cancel) { to_job(tick, index, cancel.job); },
-                   [&](const Ack& ack) {
-                     // With no such command, the ack is a repeat or has come too late.
-                     if (const Command* command = recorder_.ledger().find_command(ack.decision)) {
-                       recorder_.mail().jobs[command->job].inputs.emplace_back(
-                           Answer{&ack, command->attempt, command->release, command->step});
-                     }
-                   },
-                   [](const auto&) {},
-               },
-               tick.events[index].payload);
+    std::visit(
+        Overloaded{
+            [&](const Submit&) { submit(tick, index, admission, waiting_room); },
+            [&](const Finish& finish) { to_job(tick, index, admission, finish.job, "finish.job"); },
+            [&](const Cancel& cancel) { to_job(tick, index, admission, cancel.job, "cancel.job"); },
+            [&](const Rollback& rollback) {
+              to_job(tick, index, admission, rollback.job, "rollback.job");
+            },
+            [&](const Ack& ack) {
+              // With no such command, the ack is a repeat or has come too late.
+              if (const Command* command = recorder_.ledger().find_command(ack.decision)) {
+                recorder_.mail().jobs[command->job].inputs.emplace_back(
+                    Answer{&ack, command->attempt, command->release, command->step});
+              }
+            },
+            [](const auto&) {},
+        },
+        tick.events[index].payload);
   }
 }
 
-void Router::submit(const Tick& tick, std::size_t index, const Policy& policy,
+void Router::submit(const Tick& tick, std::size_t index, Admission& admission,
                     std::int64_t& waiting_room) {
   const Event& event = tick.events[index];
   const auto& given = std::get<Submit>(event.payload).job;
-  const std::shared_ptr<const JobSpec> job = with_service_class(given, policy);
-  if (!job) {
+  auto examined = admission.examine(given, event.scope);
+  if (auto* objection = std::get_if<Objection>(&examined)) {
     recorder_.refuse(
-        {index, given->key, "submit.service_class", unknown_service_class(*given, policy)});
+        {index, given->key, std::move(objection->field), std::move(objection->message)});
     return;
   }
+  const auto& job = std::get<std::shared_ptr<const JobSpec>>(examined);
   const JobId* live = recorder_.ledger().find_job(job->key);
   if (const JobState* outcome = recorder_.ledger().find_ended(job->key)) {
     recorder_.refuse(refuse_ended_run(index, job->key, *outcome));
@@ -54,6 +60,7 @@ void Router::submit(const Tick& tick, std::size_t index, const Policy& policy,
              recency_.outdates(key, event.time) || !submits_.admit(key, event.time, tick.now)) {
     return;
   } else if (live != nullptr) {
+    admission.note_update(job);
     recorder_.mail().jobs[*live].inputs.emplace_back(JobEvent{&event, index, job});
   } else {
     --waiting_room;
@@ -74,22 +81,25 @@ void Router::note_submits(const Tick& tick) {
   }
 }
 
-/// For a finish or a cancel.
-void Router::to_job(const Tick& tick, std::size_t index, const JobKey& key) {
+void Router::to_job(const Tick& tick, std::size_t index, const Admission& admission,
+                    const JobKey& key, const std::string& field) {
   const Event& event = tick.events[index];
   const bool cancel = std::holds_alternative<Cancel>(event.payload);
-  if (const JobId* job = recorder_.ledger().find_job(key)) {
+  if (auto objection = admission.out_of_scope(key, event.scope)) {
+    recorder_.refuse({index, key, field, *std::move(objection)});
+  } else if (const JobId* job = recorder_.ledger().find_job(key)) {
     recorder_.mail().jobs[*job].inputs.emplace_back(JobEvent{&event, index});
   } else if (recorder_.ledger().find_ended(key) != nullptr) {
     return;
-  } else if (cancel && !key.run.empty()) {
+  } else if (cancel && !key.run.empty() && event.scope.empty()) {
     // It may have overtaken its submit. Without a run, it could as well be meant for an old job.
+    // From a team's topic, it could bar the name of another team's run.
     record(
         {.job = key,
          .change = StatusSet{{JobState::cancelled, Reason::none, "cancelled before any submit"}}});
     record({.job = key, .change = JobRetired{JobState::cancelled}});
   } else {
-    recorder_.refuse({index, key, cancel ? "cancel.job" : "finish.job",
+    recorder_.refuse({index, key, field,
                       fmt::format("{} is not known{}", to_text(key),
                                   key.run.empty() ? "; if it has a `run`, give that too" : "")});
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "core/fleet/admission.hpp"
 #include "core/fleet/recency.hpp"
 #include "core/fleet/recorder.hpp"
 
@@ -17,7 +18,8 @@ class Router {
  public:
   explicit Router(Recorder& recorder) : recorder_(recorder) {}
 
-  void route_job_events(const Tick& tick, const Policy& policy, std::size_t waiting_jobs);
+  void route_job_events(const Tick& tick, const Policy& policy, const PoolTree& pools,
+                        std::size_t waiting_jobs);
   /// Once the jobs have answered: the journal lacks a submit that was refused, so a restore would
   /// not know of it.
   void note_submits(const Tick& tick);
@@ -34,10 +36,12 @@ class Router {
   void load(const Recency& recency) { recency_ = recency; }
 
  private:
-  void submit(const Tick& tick, std::size_t index, const Policy& policy,
+  void submit(const Tick& tick, std::size_t index, Admission& admission,
               std::int64_t& waiting_room);
   void drain(const Tick& tick, std::size_t index);
-  void to_job(const Tick& tick, std::size_t index, const JobKey& key);
+  /// For a finish, a cancel or a rollback.
+  void to_job(const Tick& tick, std::size_t index, const Admission& admission, const JobKey& key,
+              const std::string& field);
   bool may_join(std::size_t index, const std::string& kind, const std::string& name,
                 const std::string& cluster, const std::string* present);
   void route_sample(const Event& event, std::size_t index);

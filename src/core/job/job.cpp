@@ -7,6 +7,7 @@
 
 #include "core/job/pauses.hpp"
 #include "core/job/status.hpp"
+#include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
 
@@ -36,6 +37,8 @@ JobReply Job::handle(const JobRequest& request) {
   }
   if (request.mode == JobRequest::Mode::live) {
     fire_timers();  // After the inputs: an ack that comes at the deadline is in time.
+    advance_upgrade();
+    mend_gang();
     settle(request.verdict);
   }
   summarise();
@@ -49,12 +52,16 @@ void Job::take(const JobInput& input) {
                  [&](const Answer& given) { answer(given); },
                  [&](const Loss& loss) { lose(loss); },
                  [&](const Finding& finding) { take_finding(finding); },
+                 [&](const ParentEnded& ended) { hear_of_parent(ended); },
+                 [&](const NodeMatch& match) { follow_node(match); },
                  [&](const JobEvent& routed) {
                    const auto& payload = routed.event->payload;
                    if (routed.job) {
                      update(routed.job, routed.index);
                    } else if (const auto* finished = std::get_if<Finish>(&payload)) {
                      finish(*finished, routed.index);
+                   } else if (std::holds_alternative<Rollback>(payload)) {
+                     roll_back(routed.index);
                    } else {
                      cancel();
                    }
@@ -63,7 +70,7 @@ void Job::take(const JobInput& input) {
              input);
 }
 
-/// Running attempts keep what they booked; a new demand applies from the next placement.
+/// The running attempts of a batch job keep what they booked. Those of other work are upgraded.
 void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
   if (const auto outcome = ledger_.outcome()) {
     reply_.refused.push_back(refuse_ended_run(index, job->key, *outcome));
@@ -72,7 +79,8 @@ void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
   if (*job == *ledger_.spec()) {
     return;
   }
-  for (std::int32_t task = job->tasks; task < ledger_.rows(); ++task) {
+  for (std::int32_t task = job->tasks; job->kind != JobKind::daemon && task < ledger_.rows();
+       ++task) {
     if (const auto live = live_attempt(task)) {
       stop_attempt(*live,
                    {ReleaseCause::resized, fmt::format("the job now has {} tasks", job->tasks)});
@@ -87,57 +95,20 @@ void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
       emit(MigratableSet{id, job->migratable}, attempt.cluster);
     }
   }
+  const bool upgrades = job->kind != JobKind::batch && !same_tasks(*job, *ledger_.spec());
   emit(JobSet{job});
-}
-
-void Job::finish(const Finish& finish, std::size_t index) {
-  if (ledger_.outcome()) {
-    return;
+  if (upgrades) {
+    begin_upgrade(false);
+  } else if (job->kind == JobKind::batch && ledger_.upgrade() != Upgrade{}) {
+    emit(UpgradeSet{});
   }
-  const JobSpec& job = *ledger_.spec();
-  if (!finish.task && finish.attempt) {
-    for (std::int32_t task = 0; task < std::min(ledger_.rows(), job.tasks); ++task) {
-      finish_task(task, finish);
-    }
-  } else if (!finish.task) {
-    for (std::int32_t task = 0; task < ledger_.rows(); ++task) {
-      if (const auto live = live_attempt(task)) {
-        end_attempt(*live);
-      }
-    }
-    emit(TasksEnded{std::nullopt, finish.error});
-  } else if (*finish.task < job.tasks) {
-    finish_task(*finish.task, finish);
-  } else if (*finish.task >= ledger_.rows()) {
-    reply_.refused.push_back({index, job.key, "finish.task",
-                              fmt::format("{} has no task {}: its tasks are 0 to {}",
-                                          to_text(job.key), *finish.task, job.tasks - 1)});
-  }
-}
-
-void Job::finish_task(std::int32_t index, const Finish& finish) {
-  const Task task = ledger_.task(index);
-  if (task.phase == TaskPhase::ended || finish.attempt.value_or(task.attempts) != task.attempts) {
-    return;
-  }
-  if (const auto live = live_attempt(index)) {
-    end_attempt(*live);
-  } else if (task.attempts > 0 && !finish.error.empty()) {
-    // An attempt that Weir had given up on can still succeed. If it fails, that is no news.
-    return;
-  }
-  emit(TasksEnded{index, finish.error});
 }
 
 void Job::cancel() {
   if (ledger_.outcome()) {
     return;
   }
-  for (std::int32_t task = 0; task < ledger_.rows(); ++task) {
-    if (const auto live = live_attempt(task)) {
-      stop_attempt(*live, {ReleaseCause::cancelled, "the job was cancelled"});
-    }
-  }
+  stop_all({ReleaseCause::cancelled, "the job was cancelled"});
   emit(JobClosed{JobState::cancelled});
 }
 
@@ -157,7 +128,8 @@ void Job::answer(const Answer& answer) {
   if (!ack.error.empty()) {
     if (!answer.to_release) {  // A refused release stays booked, and is repeated when due.
       emit(Freed{answer.attempt}, attempt.cluster);
-      back_off(answer.attempt.task, attempt.node, "refused it: " + ack.error);
+      back_off(answer.attempt.task, attempt, ledger_.task(answer.attempt.task).setbacks,
+               "refused it: " + ack.error);
     }
   } else if (ack.pending) {
     slow_start_ |= !answer.to_release;
@@ -209,7 +181,11 @@ void Job::fire_timers() {
     // Silence is not refusal: the node may yet start the task, so the booking stays.
     const std::string timeout = to_text(context_->policy->placement.ack_timeout);
     withdraw(id, {ReleaseCause::timed_out, "the place was not acked within " + timeout});
-    back_off(id.task, attempt.node, "did not answer within " + timeout);
+    back_off(id.task, attempt, ledger_.task(id.task).setbacks, "did not answer within " + timeout);
+  }
+  const EngineTime too_long_ago = context_->now.engine - context_->policy->placement.home_wait;
+  while (!ledger_.away().empty() && ledger_.away().begin()->first <= too_long_ago) {
+    emit(HomeSet{ledger_.away().begin()->second, {}});
   }
 }
 
@@ -218,7 +194,9 @@ void Job::settle(const std::optional<JobStatus>& verdict) {
   if (!status) {
     return;
   }
-  if (drop_time().value_or(EngineTime::max()) <= context_->now.engine) {
+  // Once others have been evicted for it, it is not dropped.
+  if (drop_time().value_or(EngineTime::max()) <= context_->now.engine &&
+      status->reason != Reason::preempting) {
     status->state = JobState::dropped;
     status->message =
         fmt::format("had no place within its max_wait of {}: {}",
@@ -245,22 +223,21 @@ void Job::summarise() {
   if (reply_.retired) {
     return;  // Its actor ends, so nothing may wake it.
   }
-  if (const auto timer = ledger_.first_timer()) {
-    reply_.wake = timer->first;
-  }
-  // A job whose drop is overdue is in the queue, and is dropped when it hears its verdict.
-  if (const auto drop = drop_time(); drop && *drop > context_->now.engine) {
-    reply_.wake = std::min(*drop, reply_.wake.value_or(*drop));
-  }
-
+  reply_.wake = next_wake();
+  reply_.holdings = ledger_.holdings();
   const std::vector<std::int32_t> changed = ledger_.take_changed_rows();
   if (ledger_.outcome()) {
     return;
   }
-  Wants& wants = reply_.wants.emplace(Wants{.job = ledger_.spec(),
-                                            .first_untouched = ledger_.rows(),
-                                            .together = needed_together(ledger_),
-                                            .avoid = ledger_.avoid()});
+  const bool daemon = ledger_.spec()->kind == JobKind::daemon;
+  Wants& wants =
+      reply_.wants.emplace(Wants{.job = ledger_.spec(),
+                                 .first_untouched = daemon ? limits::tasks_per_job : ledger_.rows(),
+                                 .together = needed_together(ledger_),
+                                 .avoid = ledger_.avoid(),
+                                 .gated = !ledger_.awaited_parents().empty(),
+                                 .since = ledger_.waiting_since(),
+                                 .drop = drop_time()});
   if (wants.job->min_tasks > 1) {
     const auto& attempts = ledger_.attempts();
     const auto live =
@@ -269,9 +246,33 @@ void Job::summarise() {
   }
   for (const std::int32_t index : changed) {
     const Task task = ledger_.task(index);
-    const bool waits = task.phase == TaskPhase::waiting && index < wants.job->tasks;
+    const bool waits = task.phase == TaskPhase::waiting && index < ledger_.size();
     wants.changes.push_back({index, waits ? task.attempts + 1 : 0});
+    if (waits && !task.home.empty()) {
+      wants.homes[index] = task.home;
+    }
   }
+}
+
+std::optional<EngineTime> Job::next_wake() const {
+  std::optional<EngineTime> wake;
+  const auto consider = [&](std::optional<EngineTime> time) {
+    wake = time && wake ? std::min(time, wake) : std::max(time, wake);
+  };
+  if (const auto timer = ledger_.first_timer()) {
+    consider(timer->first);
+  }
+  // A job whose drop is overdue is in the queue, and is dropped when it hears its verdict.
+  if (drop_time() > context_->now.engine) {
+    consider(drop_time());
+  }
+  if (!ledger_.away().empty()) {
+    consider(ledger_.away().begin()->first + context_->policy->placement.home_wait);
+  }
+  if (ledger_.upgrade().phase == UpgradePhase::rolling && !ledger_.outcome()) {
+    consider(batch_ready_time());
+  }
+  return wake;
 }
 
 std::optional<AttemptId> Job::live_attempt(std::int32_t task) const {
@@ -284,8 +285,7 @@ std::optional<AttemptId> Job::live_attempt(std::int32_t task) const {
 
 std::optional<EngineTime> Job::drop_time() const {
   const std::optional<Duration> max_wait = ledger_.spec()->max_wait;
-  if (!max_wait || ledger_.outcome() ||
-      ledger_.count(TaskPhase::placing) + ledger_.count(TaskPhase::running) > 0) {
+  if (!max_wait || ledger_.outcome() || ledger_.live() > 0 || !ledger_.awaited_parents().empty()) {
     return std::nullopt;
   }
   return ledger_.idle_since() + *max_wait;
@@ -314,15 +314,26 @@ void Job::stop_attempt(AttemptId id, const Why& why) {
 void Job::withdraw(AttemptId id, Why why) {
   const Attempt& attempt = ledger_.attempts().at(id);
   const Duration pause = repeat_pause(context_->policy->placement.ack_timeout, attempt.releases);
-  emit(Withdrawn{id, attempt.node, why.cause, std::move(why.message), context_->now.engine + pause},
+  const bool graceful = why.cause == ReleaseCause::preempted || why.cause == ReleaseCause::upgraded;
+  const Duration grace = graceful ? context_->policy->preemption.grace : Duration{};
+  emit(Withdrawn{id, attempt.node, why.cause, std::move(why.message),
+                 context_->now.engine + grace + pause, grace},
        attempt.cluster);
 }
 
-void Job::back_off(std::int32_t task, const std::string& node, const std::string& why) {
-  const PlacementPolicy& policy = context_->policy->placement;
-  const Duration pause = doubled(policy.backoff, ledger_.task(task).setbacks, policy.max_backoff);
-  emit(BackedOff{task, context_->now.engine + pause, node,
-                 fmt::format("the next attempt is in {}; node {} {}", to_text(pause), node, why)});
+void Job::stop_all(const Why& why) {
+  for (std::int32_t task = 0; task < ledger_.rows(); ++task) {
+    if (const auto live = live_attempt(task)) {
+      stop_attempt(*live, why);
+    }
+  }
+}
+
+void Job::restart(std::int32_t task, const Why& why) {
+  if (const auto live = live_attempt(task)) {
+    stop_attempt(*live, why);
+    emit(Requeued{task});
+  }
 }
 
 void Job::emit(Change change, std::string cluster) {

@@ -24,14 +24,13 @@ class Job {
 
   void take(const JobInput& input);
   void update(const std::shared_ptr<const JobSpec>& job, std::size_t index);
-  void finish(const Finish& finish, std::size_t index);
-  void finish_task(std::int32_t index, const Finish& finish);
   void cancel();
   void answer(const Answer& answer);
   void lose(const Loss& loss);
   void fire_timers();
   void settle(const std::optional<JobStatus>& verdict);
   void summarise();
+  [[nodiscard]] std::optional<EngineTime> next_wake() const;
 
   /// The attempt that a placing or running task is on.
   [[nodiscard]] std::optional<AttemptId> live_attempt(std::int32_t task) const;
@@ -39,8 +38,33 @@ class Job {
   void end_attempt(AttemptId id);
   void stop_attempt(AttemptId id, const Why& why);
   void withdraw(AttemptId id, Why why);
-  void back_off(std::int32_t task, const std::string& node, const std::string& why);
+  void stop_all(const Why& why);
+  /// Releases the task's live attempt, if it has one, and lets it wait again.
+  void restart(std::int32_t task, const Why& why);
   void emit(Change change, std::string cluster = {});
+
+  // In job_failures.cpp.
+  void finish(const Finish& finish, std::size_t index);
+  void finish_task(std::int32_t index, const Finish& finish);
+  void try_again(std::int32_t task, const Attempt& attempt, const std::string& why);
+  /// The pause doubles with each `earlier` one.
+  void back_off(std::int32_t task, const Attempt& attempt, std::int32_t earlier,
+                const std::string& why);
+  void mend_gang();
+
+  // In job_upgrade.cpp.
+  void begin_upgrade(bool rollback);
+  void roll_back(std::size_t index);
+  void restore_previous();
+  void count_against_upgrade(const JobSpec& failed, std::string error);
+  void advance_upgrade();
+  [[nodiscard]] bool is_outdated(std::int32_t task) const;
+  /// When the batch will have run for `min_ready`; none while a task of it does not run.
+  [[nodiscard]] std::optional<EngineTime> batch_ready_time() const;
+
+  // In job_news.cpp.
+  void hear_of_parent(const ParentEnded& ended);
+  void follow_node(const NodeMatch& match);
 
   // In job_migration.cpp. `commanded` is the leg that owes the answer to a step.
   /// The target of the migration that is under way from `source`, or null.

@@ -13,7 +13,7 @@ void Job::take_finding(const Finding& finding) {
     // What a migration has left behind says nothing of the task at its new place.
     const auto booked = ledger_.attempts().find(id);
     const bool here = booked != ledger_.attempts().end() && booked->second.node == finding.node;
-    if (!ledger_.outcome() && id.task < ledger_.spec()->tasks && (here || !live)) {
+    if (!ledger_.outcome() && id.task < ledger_.size() && (here || !live)) {
       finish_task(id.task, {finding.job, id.task, id.attempt, finding.error});
     }
     return;
@@ -29,14 +29,17 @@ void Job::take_finding(const Finding& finding) {
   }
 }
 
-/// Batch work may have been done, and must not silently run twice. Other work is meant to go on.
+/// Batch work may have been done, and runs again only by its `retries`. Other work is meant to go
+/// on.
 void Job::vanish(AttemptId id, const std::string& node) {
   const std::string what = "no longer lists it, and no finish came";
-  emit(Freed{id}, ledger_.attempts().at(id).cluster);
-  if (ledger_.spec()->kind == JobKind::batch) {
+  const Attempt attempt = ledger_.attempts().at(id);
+  emit(Freed{id}, attempt.cluster);
+  if (ledger_.spec()->kind == JobKind::batch &&
+      ledger_.task(id.task).failures >= ledger_.spec()->retries) {
     emit(TasksEnded{id.task, fmt::format("its result is unknown: node {} {}", node, what)});
   } else {
-    back_off(id.task, node, what);
+    try_again(id.task, attempt, what);
   }
 }
 

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <iterator>
 
-#include "core/model/dump.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace weir {
@@ -13,9 +12,48 @@ namespace {
 
 constexpr std::size_t most_avoided_nodes = 32;
 
+/// The attempt whose legs the change books, gives up or frees.
+std::optional<AttemptId> attempt_of(const Change& change) {
+  using Result = std::optional<AttemptId>;
+  return std::visit(Overloaded{
+                        [](const Placed& placed) -> Result { return placed.attempt; },
+                        [](const Confirmed& confirmed) -> Result { return confirmed.attempt; },
+                        [](const Withdrawn& withdrawn) -> Result { return withdrawn.attempt; },
+                        [](const Freed& freed) -> Result { return freed.attempt; },
+                        [](const Migrated& migrated) -> Result { return migrated.move->source; },
+                        [](const auto&) -> Result { return std::nullopt; },
+                    },
+                    change);
+}
+
 }  // namespace
 
 void JobLedger::apply(const Effect& effect, EngineTime now) {
+  const std::optional<AttemptId> attempt = attempt_of(effect.change);
+  const bool waited = count(TaskPhase::waiting) > 0 && awaited_parents_.empty();
+  if (attempt) {
+    hold(*attempt, -1);
+  }
+  change(effect, now);
+  if (attempt) {
+    hold(*attempt, 1);
+  }
+  if (!waited || std::holds_alternative<Placed>(effect.change)) {
+    waiting_since_ = now;
+  }
+}
+
+void JobLedger::hold(AttemptId attempt, std::int64_t sign) {
+  const auto first = attempts_.lower_bound(attempt.at_leg(0));
+  const auto end = attempts_.lower_bound({attempt.task, attempt.attempt + 1});
+  if (first != end) {
+    const bool leaving =
+        std::all_of(first, end, [](const auto& leg) { return leg.second.given_up(); });
+    add(holdings_, {first->second.job, leaving ? 0 : sign, leaving ? sign : 0});
+  }
+}
+
+void JobLedger::change(const Effect& effect, EngineTime now) {
   std::visit(
       Overloaded{
           [&](const JobSet& set) { set_spec(set.job, now); },
@@ -24,6 +62,7 @@ void JobLedger::apply(const Effect& effect, EngineTime now) {
             row.attempts = placed.attempt.attempt;
             row.leg = 0;
             attempts_[placed.attempt] = {effect.cluster, placed.placement.node, placed.job};
+            attempts_.at(placed.attempt).since = now;
             set_deadline(placed.attempt, placed.deadline);
           },
           [&](const Confirmed& confirmed) { confirm(confirmed.attempt, now); },
@@ -57,6 +96,19 @@ void JobLedger::apply(const Effect& effect, EngineTime now) {
             closed_ = closed.outcome;
             end_tasks({}, now);
           },
+          [&](const TaskFailed& failed) {
+            tasks_.at(static_cast<std::size_t>(failed.task)).failures = failed.failures;
+          },
+          [&](const HomeSet& set) { set_home(set, now); },
+          [&](const UpgradeSet& set) {
+            upgrade_ = set.upgrade;
+            previous_ = upgrade_.rollback ? std::nullopt : previous_;
+          },
+          [&](const ParentSucceeded& succeeded) {
+            succeeded_parents_.insert(succeeded.parent);
+            awaited_parents_.erase(succeeded.parent);
+            idle_since_ = now;
+          },
           [&](const StatusSet& set) { status_ = set.status; },
           [&](const JobRetired&) { retired_ = true; },
           [](const auto&) {},
@@ -67,18 +119,71 @@ void JobLedger::apply(const Effect& effect, EngineTime now) {
 void JobLedger::set_spec(const std::shared_ptr<const JobSpec>& spec, EngineTime now) {
   if (!spec_) {
     idle_since_ = now;
+  } else if (spec->kind != JobKind::batch && !same_tasks(*spec_, *spec)) {
+    // A version whose upgrade did not end is none to go back to.
+    previous_ = upgrade_.phase == UpgradePhase::none || !previous_ ? spec_ : previous_;
+    upgrade_.rollback = false;
   }
+  const std::int32_t old_size = spec_ ? size() : 0;
   spec_ = spec;
+  list_parents();
+  away_.clear();
   counts_ = {};
   failed_ = 0;
   for (std::int32_t index = 0; index < rows(); ++index) {
     changed_rows_.push_back(index);
-    if (index < spec->tasks) {
-      ++counter(task(index).phase);
-      failed_ += task(index).failed ? 1 : 0;
+    Task& row = tasks_[static_cast<std::size_t>(index)];
+    if (index < size()) {
+      ++counter(row.phase);
+      failed_ += row.failed ? 1 : 0;
+      row.left = index >= old_size && !row.home.empty() ? now : row.left;
     }
+    if (spec->kind == JobKind::batch || spec->kind == JobKind::service) {
+      row.home.clear();
+    } else if (spec->kind == JobKind::stateful && row.phase == TaskPhase::running) {
+      row.home = attempts_.at({index, row.attempts, row.leg}).node;
+    }
+    index_home(index, true);
   }
-  counter(TaskPhase::waiting) += std::max(spec->tasks - rows(), 0);
+  counter(TaskPhase::waiting) += std::max(size() - rows(), 0);
+}
+
+void JobLedger::list_parents() {
+  awaited_parents_.clear();
+  std::ranges::set_difference(spec_->after, succeeded_parents_,
+                              std::inserter(awaited_parents_, awaited_parents_.end()));
+}
+
+void JobLedger::index_home(std::int32_t index, bool present) {
+  const Task& row = tasks_[static_cast<std::size_t>(index)];
+  const auto set = [&](auto& entries, const auto& entry, const auto& key) {
+    if (present) {
+      entries.insert(entry);
+    } else {
+      entries.erase(key);
+    }
+  };
+  if (spec_->kind == JobKind::daemon && row.home.empty()) {
+    set(vacancies_, index, index);
+  } else if (spec_->kind == JobKind::daemon) {
+    set(tasks_by_home_, std::pair{row.home, index}, row.home);
+  } else if (!row.home.empty() && index < size() && row.phase <= TaskPhase::backing_off) {
+    set(away_, std::pair{row.left, index}, std::pair{row.left, index});
+  }
+}
+
+void JobLedger::set_home(const HomeSet& set, EngineTime now) {
+  if (spec_->kind == JobKind::daemon) {
+    if (set.task == rows()) {
+      ++counter(TaskPhase::waiting);  // The row that is about to be made.
+    }
+    Task& row = move_task(set.task, set.node.empty() ? TaskPhase::ended : TaskPhase::waiting, now);
+    row.setbacks = row.failures = 0;
+  }
+  index_home(set.task, false);
+  tasks_.at(static_cast<std::size_t>(set.task)).home = set.node;
+  index_home(set.task, true);
+  changed_rows_.push_back(set.task);
 }
 
 Task& JobLedger::move_task(std::int32_t index, TaskPhase phase, EngineTime now) {
@@ -87,16 +192,19 @@ Task& JobLedger::move_task(std::int32_t index, TaskPhase phase, EngineTime now) 
     tasks_.emplace_back();
   }
   Task& row = tasks_[static_cast<std::size_t>(index)];
+  index_home(index, false);
   const TaskPhase old = std::exchange(row.phase, phase);
   if (old == TaskPhase::backing_off) {
     timers_.erase({row.resume, {index, 0}});
   } else if (old == TaskPhase::running) {
     idle_since_ = now;
+    row.left = row.home.empty() ? row.left : now;
   }
+  index_home(index, true);
   if (old == TaskPhase::waiting || phase == TaskPhase::waiting) {
     changed_rows_.push_back(index);
   }
-  if (index < spec_->tasks) {
+  if (index < size()) {
     --counter(old);
     ++counter(phase);
   }
@@ -114,10 +222,15 @@ void JobLedger::set_deadline(AttemptId id, std::optional<EngineTime> deadline) {
 
 /// The task runs at this leg from now on.
 void JobLedger::confirm(AttemptId leg, EngineTime now) {
+  Attempt& attempt = attempts_.at(leg);
+  attempt.since = task(leg.task).phase == TaskPhase::running ? attempt.since : now;
   Task& row = move_task(leg.task, TaskPhase::running, now);
+  if (spec_->kind == JobKind::stateful) {
+    row.home = attempt.node;
+  }
   row.setbacks = 0;
   row.leg = leg.leg;
-  attempts_.at(leg).move.reset();
+  attempt.move.reset();
   set_deadline(leg, std::nullopt);
 }
 
@@ -125,6 +238,7 @@ void JobLedger::migrate(const Migrated& migrated, const std::string& cluster, En
   const Move& move = *migrated.move;
   if (migrated.step == Step::precopy) {
     attempts_[move.target()] = {cluster, move.to.node, attempts_.at(move.source).job};
+    attempts_.at(move.target()).since = attempts_.at(move.source).since;
     stuck_.erase(move.source);
   }
   Attempt& commanded = attempts_.at(move.leg_for(migrated.step));
@@ -185,7 +299,7 @@ std::int32_t JobLedger::count(TaskPhase phase) const {
 }
 
 std::optional<JobState> JobLedger::outcome() const {
-  if (closed_ || count(TaskPhase::ended) < spec_->tasks) {
+  if (closed_ || count(TaskPhase::ended) < size() || spec_->kind == JobKind::daemon) {
     return closed_;
   }
   return failed_ > 0 ? JobState::failed : JobState::succeeded;
@@ -195,57 +309,29 @@ std::optional<JobLedger::Timer> JobLedger::first_timer() const {
   return timers_.empty() ? std::nullopt : std::optional{*timers_.begin()};
 }
 
-std::string JobLedger::describe() const {
-  const std::optional<JobState> ending = outcome();
-  std::string text = fmt::format(
-      "job {} outcome={} counts={} failed={} idle_since={} avoid={} setback={} error={}\n",
-      dump(*spec_), ending ? to_text(*ending) : "none", fmt::join(counts_, ","), failed_,
-      dump(idle_since_), fmt::join(avoid_, ","), dump(last_setback_), dump(first_error_));
-  if (status_) {
-    text += fmt::format("  status {} {} {}\n", to_text(status_->state), to_text(status_->reason),
-                        dump(status_->message));
-  }
-  for (std::int32_t index = 0; index < rows(); ++index) {
-    const Task row = task(index);
-    text += fmt::format("  task {} phase={} failed={} attempts={} setbacks={} leg={} resume={}\n",
-                        index, static_cast<int>(row.phase), row.failed, row.attempts, row.setbacks,
-                        row.leg, dump(row.resume));
-  }
-  for (const auto& [id, attempt] : attempts_) {
-    text += fmt::format("  attempt {} cluster={} node={} deadline={} releases={} {} {}\n", dump(id),
-                        dump(attempt.cluster), dump(attempt.node),
-                        attempt.deadline ? dump(*attempt.deadline) : "none", attempt.releases,
-                        attempt.releases > 0 ? to_text(attempt.cause) : "", dump(attempt.message));
-    if (const Move* move = attempt.move.get()) {
-      text += fmt::format("    migration {} {} sends={} from {} to {} copy={}\n", to_text(move->id),
-                          to_text(attempt.step), attempt.sends, dump(move->from), dump(move->to),
-                          move->copy_rate.count);
-    }
-    text += fmt::format("    aborts={} stuck={}\n", attempt.aborts,
-                        stuck_.contains(id) ? dump(stuck_.at(id)) : "no");
-  }
-  return text;
-}
-
 void JobLedger::reindex() {
   changed_rows_.clear();
   for (std::int32_t index = 0; index < rows(); ++index) {
     changed_rows_.push_back(index);
-    if (const Task row = task(index); row.phase == TaskPhase::backing_off) {
+    Task& row = tasks_[static_cast<std::size_t>(index)];
+    if (row.phase == TaskPhase::backing_off) {
       timers_.emplace(row.resume, AttemptId{index, 0});
+    } else if (row.phase == TaskPhase::running && spec_->kind == JobKind::stateful) {
+      row.home = attempts_.at({index, row.attempts, row.leg}).node;  // An older snapshot lacks it.
     }
+    index_home(index, true);
   }
+  list_parents();
+  holdings_.clear();
+  std::optional<AttemptId> counted;
   for (const auto& [id, attempt] : attempts_) {
+    if (std::exchange(counted, id.at_leg(0)) != id.at_leg(0)) {
+      hold(id, 1);
+    }
     if (attempt.deadline) {
       timers_.emplace(*attempt.deadline, id);
     }
   }
-}
-
-std::string_view to_text(TaskPhase phase) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"waiting", "backing_off", "placing", "running", "ended"});
-  return names.at(static_cast<std::size_t>(phase));
 }
 
 }  // namespace weir

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@
 
 namespace weir {
 
-/// A submit, finish or cancel.
+/// A submit, finish, cancel or rollback.
 struct JobEvent {
   const Event* event = nullptr;  // Owned by the tick.
   std::size_t index = 0;
@@ -31,8 +32,20 @@ struct Answer {
   std::optional<Step> step;
 };
 
+/// A job in its `after` has ended.
+struct ParentEnded {
+  JobKey parent;
+  JobState outcome = JobState::succeeded;
+};
+
+/// Whether a daemon is to have a task on the node.
+struct NodeMatch {
+  std::string node;
+  bool wanted = true;
+};
+
 /// An Effect is one that another has decided: a placement, the admission, or any on a restore.
-using JobInput = std::variant<Effect, JobEvent, Answer, Loss, Finding>;
+using JobInput = std::variant<Effect, JobEvent, Answer, Loss, Finding, ParentEnded, NodeMatch>;
 
 struct JobRequest {
   enum class Mode : std::uint8_t { live, restore, inspect, save };
@@ -55,12 +68,18 @@ struct Wants {
   std::int32_t together = 1;  // How many must be placed at once to make up `min_tasks`.
   std::vector<std::string> avoid;
   std::string cluster;  // Where set, the only one that will do: the rest of its gang is there.
+  std::map<std::int32_t, std::string> homes;  // Of those among `changes` that have one.
+  bool gated = false;                         // Its parents have yet to succeed.
+  bool held = false;                // Whether room is held for it. The fleet fills this in.
+  std::optional<EngineTime> since;  // When it began to wait; none for just now.
+  std::optional<EngineTime> drop;   // When its `max_wait` ends.
 };
 
 struct JobReply {
   std::vector<Effect> effects;
   std::vector<RefusedEvent> refused;
   std::optional<Wants> wants;  // None once it has an outcome.
+  Holdings holdings;
   std::optional<EngineTime> wake;
   bool retired = false;
   std::string ledger;                // When inspected.

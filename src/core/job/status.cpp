@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/placement/miss.hpp"
+
 namespace weir {
 namespace {
 
@@ -11,8 +13,8 @@ std::optional<JobStatus> final_status(const JobLedger& job, JobState outcome) {
   if (outcome == JobState::cancelled && !job.attempts().empty()) {
     return std::nullopt;
   }
-  if (outcome == JobState::dropped) {
-    return job.status();  // Set as it was dropped, with the reason why it had no place.
+  if (outcome == JobState::dropped || (job.status() && job.status()->state == outcome)) {
+    return job.status();  // Set as it was closed, with the reason.
   }
   if (outcome != JobState::failed) {
     return JobStatus{outcome};
@@ -22,29 +24,58 @@ std::optional<JobStatus> final_status(const JobLedger& job, JobState outcome) {
       fmt::format("{} of {} tasks failed; {}", job.failed(), job.spec()->tasks, job.first_error())};
 }
 
+JobState state_of(const JobLedger& job) {
+  return job.count(TaskPhase::running) > 0 ? JobState::running : JobState::waiting;
+}
+
 }  // namespace
 
+std::int32_t served(const JobLedger& job) {
+  return job.live() + job.count(TaskPhase::ended) - job.failed();
+}
+
 std::int32_t needed_together(const JobLedger& job) {
-  const std::int32_t served =
-      job.count(TaskPhase::placing) + job.count(TaskPhase::running) + job.count(TaskPhase::ended);
-  return std::max(job.spec()->min_tasks - served, 1);
+  return std::max(job.spec()->min_tasks - served(job), 1);
 }
 
 bool queued(const JobLedger& job) {
-  return job.count(TaskPhase::waiting) >= needed_together(job);
+  return job.awaited_parents().empty() && job.count(TaskPhase::waiting) >= needed_together(job);
+}
+
+JobStatus stopped_status(const JobLedger& job) {
+  const Upgrade& upgrade = job.upgrade();
+  return {
+      state_of(job), Reason::upgrade_stopped,
+      fmt::format("the upgrade stopped after {}, and {}; {}", count_of(upgrade.failures, "failure"),
+                  job.spec()->upgrade.auto_rollback ? "is rolled back"
+                                                    : "waits for a `rollback` or a new `submit`",
+                  upgrade.error)};
 }
 
 std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<JobStatus>& verdict) {
   if (const auto outcome = job.outcome()) {
     return final_status(job, *outcome);
   }
-  const JobState state = job.count(TaskPhase::running) > 0 ? JobState::running : JobState::waiting;
+  const JobState state = state_of(job);
   const auto waiting = [&](Reason reason, TaskPhase phase, const std::string& why) {
-    const std::int32_t tasks = job.spec()->tasks;
+    const std::int32_t tasks =
+        job.spec()->kind == JobKind::daemon ? job.size() - job.count(TaskPhase::ended) : job.size();
     return JobStatus{
         state, reason,
         tasks == 1 ? why : fmt::format("{} of {} tasks wait: {}", job.count(phase), tasks, why)};
   };
+  if (const auto& parents = job.awaited_parents(); !parents.empty()) {
+    return JobStatus{
+        state, Reason::dependency,
+        fmt::format("comes after {}{}", to_text(*parents.begin()),
+                    parents.size() > 1 ? fmt::format(" and {} more", parents.size() - 1) : "")};
+  }
+  if (job.upgrade().phase == UpgradePhase::stopped) {
+    return stopped_status(job);
+  }
+  if (job.count(TaskPhase::ended) == job.size()) {
+    return JobStatus{state, Reason::no_match, "is a daemon, and no node matches it"};
+  }
   if (queued(job)) {
     if (!verdict) {
       return std::nullopt;
@@ -53,6 +84,12 @@ std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<Job
   }
   if (job.count(TaskPhase::backing_off) > 0) {
     return waiting(Reason::backoff, TaskPhase::backing_off, job.last_setback());
+  }
+  if (job.upgrade().phase == UpgradePhase::rolling) {
+    return JobStatus{
+        state, Reason::upgrading,
+        fmt::format("{} {} at a time", job.upgrade().rollback ? "rolls back" : "replaces",
+                    count_of(job.spec()->upgrade.batch, "task"))};
   }
   if (const auto& stuck = job.stuck(); !stuck.empty()) {
     const std::string& first = stuck.begin()->second;

@@ -8,11 +8,17 @@
 
 namespace weir {
 
+/// The tasks that count towards `min_tasks`: those that are placed, or have succeeded.
+std::int32_t served(const JobLedger& job);
+
 /// How many waiting tasks must be placed at once to make up `min_tasks`; at least 1.
 std::int32_t needed_together(const JobLedger& job);
 
 /// Whether enough of its tasks wait for it to stand in the queue.
 bool queued(const JobLedger& job);
+
+/// For a job whose upgrade has stopped.
+JobStatus stopped_status(const JobLedger& job);
 
 /// None where that cannot be told yet: a queued job's status waits for `verdict`, the reason why
 /// its tasks found no place, and a cancelled job's for the acks of its releases.

@@ -10,7 +10,7 @@ Claims::Claims(ClusterState& state, std::vector<Claimant> claimants)
     : state_(state), claimants_(std::move(claimants)) {}
 
 Claims::~Claims() {
-  for (const auto& [link, bandwidth] : std::exchange(state_.claimed, {})) {
+  for (const auto& [link, bandwidth] : std::exchange(state_.overlay.claimed, {})) {
     state_.dirty.mark(link);
   }
 }
@@ -35,7 +35,7 @@ void Claims::hold(const Claimant& claimant) {
   if (const auto* found = std::get_if<Found>(&outcome)) {
     const NodeId node = state_.ledger().find_node(found->placement.node)->id;
     for (const LinkName& name : found->placement.links()) {
-      state_.claimed[key_of(node, name)] += wanted;
+      state_.overlay.claimed[key_of(node, name)] += wanted;
       state_.dirty.mark(key_of(node, name));
     }
   }

@@ -6,6 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/cluster/domain.hpp"
+#include "core/cluster/neighbours.hpp"
+
 namespace weir {
 namespace {
 
@@ -123,22 +126,33 @@ Preference Mover::preference_for(const Booking& booking, const LinkKey* shunned,
     return !same && !spent;
   };
   // A RELEASE or an ABORT that is repeated there would stop the new copy.
-  const auto open = [this, &booking, &bars](const NodeAccount& node) {
-    const bool owes = std::ranges::any_of(node.bookings, [&](BookingId id) {
-      const Booking& other = state_.ledger().booking(id);
-      return other.releasing && other.attempt.task == booking.attempt.task &&
-             other.job->key == booking.job->key;
-    });
-    bars.unanswered |= owes;
-    return !owes;
-  };
-  return {.avoid = booking.failed_targets, .permitted = permitted, .open = open};
+  const auto open =
+      [this, &booking, &bars,
+       neighbours = Neighbours(state_.ledger(), *booking.job, &booking)](const NodeAccount& node) {
+        if (neighbours.bar(node)) {
+          bars.layout = true;
+          return false;
+        }
+        const bool owes = std::ranges::any_of(node.bookings, [&](BookingId id) {
+          const Booking& other = state_.ledger().booking(id);
+          return other.releasing && other.attempt.task == booking.attempt.task &&
+                 other.job->key == booking.job->key;
+        });
+        bars.unanswered |= owes;
+        return !owes;
+      };
+  Preference preference{.avoid = booking.failed_targets, .permitted = permitted, .open = open};
+  if (const auto& topology = booking.job->layout.topology; topology && topology->required) {
+    preference.within = domain_in_use(state_.ledger(), booking.job->key, topology->label);
+  }
+  return preference;
 }
 
 std::optional<Hindrance> Mover::move(const Booking& booking, const LinkKey* shunned,
                                      std::string why) {
   Bars bars;
-  auto outcome = state_.find(demand_for(booking, shunned), preference_for(booking, shunned, bars));
+  const Preference preference = preference_for(booking, shunned, bars);
+  auto outcome = state_.find(demand_for(booking, shunned), preference);
   auto* found = std::get_if<Found>(&outcome);
   if (found == nullptr && bars.over_budget) {
     return Hindrance{Hindrance::Kind::budget,
@@ -147,6 +161,9 @@ std::optional<Hindrance> Mover::move(const Booking& booking, const LinkKey* shun
   if (found == nullptr && bars.unanswered) {
     return Hindrance{Hindrance::Kind::no_place,
                      "the only better place has yet to answer the end of its last migration"};
+  }
+  if (found == nullptr && (bars.layout || preference.passed_over)) {
+    return Hindrance{Hindrance::Kind::no_place, "its constraints rule out every better place"};
   }
   if (found == nullptr) {
     return Hindrance{Hindrance::Kind::no_place,

@@ -49,6 +49,7 @@ class Mover {
   struct Bars {
     bool same_link = false;
     bool over_budget = false;
+    bool layout = false;
     bool unanswered = false;
   };
 

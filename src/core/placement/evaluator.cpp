@@ -1,6 +1,7 @@
 #include "core/placement/evaluator.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace weir {
@@ -70,11 +71,19 @@ Refusal shortfall(const CardAsk& ask, std::size_t passed, Refusals& refused) {
   return refusal;
 }
 
-/// One evaluation of one node.
+/// The cards that give no NUMA node count as one more.
+using Numa = std::optional<std::int32_t>;
+
+/// One evaluation of one node, or of its cards on one NUMA node.
 class Pass {
  public:
-  Pass(const Evaluator& evaluator, const Request& request, const NodeView& node)
-      : evaluator_(evaluator), plugins_(evaluator.plugins()), request_(request), node_(node) {}
+  Pass(const Evaluator& evaluator, const Request& request, const NodeView& node,
+       const Numa* numa = nullptr)
+      : evaluator_(evaluator),
+        plugins_(evaluator.plugins()),
+        request_(request),
+        node_(node),
+        numa_(numa) {}
 
   Evaluation run() {
     Verdict first;
@@ -108,7 +117,7 @@ class Pass {
     Refusals refused;
     for (std::size_t index = 0; index < node_.profile.cards.size(); ++index) {
       const CardView card{node_.profile.cards[index], node_.state.cards[index]};
-      if (card.profile.kind != ask.kind) {
+      if (card.profile.kind != ask.kind || (numa_ != nullptr && card.profile.numa != *numa_)) {
         continue;
       }
       const PathChoice& path = path_of(card);
@@ -159,9 +168,29 @@ class Pass {
     return last_answer_;
   }
 
+  /// Whether the route is that of NICs, all of which are on other NUMA nodes.
+  [[nodiscard]] bool leaves_numa(std::size_t route) const {
+    if (numa_ == nullptr || request_.asks.empty()) {
+      return false;
+    }
+    bool by_nic = false;
+    for (const CardProfile& card : node_.profile.cards) {
+      if (card.kind == CardKind::nic && card.path == route) {
+        if (card.numa == *numa_) {
+          return false;
+        }
+        by_nic = true;
+      }
+    }
+    return by_nic;
+  }
+
   [[nodiscard]] PathChoice best_route(bool card_shared) const {
     std::optional<PathChoice> best;
     for (const std::size_t route : node_.profile.routes) {
+      if (leaves_numa(route)) {
+        continue;
+      }
       const PathChoice choice = judge_path(route, card_shared);
       if (!best || choice.better_than(*best)) {
         best = choice;
@@ -198,11 +227,34 @@ class Pass {
   const Plugins& plugins_;
   const Request& request_;
   const NodeView& node_;
+  const Numa* numa_;
   Offer offer_;
   std::optional<double> worst_path_;
   std::optional<std::pair<std::optional<std::size_t>, bool>> last_question_;
   PathChoice last_answer_;
 };
+
+/// For a node that could take the task if its cards might be anywhere.
+Evaluation on_one_numa_node(const Evaluator& evaluator, const Request& request,
+                            const NodeView& node) {
+  std::set<Numa> numa_nodes;
+  for (const CardProfile& card : node.profile.cards) {
+    numa_nodes.insert(card.numa);
+  }
+  std::optional<Offer> best;
+  Obstacle obstacle = Obstacle::small_numa;
+  for (const Numa& numa : numa_nodes) {
+    Evaluation result = Pass(evaluator, request, node, &numa).run();
+    if (auto* offer = std::get_if<Offer>(&result)) {
+      if (!best || offer->utility > best->utility) {
+        best = std::move(*offer);
+      }
+    } else if (std::get<Refusal>(result).obstacle > Obstacle::small_link) {
+      obstacle = Obstacle::numa;
+    }
+  }
+  return best ? Evaluation{*std::move(best)} : Refusal{obstacle};
+}
 
 }  // namespace
 
@@ -214,7 +266,11 @@ Evaluator::Evaluator(Plugins plugins, double overhead)
     : plugins_(std::move(plugins)), overhead_(overhead) {}
 
 Evaluation Evaluator::evaluate(const Request& request, const NodeView& node) const {
-  return Pass(*this, request, node).run();
+  Evaluation result = Pass(*this, request, node).run();
+  if (request.demand.same_numa && !request.asks.empty() && std::holds_alternative<Offer>(result)) {
+    return on_one_numa_node(*this, request, node);
+  }
+  return result;
 }
 
 std::vector<Rating> Evaluator::ratings(const Request& request, const NodeView& node) const {

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
-#include <tuple>
 #include <utility>
 #include <vector>
+
+#include "core/placement/matching.hpp"
 
 namespace weir {
 namespace {
@@ -21,10 +20,6 @@ struct Phrases {
 template <typename Quantity>
 std::string amount(double count) {
   return to_text(Quantity{std::llround(count)});
-}
-
-std::string count_of(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 /// A status goes to every job of a class, so a long list is cut short.
@@ -43,6 +38,9 @@ Phrases match_phrases(const Demand& demand, const Refusal& refusal) {
       std::vector<std::string> labels;
       for (const auto& [key, value] : demand.selector) {
         labels.push_back(fmt::format("{}={}", key, value));
+      }
+      for (const LabelExpression& expression : demand.match) {
+        labels.push_back(to_text(expression));
       }
       return {"needs a node labelled " + listed(std::move(labels), " and ")};
     }
@@ -188,6 +186,16 @@ Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
     case Obstacle::model:
     case Obstacle::no_link:
       return match_phrases(encounter.request.demand, refusal);
+    case Obstacle::taint:
+      return {
+          "needs a node whose taints it tolerates",
+          fmt::format("is {}, with the taint {}", encounter.spec.name,
+                      to_text(*barring_taint(encounter.request.demand, encounter.spec.taints)))};
+    case Obstacle::small_numa:
+    case Obstacle::numa:
+      return {"needs its cards on one NUMA node",
+              fmt::format("is {}, which has them {}only across several", encounter.spec.name,
+                          refusal.obstacle == Obstacle::numa ? "free " : "")};
     case Obstacle::node_unhealthy:
       return {"needs a healthy node",
               fmt::format("is {}, reported unhealthy", encounter.spec.name)};
@@ -226,112 +234,7 @@ Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
   return path_phrases(encounter, refusal);
 }
 
-std::string_view tally_label(Obstacle obstacle) {
-  if (reason_of(obstacle) == Reason::too_large) {
-    return "too small";
-  }
-  switch (obstacle) {
-    case Obstacle::labels:
-      return "with other labels";
-    case Obstacle::no_resource:
-      return "without a named resource";
-    case Obstacle::no_cards:
-    case Obstacle::model:
-      return "without such cards";
-    case Obstacle::no_link:
-    case Obstacle::link_unregistered:
-    case Obstacle::link_down:
-      return "without a working link";
-    case Obstacle::node_unhealthy:
-    case Obstacle::card_unhealthy:
-      return "unhealthy";
-    case Obstacle::cordoned:
-      return "being drained";
-    case Obstacle::silent:
-      return "silent or returning";
-    case Obstacle::cpu:
-      return "short of cpu";
-    case Obstacle::memory:
-      return "short of memory";
-    case Obstacle::named:
-      return "short of a named resource";
-    case Obstacle::stale:
-      return "with stale links";
-    case Obstacle::delay:
-    case Obstacle::loss:
-      return "with too much delay or loss";
-    case Obstacle::congested:
-      return "with congested links";
-    default:
-      return "with no room on their cards";
-  }
-}
-
-/// "; other nodes: 3 short of cpu, 12 too small", or nothing.
-std::string others_text(const Tally& tally, Obstacle nearest) {
-  std::vector<std::pair<std::string_view, std::int64_t>> groups;
-  for (std::size_t index = obstacle_count; index-- > 0;) {
-    const auto obstacle = static_cast<Obstacle>(index);
-    if (obstacle == nearest || tally.at(index) == 0) {
-      continue;
-    }
-    const std::string_view label = tally_label(obstacle);
-    auto group = std::ranges::find(groups, label, [](const auto& entry) { return entry.first; });
-    if (group == groups.end()) {
-      group = groups.emplace(group, label, 0);
-    }
-    group->second += tally.at(index);
-  }
-  std::string text;
-  for (const auto& [label, nodes] : groups) {
-    text += fmt::format("{} {} {}", text.empty() ? "; other nodes:" : ",", nodes, label);
-  }
-  return text;
-}
-
 }  // namespace
-
-void Miss::merge(const Miss& other) {
-  Tally sum;
-  std::ranges::transform(tally, other.tally, sum.begin(), std::plus{});
-  if (other.need.empty()) {
-    return;
-  }
-  if (need.empty() || std::tie(other.gang_fitted, other.obstacle, other.closeness) >
-                          std::tie(gang_fitted, obstacle, closeness)) {
-    *this = other;
-  }
-  tally = sum;
-}
-
-Reliefs Miss::reliefs() const {
-  Reliefs reliefs = only(Relief::fleet);
-  for (std::size_t index = 0; index < obstacle_count; ++index) {
-    if (tally.at(index) > 0) {
-      reliefs |= reliefs_of(static_cast<Obstacle>(index));
-    }
-  }
-  return reliefs;
-}
-
-JobStatus Miss::status() const {
-  const std::int64_t nodes = tally.at(static_cast<std::size_t>(obstacle));
-  if (nodes == 0) {
-    return {JobState::waiting, Reason::no_nodes, "needs a node; 0 are registered"};
-  }
-  std::string message;
-  if (gang_wanted > 1) {
-    message =
-        fmt::format("{} tasks must start together and {} fit; the next ", gang_wanted, gang_fitted);
-  }
-  message += need;
-  if (nearest.empty()) {
-    message += fmt::format("; no node has that, of {} looked at", nodes);
-  } else {
-    message += fmt::format("; the best of {} {}", count_of(nodes, "node"), nearest);
-  }
-  return {JobState::waiting, reason_of(obstacle), message + others_text(tally, obstacle)};
-}
 
 Miss describe_refusal(const Encounter& encounter, const Refusal& refusal) {
   Phrases phrases = phrases_of(encounter, refusal);

@@ -5,24 +5,9 @@
 #include <string>
 
 #include "core/placement/evaluator.hpp"
+#include "core/placement/miss.hpp"
 
 namespace weir {
-
-/// Why no node took a task: the node that came nearest, and what stopped the others.
-struct Miss {
-  Obstacle obstacle = Obstacle::labels;
-  double closeness = 0;
-  std::string need;     // "needs 3 gpu on one node"
-  std::string nearest;  // "has 2 free"; empty where the nodes have nothing of the kind.
-  Tally tally{};
-  std::int32_t gang_wanted = 1;  // Tasks that must be placed together.
-  std::int32_t gang_fitted = 0;
-
-  /// Joins the miss of another cluster to this one.
-  void merge(const Miss& other);
-  [[nodiscard]] Reliefs reliefs() const;
-  [[nodiscard]] JobStatus status() const;
-};
 
 /// A node in front of a request.
 struct Encounter {

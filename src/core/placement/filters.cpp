@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/placement/matching.hpp"
+
 namespace weir {
 namespace {
 
@@ -24,15 +26,15 @@ std::int64_t after_isolation(std::int64_t free, bool shared, double isolation_lo
   return std::llround(static_cast<double>(free) * (1.0 - isolation_loss));
 }
 
-/// Labels and models.
+/// Labels, taints and models.
 class MatchFilter final : public Filter {
  public:
   [[nodiscard]] Verdict check_node(const Request& request, const NodeView& node) const override {
-    for (const auto& [key, value] : request.demand.selector) {
-      const auto label = node.profile.labels.find(key);
-      if (label == node.profile.labels.end() || label->second != value) {
-        return Refusal{Obstacle::labels};
-      }
+    if (!labels_match(request.demand, node.profile.labels)) {
+      return Refusal{Obstacle::labels};
+    }
+    if (barring_taint(request.demand, node.profile.taints) != nullptr) {
+      return Refusal{Obstacle::taint};
     }
     return std::nullopt;
   }

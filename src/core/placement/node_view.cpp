@@ -35,7 +35,7 @@ void choose_routes(NodeProfile& profile) {
 }  // namespace
 
 NodeProfile make_profile(const NodeSpec& node) {
-  NodeProfile profile{.labels = node.labels, .total = node.resources};
+  NodeProfile profile{.labels = node.labels, .total = node.resources, .taints = node.taints};
   for (const LinkSpec& link : node.links) {
     profile.links.push_back({link.name, false});
   }
@@ -45,7 +45,7 @@ NodeProfile make_profile(const NodeSpec& node) {
       const auto own = index_of(node.links, name);
       hops.push_back(static_cast<std::uint16_t>(own ? *own : enlist(profile.links, {name, true})));
     }
-    profile.cards.push_back({card.kind, card.model, card.memory, card.queues});
+    profile.cards.push_back({card.kind, card.model, card.memory, card.queues, {}, card.numa});
     if (!hops.empty()) {
       profile.cards.back().path = enlist(profile.paths, hops);
     }

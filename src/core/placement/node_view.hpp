@@ -21,6 +21,7 @@ struct CardProfile {
   Bytes memory;
   std::int64_t queues = 0;
   std::optional<std::size_t> path;  // Into `NodeProfile::paths`.
+  std::optional<std::int32_t> numa;
 
   auto operator<=>(const CardProfile&) const = default;
 };
@@ -35,6 +36,7 @@ struct NodeProfile {
   /// The paths open to a task that takes no card with a path: those of the NICs, or else those of
   /// the other cards, or else each own link alone.
   std::vector<std::size_t> routes;
+  std::vector<Taint> taints;
 
   auto operator<=>(const NodeProfile&) const = default;
 };

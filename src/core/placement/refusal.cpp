@@ -27,6 +27,8 @@ Reliefs reliefs_of(Obstacle obstacle) {
     case Obstacle::card_memory:
     case Obstacle::queues:
       return always | only(Relief::cards);
+    case Obstacle::numa:
+      return always | only(Relief::cards) | only(Relief::channel);
     case Obstacle::cpu:
       return always | only(Relief::cpu);
     case Obstacle::memory:
@@ -67,11 +69,13 @@ bool is_on_path(Obstacle obstacle) {
 
 std::string_view to_text(Obstacle obstacle) {
   static constexpr auto names = std::to_array<std::string_view>({"labels",
+                                                                 "taint",
                                                                  "no_resource",
                                                                  "no_cards",
                                                                  "model",
                                                                  "no_link",
                                                                  "few_cards",
+                                                                 "small_numa",
                                                                  "small_card_memory",
                                                                  "small_queues",
                                                                  "small_cpu",
@@ -87,6 +91,7 @@ std::string_view to_text(Obstacle obstacle) {
                                                                  "card_share",
                                                                  "card_memory",
                                                                  "queues",
+                                                                 "numa",
                                                                  "cpu",
                                                                  "memory",
                                                                  "named",

@@ -15,11 +15,13 @@ namespace weir {
 /// so the node with the last obstacle in this order is the one that came nearest.
 enum class Obstacle : std::uint8_t {
   labels,
+  taint,
   no_resource,
   no_cards,
   model,
   no_link,
   few_cards,
+  small_numa,
   small_card_memory,
   small_queues,
   small_cpu,
@@ -35,6 +37,7 @@ enum class Obstacle : std::uint8_t {
   card_share,
   card_memory,
   queues,
+  numa,
   cpu,
   memory,
   named,
@@ -62,12 +65,24 @@ struct Refusal {
 };
 
 /// What has to grow or get better before an obstacle can lift.
-enum class Relief : std::uint8_t { fleet, cards, cpu, memory, named, channel };
-using Reliefs = std::bitset<static_cast<std::size_t>(Relief::channel) + 1>;
+enum class Relief : std::uint8_t {
+  fleet,
+  cards,
+  cpu,
+  memory,
+  named,
+  channel,
+  departure,  // Some task has left its node.
+  arrival     // Some task has been placed.
+};
+using Reliefs = std::bitset<static_cast<std::size_t>(Relief::arrival) + 1>;
 
 constexpr Reliefs only(Relief relief) {
   return {1ULL << static_cast<unsigned>(relief)};
 }
+
+/// From `cards` to `channel`: what the end of a booking can bring.
+inline constexpr Reliefs room_reliefs{0b111110};
 
 /// Always holds `Relief::fleet`: a change to nodes, links, health or policy can lift anything.
 Reliefs reliefs_of(Obstacle obstacle);

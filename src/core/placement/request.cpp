@@ -5,7 +5,8 @@
 
 namespace weir {
 
-Request::Request(Demand from) : demand(std::move(from)) {
+std::vector<CardAsk> asks_of(const Demand& demand) {
+  std::vector<CardAsk> asks;
   const Resources& wanted = demand.resources;
   const bool by_model = !demand.models.empty();
   for (const CardKind kind : accelerator_kinds) {
@@ -25,6 +26,9 @@ Request::Request(Demand from) : demand(std::move(from)) {
     asks.push_back(
         {.kind = CardKind::nic, .queues = wanted.queues, .by_model = by_model && asks.empty()});
   }
+  return asks;
 }
+
+Request::Request(Demand from) : demand(std::move(from)), asks(asks_of(demand)) {}
 
 }  // namespace weir

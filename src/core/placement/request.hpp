@@ -19,11 +19,14 @@ struct CardAsk {
   bool by_model = false;  // Whether the request's model list applies.
 };
 
+/// At most one a kind.
+std::vector<CardAsk> asks_of(const Demand& demand);
+
 struct Request {
   explicit Request(Demand from);
 
   Demand demand;
-  std::vector<CardAsk> asks;  // At most one a kind.
+  std::vector<CardAsk> asks;
 };
 
 }  // namespace weir

@@ -1,0 +1,211 @@
+#include "core/cluster/neighbours.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/model/lookup.hpp"
+#include "core/placement/matching.hpp"
+#include "core/placement/miss.hpp"
+
+namespace weir {
+namespace {
+
+std::string selection_text(const Affinity& rule) {
+  std::string text = rule.job.empty() ? "a job" : fmt::format("job '{}'", rule.job);
+  for (std::string_view joint = " labelled"; const auto& [key, value] : rule.labels) {
+    text += fmt::format("{} {}={}", std::exchange(joint, " and"), key, value);
+  }
+  return text;
+}
+
+std::int32_t fewest_of(const std::map<std::string, std::int32_t>& tasks) {
+  return tasks.empty() ? 0 : std::ranges::min(std::views::values(tasks));
+}
+
+}  // namespace
+
+const std::string* domain_of(const NodeSpec& node, const std::string& label) {
+  return label.empty() ? &node.name : lookup(node.labels, label);
+}
+
+std::vector<const Booking*> members_of(const ClusterLedger& ledger, const JobKey& job) {
+  std::vector<const Booking*> members;
+  for (const BookingId id : ledger.directory().named(job.name)) {
+    const Booking& booking = ledger.booking(id);
+    if (booking.job->key == job && !booking.releasing && booking.role != Role::arriving) {
+      members.push_back(&booking);
+    }
+  }
+  return members;
+}
+
+Neighbours::Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving)
+    : ledger_(ledger), job_(job), moving_(moving) {
+  if (job.layout.max_per_node > 0) {
+    rules_.push_back(
+        {.kind = Kind::per_node, .most = job.layout.max_per_node, .counts_own = false});
+  }
+  for (const Affinity& affinity : job.layout.affinity) {
+    add_affinity(Kind::together, affinity);
+  }
+  for (const Affinity& affinity : job.layout.anti_affinity) {
+    add_affinity(Kind::apart, affinity);
+  }
+  for (const Spread& spread : job.layout.spread) {
+    add_spread(spread);
+  }
+  add_repellers();
+}
+
+void Neighbours::count(Rule& rule, const NodeAccount* node) {
+  if (const std::string* domain = node != nullptr ? domain_of(*node->spec, rule.over) : nullptr) {
+    ++rule.tasks[*domain];
+  }
+}
+
+/// A task that is being released is no company, but is still there; and so is one with a hold.
+void Neighbours::add_affinity(Kind kind, const Affinity& affinity) {
+  Rule& rule =
+      rules_.emplace_back(Rule{kind, affinity.over, &affinity, 0, selects(affinity, job_)});
+  for (const BookingId id : ledger_.directory().near(affinity)) {
+    const Booking& booking = ledger_.booking(id);
+    if (&booking != moving_ && selects(affinity, *booking.job) &&
+        (kind == Kind::apart || !booking.releasing)) {
+      count(rule, &ledger_.node(booking.node));
+    }
+  }
+  for (const auto& [holder, room] : ledger_.holds().all()) {
+    if (kind == Kind::apart && holder != job_.key && selects(affinity, *room.job)) {
+      for (const Placement& place : room.hold.places) {
+        count(rule, ledger_.find_node(place.node));
+      }
+    }
+  }
+}
+
+/// A domain counts while it has a node that could take the task if it were empty.
+void Neighbours::add_spread(const Spread& spread) {
+  Rule& rule =
+      rules_.emplace_back(Rule{.kind = Kind::spread, .over = spread.over, .most = spread.max_skew});
+  for (const auto& [domain, nodes] : ledger_.directory().domains(spread.over)) {
+    if (std::ranges::any_of(nodes, [&](NodeId id) {
+          const NodeAccount& node = ledger_.node(id);
+          return node.healthy && !node.cordoned && node.liveness == Liveness::alive &&
+                 most_tasks_on(job_.demand, *node.spec) > 0;
+        })) {
+      rule.tasks[domain] = 0;
+    }
+  }
+  for (const Booking* member : members_of(ledger_, job_.key)) {
+    const std::string* domain = domain_of(*ledger_.node(member->node).spec, spread.over);
+    if (member != moving_ && domain != nullptr && rule.tasks.contains(*domain)) {
+      ++rule.tasks.at(*domain);
+    }
+  }
+  rule.fewest = fewest_of(rule.tasks);
+}
+
+void Neighbours::add_repellers() {
+  for (const BookingId id : ledger_.directory().repelling(job_)) {
+    if (const Booking& booking = ledger_.booking(id); &booking != moving_) {
+      note_repeller(*booking.job, &ledger_.node(booking.node));
+    }
+  }
+  for (const auto& [holder, room] : ledger_.holds().all()) {
+    if (!room.job->layout.anti_affinity.empty() && holder != job_.key) {
+      for (const Placement& place : room.hold.places) {
+        note_repeller(*room.job, ledger_.find_node(place.node));
+      }
+    }
+  }
+}
+
+void Neighbours::note_repeller(const JobSpec& other, const NodeAccount* node) {
+  for (const Affinity& affinity : other.layout.anti_affinity) {
+    if (!selects(affinity, job_)) {
+      continue;
+    }
+    auto rule = std::ranges::find_if(rules_, [&](const Rule& known) {
+      return known.kind == Kind::repelled && known.over == affinity.over;
+    });
+    if (rule == rules_.end()) {
+      rule =
+          rules_.insert(rule, {.kind = Kind::repelled, .over = affinity.over, .counts_own = false});
+    }
+    count(*rule, node);
+  }
+}
+
+void Neighbours::add(const NodeAccount& node) {
+  for (Rule& rule : rules_) {
+    if (rule.counts_own) {
+      count(rule, &node);
+    }
+    if (rule.kind == Kind::spread) {
+      rule.fewest = fewest_of(rule.tasks);
+    }
+  }
+}
+
+bool Neighbours::breaks(const Rule& rule, const NodeAccount& node) const {
+  if (rule.kind == Kind::per_node) {
+    return std::ranges::count_if(node.bookings, [&](BookingId id) {
+             const Booking& booking = ledger_.booking(id);
+             return &booking != moving_ && booking.job->key == job_.key;
+           }) >= rule.most;
+  }
+  const std::string* domain = domain_of(*node.spec, rule.over);
+  const std::int32_t* tasks = domain != nullptr ? lookup(rule.tasks, *domain) : nullptr;
+  if (rule.kind == Kind::spread) {
+    return domain == nullptr || (tasks != nullptr && *tasks + 1 - rule.fewest > rule.most);
+  }
+  if (rule.kind == Kind::together) {
+    // The first of tasks that want each other's company may go anywhere.
+    return domain == nullptr || (tasks == nullptr && !(rule.counts_own && rule.tasks.empty()));
+  }
+  return tasks != nullptr;
+}
+
+std::optional<std::size_t> Neighbours::bar(const NodeAccount& node) const {
+  for (std::size_t index = 0; index < rules_.size(); ++index) {
+    if (breaks(rules_[index], node)) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string Neighbours::describe(std::size_t index) const {
+  const Rule& rule = rules_[index];
+  const std::string domain = rule.over.empty() ? "node" : rule.over;
+  switch (rule.kind) {
+    case Kind::per_node:
+      return fmt::format("may run only {} on a node", count_of(rule.most, "task"));
+    case Kind::together:
+      return fmt::format("must share a {} with {}", domain, selection_text(*rule.affinity));
+    case Kind::apart:
+      return fmt::format("may not share a {} with {}", domain, selection_text(*rule.affinity));
+    case Kind::repelled:
+      return fmt::format("may not share a {} with tasks that have an anti-affinity to it", domain);
+    case Kind::spread:
+      break;
+  }
+  return fmt::format("must keep within {} of the {} with the fewest, which has {}",
+                     count_of(rule.most, "task"), domain, rule.fewest);
+}
+
+Reliefs Neighbours::reliefs() const {
+  Reliefs reliefs;
+  for (const Rule& rule : rules_) {
+    if (rule.kind == Kind::together) {
+      reliefs |= only(Relief::arrival) | only(Relief::departure);
+    } else if (rule.kind == Kind::apart || rule.kind == Kind::repelled) {
+      reliefs |= only(Relief::departure);
+    }
+  }
+  return reliefs;
+}
+
+}  // namespace weir

@@ -1,0 +1,62 @@
+// The nodes that a job's layout, and the anti-affinities of other jobs, leave open to its next
+// task.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/cluster/ledger.hpp"
+
+namespace weir {
+
+/// The value of `label` on the node, or null; for the empty label, its name.
+const std::string* domain_of(const NodeSpec& node, const std::string& label);
+
+/// The job's bookings that are not being released, each task once, in the order of their making.
+std::vector<const Booking*> members_of(const ClusterLedger& ledger, const JobKey& job);
+
+class Neighbours {
+ public:
+  /// `moving`, if any, is the booking that wants another place, and is not counted.
+  Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving = nullptr);
+
+  [[nodiscard]] bool has_rules() const { return !rules_.empty(); }
+  /// The first rule that keeps the task off the node.
+  [[nodiscard]] std::optional<std::size_t> bar(const NodeAccount& node) const;
+  /// After one of the job's tasks is booked there.
+  void add(const NodeAccount& node);
+
+  /// "may run only 2 tasks on a node".
+  [[nodiscard]] std::string describe(std::size_t index) const;
+  /// What another job's tasks have to do for some rule to lift.
+  [[nodiscard]] Reliefs reliefs() const;
+
+ private:
+  enum class Kind : std::uint8_t { per_node, together, apart, repelled, spread };
+  struct Rule {
+    Kind kind = Kind::apart;
+    std::string over;
+    const Affinity* affinity = nullptr;
+    std::int32_t most = 0;                      // Tasks on a node, or skew.
+    bool counts_own = true;                     // Whether the job's own tasks add to `tasks`.
+    std::map<std::string, std::int32_t> tasks;  // By domain.
+    std::int32_t fewest = 0;                    // Of a spread.
+  };
+
+  void add_affinity(Kind kind, const Affinity& affinity);
+  void add_spread(const Spread& spread);
+  void add_repellers();
+  void note_repeller(const JobSpec& other, const NodeAccount* node);
+  static void count(Rule& rule, const NodeAccount* node);
+  [[nodiscard]] bool breaks(const Rule& rule, const NodeAccount& node) const;
+
+  const ClusterLedger& ledger_;
+  const JobSpec& job_;
+  const Booking* moving_;
+  std::vector<Rule> rules_;
+};
+
+}  // namespace weir

@@ -1,0 +1,50 @@
+// A job's waiting tasks as they are put to a cluster, and what comes of it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/cluster/losses.hpp"
+#include "core/cluster/survey.hpp"
+#include "core/sharing/victims.hpp"
+
+namespace weir {
+
+struct Order {
+  std::shared_ptr<const JobSpec> job;
+  std::vector<AttemptId> attempts;
+  std::int32_t together = 1;  // Place none unless at least this many fit.
+  std::vector<std::string> avoid;
+  std::string cluster;  // Where set, any other has no place for it.
+  /// For each attempt the only node that will do, or "" for any. Empty if none has one.
+  std::vector<std::string> homes;
+  std::size_t most = std::numeric_limits<std::size_t>::max();  // How many its pools admit.
+  /// Set where there are holds that it might pass. Owned by the fleet, which waits for the answer.
+  std::shared_ptr<const Rights> rights;
+  bool plans = false;  // If it misses, the orders after it have to wait for its plan.
+
+  [[nodiscard]] const std::string& home_of(std::size_t attempt) const {
+    static const std::string anywhere;
+    return homes.empty() ? anywhere : homes[attempt];
+  }
+};
+
+struct OrderResult {
+  std::vector<Effect> placed;
+  std::optional<Merit> merit;  // Of the first place, if there is one.
+  std::optional<Miss> miss;    // Why the next attempt found none.
+  bool personal = false;       // Another job of its class might not have missed.
+};
+
+/// A way to make room for an order. Nothing is done until the fleet takes it up.
+struct Proposal {
+  Hold hold;
+  std::vector<Loss> evictions;  // Of a hold that is `evicting`.
+  Cost cost{};
+};
+
+}  // namespace weir

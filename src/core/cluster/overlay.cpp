@@ -1,0 +1,120 @@
+#include "core/cluster/overlay.hpp"
+
+#include <algorithm>
+
+#include "core/model/lookup.hpp"
+
+namespace weir {
+namespace {
+
+void count_in(NodeUse& use, const NodeSpec& node, const JobSpec& job, const Placement& placement,
+              std::int32_t sign) {
+  add(use.host, job.demand.resources.host, sign);
+  for (const CardGrant& grant : placement.cards) {
+    if (const auto card = index_of(node.cards, grant.name)) {
+      use.cards[*card].add(grant, sign);
+    }
+  }
+}
+
+void add_positive(NodeUse& use, const NodeUse& more) {
+  const auto raise = [](auto& sum, auto part) { sum += std::max(part, decltype(part){}); };
+  raise(use.host.cpu, more.host.cpu);
+  raise(use.host.memory, more.host.memory);
+  for (const auto& [name, amount] : more.host.named) {
+    raise(use.host.named[name], amount);
+  }
+  for (std::size_t card = 0; card < use.cards.size(); ++card) {
+    raise(use.cards[card].share, more.cards[card].share);
+    raise(use.cards[card].memory, more.cards[card].memory);
+    raise(use.cards[card].queues, more.cards[card].queues);
+    raise(use.cards[card].tenants, more.cards[card].tenants);
+  }
+}
+
+bool is_awaited(const HeldRoom& room, const Overlay& overlay, BookingId id) {
+  return std::ranges::binary_search(room.awaited, id) && !overlay.absent.contains(id);
+}
+
+BitsPerSecond held_on(const ClusterLedger& ledger, const Overlay& overlay, const LinkKey& key,
+                      const HeldRoom& room, const std::vector<std::size_t>& places) {
+  BitsPerSecond held;
+  for (const std::size_t place : places) {
+    const Path links = room.hold.places[place].links();
+    if (std::ranges::count(links, LinkName{key.name, key.node == LinkKey::shared}) > 0) {
+      held += room.job->demand.headroom();
+    }
+  }
+  for (const BookingId id : room.awaited) {
+    if (!overlay.absent.contains(id) && ledger.find_link(key)->bookings.contains(id)) {
+      held -= ledger.booking(id).resources().bandwidth + ledger.booking(id).spare();
+    }
+  }
+  return std::max(held, BitsPerSecond{});
+}
+
+}  // namespace
+
+NodeUse use_of(const ClusterLedger& ledger, const Overlay& overlay, const NodeAccount& node) {
+  NodeUse use{node.booked, node.cards};
+  const auto count_out = [&](NodeUse& from, auto applies) {
+    for (const BookingId id : node.bookings) {
+      if (applies(id)) {
+        count_in(from, *node.spec, *ledger.booking(id).job, ledger.booking(id).placement, -1);
+      }
+    }
+  };
+  if (!overlay.absent.empty()) {
+    count_out(use, [&](BookingId id) { return overlay.absent.contains(id); });
+  }
+  const Holds::Places* holders = ledger.holds().on_node(node.spec->name);
+  if (holders == nullptr) {
+    return use;
+  }
+  for (const auto& [job, places] : *holders) {
+    if (overlay.lifted.contains(job)) {
+      continue;
+    }
+    const HeldRoom& room = ledger.holds().all().at(job);
+    NodeUse held{.cards = std::vector<CardAccount>(node.cards.size())};
+    for (const std::size_t place : places) {
+      count_in(held, *node.spec, *room.job, room.hold.places[place], 1);
+    }
+    count_out(held, [&](BookingId id) { return is_awaited(room, overlay, id); });
+    add_positive(use, held);
+  }
+  return use;
+}
+
+LinkUse use_of(const ClusterLedger& ledger, const Overlay& overlay, const LinkKey& key) {
+  const LinkAccount& link = *ledger.find_link(key);
+  LinkUse use{link.booked, link.spare};
+  if (const BitsPerSecond* claimed = lookup(overlay.claimed, key)) {
+    use.spare += *claimed;
+  }
+  const auto [fewer, more] =
+      std::minmax({&overlay.absent, &link.bookings},
+                  [](const auto* one, const auto* other) { return one->size() < other->size(); });
+  for (const BookingId id : *fewer) {
+    if (more->contains(id)) {
+      use.booked -= ledger.booking(id).resources().bandwidth;
+      use.spare -= ledger.booking(id).spare();
+    }
+  }
+  const Holds& holds = ledger.holds();
+  if (holds.all().empty()) {
+    return use;
+  }
+  if (const Holds::Places* holders = key.node == LinkKey::shared
+                                         ? holds.on_shared_link(key.name)
+                                         : holds.on_node(ledger.node(key.node).spec->name)) {
+    for (const auto& [job, places] : *holders) {
+      if (!overlay.lifted.contains(job)) {
+        use.spare += held_on(ledger, overlay, key, holds.all().at(job), places);
+      }
+    }
+  }
+  return use;
+}
+
+}  // namespace weir

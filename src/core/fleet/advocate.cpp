@@ -1,0 +1,314 @@
+#include "core/fleet/advocate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace weir {
+namespace {
+
+/// Beyond those that must go together. A larger job plans again once these are placed.
+constexpr std::int64_t most_planned_tasks = 256;
+
+/// Whether the proposal is the hold that there is, less what has ended since.
+bool is_same(const Hold& old, const Hold& next) {
+  const auto order = [](const Occupant& one, const Occupant& other) {
+    return std::tie(one.job, one.attempt) < std::tie(other.job, other.attempt);
+  };
+  std::vector<Occupant> before = old.awaited;
+  std::ranges::sort(before, order);
+  return old.kind == next.kind && std::ranges::is_permutation(old.places, next.places) &&
+         std::ranges::all_of(next.awaited, [&](const Occupant& one) {
+           return std::ranges::binary_search(before, one, order);
+         });
+}
+
+}  // namespace
+
+void Advocate::begin(bool anew) {
+  planned_.clear();
+  fruitless_.clear();
+  if (!anew && review_.value_or(EngineTime::max()) > context_.now.engine) {
+    return;
+  }
+  review_.reset();
+  wake_.reset();
+  accounts_.take_changed();
+  queue_.reopen_to_plan([&](JobId job, const Wants& wants) {
+    note_times(wants);
+    return anew || would_plan(job, wants);
+  });
+}
+
+void Advocate::end() {
+  const std::optional<std::int32_t> top = queue_.top_priority();
+  if (accounts_.take_changed() && top) {
+    const Pools& pools = accounts_.pools();
+    const PreemptionPolicy& policy = context_.policy->preemption;
+    review_at(context_.now.engine + policy.interval,
+              policy.enabled &&
+                  (pools.tree().has_pools() || pools.runs_below(pools.tree().leaf_of({}), *top)));
+  }
+}
+
+std::optional<EngineTime> Advocate::wake() const {
+  return queue_.waiting_jobs() > 0 ? wake_ : std::nullopt;
+}
+
+void Advocate::review_at(EngineTime time, bool could_evict) {
+  review_ = std::min(time, review_.value_or(time));
+  if (could_evict) {
+    wake_ = std::min(time, wake_.value_or(time));
+  }
+}
+
+/// Jobs come of age all the time, so those reviews are on whole seconds.
+void Advocate::note_times(const Wants& wants) {
+  const EngineTime now = context_.now.engine;
+  if (const HeldFor* held = recorder_.ledger().find_hold(wants.job->key)) {
+    if (held->hold.review > now) {
+      review_at(held->hold.review, held->hold.kind != HoldKind::waiting);
+    }
+  } else if (const EngineTime of_age =
+                 wants.since.value_or(now) + context_.policy->placement.hold_after;
+             of_age > now) {
+    review_at(std::chrono::ceil<std::chrono::seconds>(of_age), false);
+  }
+}
+
+Rights Advocate::rights_of(const JobSpec& job) {
+  accounts_.pools().refresh();
+  return {accounts_.pools(), accounts_.waiter(job)};
+}
+
+PoolId Advocate::parent_of(const JobSpec& job) const {
+  const PoolTree& tree = accounts_.pools().tree();
+  return tree.pool(tree.leaf_of(job.pool)).parent();
+}
+
+Quota Advocate::quota(const Wants& wants) {
+  const JobSpec& job = *wants.job;
+  const Waiter waiter = accounts_.waiter(job);
+  const Quota quota = quota_for(accounts_.pools(), waiter);
+  if (quota.tasks >= wants.together || quota.reason != Reason::over_limit) {
+    return quota;
+  }
+  const Rights rights = rights_of(job);
+  std::vector<Waiter> passed = accounts_.patient_holders();
+  std::erase_if(passed, [&](const Waiter& holder) {
+    const Hold& hold = recorder_.ledger().find_hold(holder.job->key)->hold;
+    const bool backfills = job.duration && context_.now.engine + *job.duration <= hold.start;
+    return holder.job->key == job.key ||
+           !(backfills || rights.passes(*holder.job, std::ssize(hold.places), wants.together));
+  });
+  return quota_for(accounts_.pools(), waiter, passed);
+}
+
+std::shared_ptr<const Rights> Advocate::rights_to_pass(const JobSpec& job) {
+  return recorder_.ledger().holds().empty() ? nullptr
+                                            : std::make_shared<const Rights>(rights_of(job));
+}
+
+bool Advocate::is_due(const HeldFor& held, const Wants& wants) const {
+  return held.hold.review <= context_.now.engine || std::ssize(held.hold.places) < wants.together;
+}
+
+Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
+  const JobSpec& spec = *wants.job;
+  const Policy& policy = *context_.policy;
+  const EngineTime now = context_.now.engine;
+  const HeldFor* held = recorder_.ledger().find_hold(spec.key);
+  if (planned_.contains(job) || wants.drop.value_or(EngineTime::max()) <= now ||
+      (held != nullptr && held->hold.kind == HoldKind::evicting && !is_due(*held, wants))) {
+    return {};
+  }
+  const std::uint64_t shape = queue_.shape_of(job);
+  const bool has_slot = held != nullptr && held->hold.kind == HoldKind::waiting;
+  Leave leave{.wait = wants.since.value_or(now) + policy.placement.hold_after <= now &&
+                      accounts_.waiting_holds() - (has_slot ? 1 : 0) < policy.placement.max_holds &&
+                      !fruitless_.contains({shape, std::nullopt})};
+  if (policy.preemption.enabled) {
+    const Rights rights = rights_of(spec);
+    leave.evict =
+        rights.outranks_any() || rights.is_owed(wants.together) ||
+        (!fruitless_.contains({shape, parent_of(spec)}) && rights.is_below_share(wants.together)) ||
+        (held != nullptr && !has_slot);
+  }
+  const bool admitted = (leave.evict || leave.wait) &&
+                        most_admitted(accounts_.pools(), accounts_.waiter(spec)) >= wants.together;
+  return admitted ? leave : Leave{};
+}
+
+bool Advocate::would_plan(JobId job, const Wants& wants) {
+  const Leave leave = leave_for(job, wants);
+  const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
+  // A hold that has lost its ground is planned for nothing, and so ends.
+  const bool lapses = held != nullptr && !planned_.contains(job) &&
+                      (held->hold.kind != HoldKind::evicting || is_due(*held, wants));
+  return leave.evict || leave.wait || lapses;
+}
+
+Petition Advocate::petition(JobId job) {
+  const Wants& wants = queue_.wants(job);
+  const Leave leave = leave_for(job, wants);
+  const std::int64_t tasks =
+      std::min(most_admitted(accounts_.pools(), accounts_.waiter(*wants.job)),
+               wants.together + most_planned_tasks);
+  const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
+  Petition petition{context_, queue_.order_of(job, static_cast<std::size_t>(tasks)), leave.evict,
+                    leave.wait};
+  petition.order.rights = std::make_shared<const Rights>(rights_of(*wants.job));
+  if (held != nullptr && !is_due(*held, wants)) {
+    petition.keep = true;
+    petition.order.cluster = petition.may_evict ? petition.order.cluster : held->cluster;
+  }
+  planned_.insert(job);
+  return petition;
+}
+
+/// A waiting hold stands for as long again as its job has waited, so that it comes to outlast the
+/// tasks in its way, however often it moves to nodes that look better.
+void Advocate::complete(Proposal& proposal, const Wants& wants) const {
+  const Policy& policy = *context_.policy;
+  const EngineTime now = context_.now.engine;
+  Hold& hold = proposal.hold;
+  const std::string where =
+      fmt::format("room for {} is held on {}{}", count_of(std::ssize(hold.places), "task"),
+                  hold.places.front().node,
+                  std::ranges::count(hold.places, hold.places.front().node, &Placement::node) <
+                          std::ssize(hold.places)
+                      ? " and elsewhere"
+                      : "");
+  const std::string who =
+      fmt::format("{}, the first of {}", count_of(std::ssize(hold.awaited), "task"),
+                  to_text(hold.awaited.front().job));
+  if (hold.kind == HoldKind::evicting) {
+    hold.review = now + policy.preemption.grace + policy.placement.ack_timeout;
+    hold.message = fmt::format("{}, and waits for the release of {}", where, who);
+  } else if (hold.kind == HoldKind::pending) {
+    hold.review = hold.start;
+    hold.message = fmt::format("{}; preemption.min_runtime lets it take the place of {}, in {}",
+                               where, who, to_text(hold.start - now));
+  } else {
+    hold.review = now + std::max(now - wants.since.value_or(now), policy.preemption.interval);
+    hold.message = fmt::format("{}, and waits for the end of {}, expected in {}", where, who,
+                               to_text(hold.start - now));
+  }
+}
+
+bool Advocate::take_up(JobId job, const Petition& petition, const std::string& cluster,
+                       std::optional<Proposal> proposal) {
+  const Wants& wants = queue_.wants(job);
+  const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
+  if (!proposal) {
+    if (petition.may_evict) {
+      fruitless_.emplace(queue_.shape_of(job), parent_of(*wants.job));
+    }
+    if (petition.may_wait && quota(wants).tasks >= wants.together) {
+      fruitless_.emplace(queue_.shape_of(job), std::nullopt);
+    }
+  } else if (petition.keep && held->cluster == cluster && is_same(held->hold, proposal->hold)) {
+    return false;
+  }
+  if (proposal) {
+    complete(*proposal, wants);
+    if (petition.keep && held->hold.kind == HoldKind::waiting &&
+        proposal->hold.kind == HoldKind::waiting) {
+      proposal->hold.review = held->hold.review;
+    }
+  }
+  const bool had_one = held != nullptr;
+  if (had_one && (!proposal || held->cluster != cluster)) {
+    set_hold(wants.job, std::string{held->cluster}, {});
+  }
+  if (!proposal) {
+    return had_one;
+  }
+  freed_ |= had_one;
+  const bool evicts = proposal->hold.kind == HoldKind::evicting;
+  set_hold(wants.job, cluster, std::move(proposal->hold));
+  for (Loss& eviction : evicts ? std::move(proposal->evictions) : std::vector<Loss>{}) {
+    recorder_.mail().jobs[recorder_.ledger().id_of(eviction.job)].inputs.emplace_back(
+        std::move(eviction));
+  }
+  return true;
+}
+
+/// A task takes the very place that was held for it, or one on the same node, or else the last.
+bool Advocate::use_hold(JobId job, std::span<const Effect> placed, const std::string& cluster) {
+  const auto& spec = recorder_.ledger().job(job);
+  const HeldFor* held = recorder_.ledger().find_hold(spec->key);
+  if (held == nullptr) {
+    return false;
+  }
+  Hold hold = held->hold;
+  std::vector<const Placement*> elsewhere;
+  for (const Effect& effect : placed) {
+    const Placement& placement = std::get<Placed>(effect.change).placement;
+    const auto same = std::ranges::find(hold.places, placement);
+    if (same != hold.places.end() && cluster == held->cluster) {
+      hold.places.erase(same);
+    } else {
+      elsewhere.push_back(&placement);
+    }
+  }
+  for (const Placement* placement : elsewhere) {
+    const auto near = std::ranges::find(hold.places, placement->node, &Placement::node);
+    if (!hold.places.empty()) {
+      hold.places.erase(near != hold.places.end() ? near : std::prev(near));
+    }
+  }
+  const bool freed = freed_ || !elsewhere.empty();
+  set_hold(spec, std::string{held->cluster}, hold.places.empty() ? Hold{} : std::move(hold));
+  freed_ = freed;
+  return true;
+}
+
+void Advocate::check_hold(JobId job, const JobKey& key) {
+  const HeldFor* held = recorder_.ledger().find_hold(key);
+  if (held == nullptr) {
+    return;
+  }
+  const auto as_held = [&](const JobSpec& now) {
+    return same_tasks(now, *held->job) && now.pool == held->job->pool &&
+           now.priority == held->job->priority && now.preemptible == held->job->preemptible;
+  };
+  const std::size_t waiting = queue_.waiting(job);
+  if (waiting >= held->hold.places.size() && as_held(*queue_.wants(job).job)) {
+    return;
+  }
+  Hold rest;
+  if (waiting > 0 && as_held(*queue_.wants(job).job)) {
+    rest = held->hold;
+    rest.places.resize(waiting);
+  }
+  freed_ = true;
+  set_hold(waiting > 0 ? queue_.wants(job).job : std::shared_ptr{held->job},
+           std::string{held->cluster}, std::move(rest));
+}
+
+void Advocate::set_hold(const std::shared_ptr<const JobSpec>& job, const std::string& cluster,
+                        Hold hold) {
+  freed_ |= hold.places.empty();
+  recorder_.record({job->key, cluster, RoomHeld{std::move(hold), job}}, Recorder::Author::fleet);
+  accounts_.set_hold(job->key, recorder_.ledger().find_hold(job->key));
+}
+
+void Advocate::amend(JobId job, Setback& setback) {
+  const Wants& wants = queue_.wants(job);
+  if (const HeldFor* held = recorder_.ledger().find_hold(wants.job->key)) {
+    const bool evicting = held->hold.kind == HoldKind::evicting;
+    setback.verdict = {JobState::waiting, evicting ? Reason::preempting : Reason::holding,
+                       held->hold.message};
+    setback.reliefs |= room_reliefs;
+    setback.for_want_of_room = setback.personal = true;
+  }
+  if (setback.for_want_of_room) {
+    note_times(wants);
+    // It is about to be dropped, and the next of its class may yet plan.
+    setback.personal |=
+        wants.drop.value_or(EngineTime::max()) <= context_.now.engine && queue_.plan_is_due(job);
+  }
+}
+
+}  // namespace weir

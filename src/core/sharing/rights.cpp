@@ -1,0 +1,234 @@
+#include "core/sharing/rights.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/lookup.hpp"
+
+namespace weir {
+namespace {
+
+/// Parts are worked out in floating point, and amounts are whole units.
+bool at_most(double amount, double bound) {
+  constexpr double slack = 1e-12;
+  return amount <= bound + (std::abs(bound) * slack);
+}
+
+Sum taken_from(const Draft& draft, PoolId pool, ResourceId resource) {
+  const Sum* taken = lookup(draft.taken, std::pair{pool, resource});
+  return taken != nullptr ? *taken : 0;
+}
+
+}  // namespace
+
+/// One of the two parties: the waiting job as if it were placed, or a victim that still runs.
+struct Rights::Side {
+  const Pools& pools;
+  Branch branch;
+  const Ask& ask;
+  const Draft& draft;
+  std::optional<std::int64_t> arriving;  // For the waiting job: its tasks less those claimed.
+
+  [[nodiscard]] double use(PoolId pool, const Portion& each) const {
+    const Figures& sums = pools.figures(pool, each.resource);
+    const Sum coming = arriving ? sums.claimed + (each.amount * *arriving) : 0;
+    return static_cast<double>(sums.staying + coming - taken_from(draft, pool, each.resource));
+  }
+};
+
+Rights::Rights(const Pools& pools, Waiter waiter)
+    : pools_(pools),
+      waiter_(waiter),
+      leaf_(pools.tree().leaf_of(waiter.job->pool)),
+      ask_(pools.tree().ask_of(waiter.job->demand.resources)) {}
+
+bool Rights::outranks_any() const {
+  return pools_.runs_below(leaf_, waiter_.job->priority);
+}
+
+bool Rights::is_owed(std::int64_t tasks) const {
+  const Draft draft{tasks};
+  return guarantee(own_side(whole_branch(), draft)).has_value();
+}
+
+bool Rights::is_below_share(std::int64_t tasks) const {
+  const Draft draft{tasks};
+  return std::ranges::any_of(
+             ask_, [&](const Portion& each) { return pools_.overdrawn(each.resource); }) &&
+         within_share(own_side(whole_branch().first(1), draft), Rounding::up);
+}
+
+std::optional<Ground> Rights::ground(const JobSpec& victim, std::int64_t tasks,
+                                     const Draft& draft) const {
+  const auto [own_branch, other_branch] = branches(victim);
+  if (own_branch.empty()) {
+    return victim.priority < waiter_.job->priority ? std::optional{Ground::priority} : std::nullopt;
+  }
+  const Ask other_ask = pools_.tree().ask_of(victim.demand.resources);
+  const Side own = own_side(own_branch, draft);
+  const Side other{pools_, other_branch, other_ask, draft};
+  const bool guaranteed = guarantee(other).has_value();
+  // A guaranteed victim yields only a resource that comes later in the order than its own, so two
+  // pools cannot take from each other in turn.
+  if (const auto resource = guarantee(own);
+      resource && (!guaranteed || borrows(other, *resource))) {
+    return Ground::reservation;
+  }
+  const auto by_share = [&](Rounding rounding) {
+    return within_share(own, rounding) && keeps_share(other, tasks, rounding);
+  };
+  if (!guaranteed && (by_share(Rounding::down) || by_share(Rounding::up))) {
+    return Ground::share;
+  }
+  return std::nullopt;
+}
+
+bool Rights::passes(const JobSpec& holder, std::int64_t held, std::int64_t tasks) const {
+  Draft draft{tasks};
+  take(holder, -held, draft);
+  return ground(holder, held, draft).has_value();
+}
+
+void Rights::take(const JobSpec& victim, std::int64_t tasks, Draft& draft) const {
+  const PoolTree& tree = pools_.tree();
+  for (const Portion& each : tree.ask_of(victim.demand.resources)) {
+    for (const PoolId id : tree.pool(tree.leaf_of(victim.pool)).line) {
+      draft.taken.try_emplace({id, each.resource}, 0).first->second += each.amount * tasks;
+    }
+  }
+}
+
+std::optional<std::pair<PoolId, ResourceId>> Rights::passed_limit(const Draft& draft) const {
+  const Side own = own_side(whole_branch(), draft);
+  for (const PoolId id : own.branch) {
+    for (const Portion& each : ask_) {
+      const auto& limit = pools_.tree().pool(id).terms[each.resource].limit;
+      if (limit && own.use(id, each) > static_cast<double>(*limit)) {
+        return std::pair{id, each.resource};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool Rights::counts_towards(const JobSpec& job, std::pair<PoolId, ResourceId> limit) const {
+  const PoolTree& tree = pools_.tree();
+  return std::ranges::count(tree.pool(tree.leaf_of(job.pool)).line, limit.first) > 0 &&
+         std::ranges::count(tree.ask_of(job.demand.resources), limit.second, &Portion::resource) >
+             0;
+}
+
+std::string Rights::describe(Ground ground, const JobSpec& victim) const {
+  if (ground == Ground::priority) {
+    return fmt::format("its priority is {}, and this job's {}", waiter_.job->priority,
+                       victim.priority);
+  }
+  const PoolTree& tree = pools_.tree();
+  const auto [own_branch, other_branch] = branches(victim);
+  const PoolId other = other_branch.back();
+  const Ask used = tree.ask_of(victim.demand.resources);
+  const auto bound_of = [&](ResourceId resource) {
+    return ground == Ground::reservation ? pools_.reservation(other, resource)
+                                         : pools_.entitlement(other, resource);
+  };
+  const auto over = std::ranges::find_if(used, [&](const Portion& each) {
+    return static_cast<double>(pools_.figures(other, each.resource).staying) >
+           bound_of(each.resource);
+  });
+  const std::string_view measure = ground == Ground::reservation ? "reservation" : "entitlement";
+  std::string text =
+      fmt::format("pool {} is within its {}", tree.pool(own_branch.back()).path, measure);
+  if (over != used.end()) {
+    const std::string& name = tree.resources()[over->resource];
+    text += fmt::format(", and {} uses {} {} where its {} is {}", tree.pool(other).path,
+                        amount_text(name, pools_.figures(other, over->resource).staying), name,
+                        measure, amount_text(name, Sum{std::round(bound_of(over->resource))}));
+  }
+  return text;
+}
+
+std::pair<Rights::Branch, Rights::Branch> Rights::branches(const JobSpec& victim) const {
+  const PoolTree& tree = pools_.tree();
+  Branch own{tree.pool(leaf_).line};
+  Branch other{tree.pool(tree.leaf_of(victim.pool)).line};
+  while (!own.empty() && !other.empty() && own.back() == other.back()) {
+    own = own.first(own.size() - 1);
+    other = other.first(other.size() - 1);
+  }
+  return {own, other};
+}
+
+Rights::Branch Rights::whole_branch() const {
+  const Branch line{pools_.tree().pool(leaf_).line};
+  return line.first(line.size() - 1);
+}
+
+Rights::Side Rights::own_side(Branch branch, const Draft& draft) const {
+  return {pools_, branch, ask_, draft, draft.tasks - waiter_.held.claimed};
+}
+
+/// A task goes by its leading resource: the scarcest that it takes and that any pool reserves. A
+/// pool guarantees it if it reserves that one, and has no more of any than it reserves.
+std::optional<ResourceId> Rights::guarantee(const Side& side) const {
+  const auto reserves = [&](PoolId id, const Portion& each) {
+    return pools_.tree().pool(id).terms[each.resource].reservation > 0;
+  };
+  const auto* leading = std::ranges::find_if(
+      side.ask, [&](const Portion& each) { return reserves(PoolTree::root, each); });
+  const auto guarantees = [&](PoolId id) {
+    return reserves(id, *leading) && std::ranges::all_of(side.ask, [&](const Portion& each) {
+             return !reserves(id, each) ||
+                    at_most(side.use(id, each), pools_.reservation(id, each.resource));
+           });
+  };
+  if (leading != side.ask.end() && std::ranges::any_of(side.branch, guarantees)) {
+    return leading->resource;
+  }
+  return std::nullopt;
+}
+
+bool Rights::borrows(const Side& side, ResourceId resource) const {
+  const auto* each = std::ranges::find(side.ask, resource, &Portion::resource);
+  return each != side.ask.end() && std::ranges::none_of(side.branch, [&](PoolId id) {
+           return at_most(side.use(id, *each), pools_.reservation(id, resource));
+         });
+}
+
+/// The remainder rule. A task of whole cards counts its pool's part in whole cards: a pool may get
+/// up to the card below from any pool that keeps the card below its own, and likewise above.
+double Rights::bound(PoolId pool, const Portion& each, Rounding rounding) const {
+  const double part = pools_.fair_part(pool, each.resource);
+  if (!is_accelerator(pools_.tree().resources()[each.resource]) || each.amount < whole_card.count) {
+    return part;
+  }
+  const double cards = std::round(part) / whole_card.real();
+  return (rounding == Rounding::up ? std::ceil(cards) : std::floor(cards)) * whole_card.real();
+}
+
+bool Rights::within_share(const Side& side, Rounding rounding) const {
+  return std::ranges::all_of(side.branch, [&](PoolId id) {
+    return std::ranges::all_of(side.ask, [&](const Portion& each) {
+      const bool shareless =
+          pools_.tree().pool(id).terms[each.resource].share == 0 &&
+          pools_.figures(pools_.tree().pool(id).parent(), each.resource).short_of;
+      return !shareless && at_most(side.use(id, each), bound(id, each, rounding));
+    });
+  });
+}
+
+bool Rights::keeps_share(const Side& side, std::int64_t tasks, Rounding rounding) const {
+  return std::ranges::any_of(side.ask, [&](const Portion& each) {
+    return asks_for(each.resource) && std::ranges::all_of(side.branch, [&](PoolId id) {
+             return at_most(bound(id, each, rounding),
+                            side.use(id, each) - static_cast<double>(each.amount * tasks));
+           });
+  });
+}
+
+bool Rights::asks_for(ResourceId resource) const {
+  return std::ranges::count(ask_, resource, &Portion::resource) > 0;
+}
+
+}  // namespace weir
