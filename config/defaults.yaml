@@ -44,6 +44,17 @@ placement:
   remember_ended: 24h # For this long, a submit of an ended run is rejected.
   max_waiting_jobs: 1000000 # While this many wait, new jobs are rejected.
   tasks_per_tick: 10000 # Further placements are carried over.
+  hold_after: 60s # A job that has waited this long may get room held for it,
+  max_holds: 4 # and this many at once.
+  topology_label: rack # The node label of which a gang prefers one value.
+  home_wait: 10m # How long a stateful task waits for its own node.
+
+preemption:
+  enabled: true # Only the tasks of preemptible jobs are ever evicted.
+  min_runtime: 30s # How long a task runs before it may be evicted,
+  grace: 30s # and how long it may then run on, to save its work.
+  interval: 5s # How soon after a change the jobs that found no victims look again.
+  victims: cheapest # Or lowest-priority.
 
 migration:
   enabled: true # Only jobs that are submitted as migratable ever move.
@@ -70,3 +81,9 @@ service_classes:
 #  - {name: control, max_delay: 2ms, max_loss: 0.0001, priority: 100, burst_room: 0.5}
 #  - {name: video, max_delay: 20ms, max_loss: 0.001, priority: 10, burst_room: 0.2}
 #  - {name: bulk, priority: -10}
+
+# A submit picks one by its `pool`. A parent need not be listed.
+pools:
+#  - {path: /ml, reservation: {gpu: 8, bandwidth: 50G}, limit: {gpu: 16}, share: 2}
+#  - {path: /ml/vision, reservation: {gpu: 4}}
+#  - {path: /web/search, reservation: {cpu: 64, memory: 256Gi}, share: {default: 1, gpu: 0.5}}

@@ -1,6 +1,7 @@
 #include "cli/check_config.hpp"
 
 #include "codec/config.hpp"
+#include "codec/pool_checks.hpp"
 #include "codec/text.hpp"
 #include "connectors/file/output.hpp"
 #include "connectors/kafka/properties.hpp"
@@ -16,6 +17,9 @@ int check_config(const CheckConfigOptions& options) {
     for (const std::string& warning : kafka::library_warnings(config.kafka)) {
       log(Severity::warning, warning);
     }
+  }
+  for (const std::string& warning : pool_warnings(config.policy.pools)) {
+    log(Severity::warning, warning);
   }
   write_line(printable(options.file, limits::text_bytes) + ": ok");
   flush_output();

@@ -66,6 +66,13 @@ void write(const Place& place, v1::Decision& decision) {
   out.set_cluster(place.cluster);
   write_placement(place.placement, out);
   out.set_message(for_people(place.message));
+  if (place.peers) {
+    for (const Peer& peer : *place.peers) {
+      v1::Place::Peer& added = *out.add_peers();
+      added.set_task(peer.task);
+      added.set_node(peer.node);
+    }
+  }
 }
 
 void write(const Migrate& migrate, v1::Decision& decision) {
@@ -90,6 +97,7 @@ void write(const Release& release, v1::Decision& decision) {
   out.set_node(release.node);
   out.set_cause(release_causes.write(release.cause));
   out.set_message(for_people(release.message));
+  out.set_grace(release.grace == Duration{} ? "" : duration_text(release.grace));
 }
 
 void write(const Status& status, v1::Decision& decision) {
@@ -143,12 +151,21 @@ std::shared_ptr<const JobSpec> read_work(const Command& in, const Field& field) 
   return std::make_shared<const JobSpec>(std::move(job));
 }
 
+Peers read_peers(const v1::Place& in) {
+  std::vector<Peer> peers;
+  for (const v1::Place::Peer& peer : in.peers()) {
+    peers.push_back({peer.task(), peer.node()});
+  }
+  return peers.empty() ? nullptr : std::make_shared<const std::vector<Peer>>(std::move(peers));
+}
+
 Place read_place(const v1::Place& in, const Field& field) {
   return {.job = read_work(in, field),
           .attempt = {in.task(), in.attempt()},
           .cluster = in.cluster(),
           .placement = read_placement(in, field),
-          .message = in.message()};
+          .message = in.message(),
+          .peers = read_peers(in)};
 }
 
 Migrate read_migrate(const v1::Migrate& in, const Field& field) {
@@ -167,11 +184,13 @@ Migrate read_migrate(const v1::Migrate& in, const Field& field) {
 }
 
 Release read_release(const v1::Release& in, const Field& field) {
-  return {.job = {in.job(), in.run()},
-          .attempt = {in.task(), in.attempt()},
-          .node = in.node(),
-          .cause = release_causes.read(in.cause(), field.member("cause")),
-          .message = in.message()};
+  return {
+      .job = {in.job(), in.run()},
+      .attempt = {in.task(), in.attempt()},
+      .node = in.node(),
+      .cause = release_causes.read(in.cause(), field.member("cause")),
+      .message = in.message(),
+      .grace = in.grace().empty() ? Duration{} : parse_duration(in.grace(), field.member("grace"))};
 }
 
 Status read_status(const v1::Status& in, const Field& field) {

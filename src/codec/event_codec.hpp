@@ -17,7 +17,7 @@ enum class Format : std::uint8_t { protobuf, json };
 /// fills in its origin.
 std::variant<Event, Reject> decode_event(std::string_view bytes, Format format);
 
-/// JSON is one line, with no line break at its end.
+/// JSON is one line, with no line break at its end. No record holds an event's `scope`.
 std::string encode_event(const Event& event, Format format);
 
 }  // namespace weir

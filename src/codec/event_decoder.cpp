@@ -6,12 +6,15 @@
 #include <limits>
 #include <tuple>
 
+#include "codec/constraint_codec.hpp"
 #include "codec/event_codec.hpp"
+#include "codec/event_parts.hpp"
 #include "codec/quantity.hpp"
 #include "codec/record.hpp"
 #include "codec/resource_list.hpp"
 #include "codec/sample_decoder.hpp"
 #include "codec/spelling.hpp"
+#include "codec/submit_decoder.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "core/model/limits.hpp"
@@ -21,20 +24,6 @@ namespace weir {
 namespace {
 
 namespace pb = google::protobuf;
-
-std::map<std::string, std::string> sorted(const pb::Map<std::string, std::string>& map) {
-  return {map.begin(), map.end()};
-}
-
-Labels read_labels(const pb::Map<std::string, std::string>& in, const Field& field) {
-  check_entries(in.size(), limits::entries_per_list, field);
-  Labels labels = sorted(in);
-  for (const auto& [key, value] : labels) {
-    required_name(key, field);
-    optional_name(value, field.member(key));
-  }
-  return labels;
-}
 
 template <typename Member>
 std::string read_cluster(const Member& in, const Field& field) {
@@ -73,6 +62,10 @@ CardSpec read_card(const v1::Node::Card& in, const Field& field) {
   if (!in.memory().empty()) {
     card.memory = parse_bytes(in.memory(), field.member("memory"));
   }
+  if (in.has_numa()) {
+    card.numa =
+        checked_integer(in.numa(), 0, std::numeric_limits<int>::max(), field.member("numa"));
+  }
   if (card.queues > 0 && card.kind != CardKind::nic) {
     field.member("queues").refuse(
         fmt::format("only a card of kind 'nic' has queues, and this is a {}", to_text(card.kind)));
@@ -92,84 +85,10 @@ std::shared_ptr<const NodeSpec> read_node(const v1::Node& in, const Field& field
   node->links =
       read_list(in.links(), limits::links_per_node, field, "links", read_link<v1::Node::Link>);
   node->cards = read_list(in.cards(), limits::cards_per_node, field, "cards", read_card);
+  node->taints = read_taints(in, field);
   check_unique_names(node->links, field, "links");
   check_unique_names(node->cards, field, "cards");
   return node;
-}
-
-template <typename JobEvent>
-JobKey read_key(const JobEvent& in, const Field& field) {
-  return {required_name(in.job(), field.member("job")),
-          optional_name(in.run(), field.member("run"))};
-}
-
-std::optional<Duration> read_duration(const std::string& text, const Field& field) {
-  return text.empty() ? std::nullopt : std::optional{parse_duration(text, field)};
-}
-
-JobKind read_job_kind(const std::string& text, const Field& field) {
-  if (lower_case(text) == "daemon") {
-    field.refuse("'daemon' is not supported; submit a 'service' for each node, with a selector");
-  }
-  return text.empty() ? JobKind::batch : static_cast<JobKind>(chosen(text, job_kind_names, field));
-}
-
-std::string read_pool(const std::string& path, const Field& field) {
-  optional_name(path, field);
-  const bool has_empty_part =
-      path.find("//") != std::string::npos || (path.size() > 1 && path.ends_with('/'));
-  if (!path.empty() && (!path.starts_with('/') || has_empty_part)) {
-    field.refuse(in_quotes(path) + " is not a path such as /ml/vision");
-  }
-  return path;
-}
-
-Demand read_demand(const v1::Submit& in, const Field& field) {
-  Demand demand;
-  demand.resources = read_task_resources(sorted(in.resources()), field.member("resources"));
-  demand.models = read_list(in.models(), limits::entries_per_list, field, "models", required_name);
-  std::ranges::sort(demand.models);
-  demand.models.erase(std::ranges::unique(demand.models).begin(), demand.models.end());
-  demand.selector = read_labels(in.selector(), field.member("selector"));
-  demand.max_delay = read_duration(in.max_delay(), field.member("max_delay"));
-  if (demand.max_delay == Duration{}) {
-    field.member("max_delay").refuse("must be above 0; leave it out to tolerate any delay");
-  }
-  if (in.has_max_loss()) {
-    demand.max_loss = checked_fraction(in.max_loss(), field.member("max_loss"));
-  }
-  return demand;
-}
-
-std::shared_ptr<const JobSpec> read_job(const v1::Submit& in, const Field& field) {
-  auto job = std::make_shared<JobSpec>();
-  job->key = read_key(in, field);
-  job->kind = read_job_kind(in.kind(), field.member("kind"));
-  job->pool = read_pool(in.pool(), field.member("pool"));
-  job->priority = in.priority();
-  job->service_class = optional_name(in.service_class(), field.member("service_class"));
-  job->priority_given = !job->service_class.empty() && in.has_priority();
-  if (in.has_tasks()) {
-    job->tasks = checked_integer(in.tasks(), 1, limits::tasks_per_job, field.member("tasks"));
-  }
-  if (in.has_min_tasks()) {
-    const Field least = field.member("min_tasks");
-    job->min_tasks = checked_integer(in.min_tasks(), 1, limits::tasks_per_job, least);
-    if (job->min_tasks > job->tasks) {
-      least.refuse(fmt::format("{} is more than 'tasks', which is {}", job->min_tasks, job->tasks));
-    }
-  }
-  job->demand = read_demand(in, field);
-  job->preemptible = in.has_preemptible() ? in.preemptible() : job->kind == JobKind::batch;
-  job->migratable = in.migratable();
-  job->max_wait = read_duration(in.max_wait(), field.member("max_wait"));
-  job->duration = read_duration(in.duration(), field.member("duration"));
-  if (in.has_deadline()) {
-    job->deadline = read_time(in.deadline(), field.member("deadline"));
-  }
-  check_bytes(in.spec(), limits::spec_bytes, field.member("spec"));
-  job->spec = in.spec();
-  return job;
 }
 
 Ack read_ack(const v1::Ack& in, const Field& field) {
@@ -258,6 +177,8 @@ decltype(Event::payload) read_payload(const v1::Event& in) {
       return read_finish(in.finish(), Field{"finish"});
     case v1::Event::kCancel:
       return Cancel{read_key(in.cancel(), Field{"cancel"})};
+    case v1::Event::kRollback:
+      return Rollback{read_key(in.rollback(), Field{"rollback"})};
     case v1::Event::kPing:
       check_bytes(in.ping(), limits::text_bytes, Field{"ping"});
       return Ping{in.ping()};
@@ -285,6 +206,9 @@ JobKey named_job(const v1::Event& in) {
   };
   if (in.has_submit()) {
     return key_of(in.submit());
+  }
+  if (in.has_rollback()) {
+    return key_of(in.rollback());
   }
   return in.has_finish() ? key_of(in.finish()) : key_of(in.cancel());
 }

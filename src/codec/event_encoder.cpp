@@ -1,4 +1,5 @@
 // Writes an event as a producer would, for Weir's own simulated fleets and agents.
+#include "codec/constraint_codec.hpp"
 #include "codec/event_codec.hpp"
 #include "codec/quantity.hpp"
 #include "codec/record.hpp"
@@ -40,6 +41,9 @@ void write(const CardSpec& card, v1::Node::Card& out) {
   out.set_memory(card.memory ? quantity_text(card.memory) : "");
   out.set_queues(static_cast<std::int32_t>(card.queues));
   out.mutable_path()->Assign(card.path.begin(), card.path.end());
+  if (card.numa) {
+    out.set_numa(*card.numa);
+  }
 }
 
 void write(const LinkSample& link, v1::Sample::Link& out) {
@@ -83,6 +87,14 @@ void write(const Demand& demand, v1::Submit& out) {
   if (demand.max_loss) {
     out.set_max_loss(*demand.max_loss);
   }
+  out.set_same_numa(demand.same_numa);
+}
+
+void write(const UpgradePlan& plan, v1::Submit::Upgrade& out) {
+  out.set_batch(plan.batch);
+  out.set_min_ready(duration_text(plan.min_ready));
+  out.set_max_failures(plan.max_failures);
+  out.set_auto_rollback(plan.auto_rollback);
 }
 
 void write(std::monostate /*nothing*/, v1::Event& /*event*/) {}
@@ -102,6 +114,7 @@ void write(const SetNode& set, v1::Event& event) {
   for (const CardSpec& card : node.cards) {
     write(card, *out.add_cards());
   }
+  write_taints(node.taints, out);
 }
 
 void write(const RemoveNode& removal, v1::Event& event) {
@@ -169,6 +182,15 @@ void write(const Submit& submit, v1::Event& event) {
     write_time(*job.deadline, *out.mutable_deadline());
   }
   out.set_spec(job.spec);
+  write_map(job.labels, *out.mutable_labels());
+  write_constraints(job, out);
+  out.set_retries(job.retries);
+  for (const JobKey& parent : job.after) {
+    write_key(parent, *out.add_after());
+  }
+  if (job.upgrade != UpgradePlan{}) {
+    write(job.upgrade, *out.mutable_upgrade());
+  }
 }
 
 void write(const Ack& ack, v1::Event& event) {
@@ -192,6 +214,10 @@ void write(const Finish& finish, v1::Event& event) {
 
 void write(const Cancel& cancel, v1::Event& event) {
   write_key(cancel.job, *event.mutable_cancel());
+}
+
+void write(const Rollback& rollback, v1::Event& event) {
+  write_key(rollback.job, *event.mutable_rollback());
 }
 
 void write(const Ping& ping, v1::Event& event) {

@@ -40,6 +40,16 @@ std::string optional_name(const std::string& name, const Field& field) {
   return name;
 }
 
+std::string pool_path(const std::string& path, const Field& field) {
+  optional_name(path, field);
+  const bool has_empty_part =
+      path.find("//") != std::string::npos || (path.size() > 1 && path.ends_with('/'));
+  if (!path.empty() && (!path.starts_with('/') || has_empty_part)) {
+    field.refuse(in_quotes(path) + " is not a path such as /ml/vision");
+  }
+  return path;
+}
+
 double checked_number(double value, double most, const Field& field) {
   if (!std::isfinite(value)) {
     field.refuse(fmt::format("{} is not a finite number; leave out what is not known", value));

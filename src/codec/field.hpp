@@ -56,6 +56,8 @@ class Field {
 // Each returns the value that it has checked.
 std::string required_name(const std::string& name, const Field& field);
 std::string optional_name(const std::string& name, const Field& field);
+/// Empty, "/" or such as "/ml/vision". A pool has only one spelling.
+std::string pool_path(const std::string& path, const Field& field);
 
 /// Finite, and from 0 to `most`.
 double checked_number(double value, double most, const Field& field);

@@ -54,7 +54,8 @@ std::string serialize_entry(const JournalEntry& entry) {
 
 Stored::Effect stored_effect(const Effect& effect) {
   Stored::Effect stored;
-  store_effect(effect, stored);
+  Peers none;
+  store_effect(effect, none, stored);
   return stored;
 }
 

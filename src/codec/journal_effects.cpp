@@ -1,4 +1,4 @@
-// Effects to their message in the journal. journal_decoder.cpp is the mirror.
+// Effects to their message in the journal. journal_effect_decoder.cpp is the mirror.
 #include "codec/journal_parts.hpp"
 
 namespace weir {
@@ -82,6 +82,7 @@ void store(const Withdrawn& withdrawn, Stored::Effect& effect) {
   out.set_cause(release_causes.write(withdrawn.cause));
   out.set_message(withdrawn.message);
   out.set_deadline_us(microseconds(withdrawn.deadline));
+  out.set_grace_us(withdrawn.grace.count());
 }
 
 void store(const Freed& freed, Stored::Effect& effect) {
@@ -192,9 +193,74 @@ void store(const StrayReleased& stray, Stored::Effect& effect) {
   out.set_message(stray.message);
 }
 
+void store(const RoomHeld& held, Stored::Effect& effect) {
+  const Hold& hold = held.hold;
+  Stored::Hold& out = *effect.mutable_room_held();
+  out.set_kind(stored_hold_kinds.write(hold.kind));
+  for (const Placement& place : hold.places) {
+    store_placement(place, *out.add_places());
+  }
+  for (const Occupant& occupant : hold.awaited) {
+    Stored::Hold::Occupant& added = *out.add_awaited();
+    store(occupant.job, *added.mutable_job());
+    store(occupant.attempt, *added.mutable_attempt());
+  }
+  out.set_start_us(microseconds(hold.start));
+  out.set_review_us(microseconds(hold.review));
+  out.set_message(hold.message);
+}
+
+void store(const TaskFailed& failed, Stored::Effect& effect) {
+  Stored::TaskFailed& out = *effect.mutable_task_failed();
+  out.set_task(failed.task);
+  out.set_failures(failed.failures);
+}
+
+void store(const HomeSet& set, Stored::Effect& effect) {
+  Stored::HomeSet& out = *effect.mutable_home_set();
+  out.set_task(set.task);
+  out.set_node(set.node);
+}
+
+void store(const UpgradeSet& set, Stored::Effect& effect) {
+  const Upgrade& upgrade = set.upgrade;
+  Stored::Upgrade& out = *effect.mutable_upgrade_set();
+  out.set_phase(stored_upgrade_phases.write(upgrade.phase));
+  out.set_rollback(upgrade.rollback);
+  out.mutable_batch()->Assign(upgrade.batch.begin(), upgrade.batch.end());
+  out.set_failures(upgrade.failures);
+  out.set_error(upgrade.error);
+}
+
+void store(const ParentSucceeded& succeeded, Stored::Effect& effect) {
+  store(succeeded.parent, *effect.mutable_parent_succeeded());
+}
+
+void store(const PoolsNoticed& noticed, Stored::Effect& effect) {
+  Stored::PoolsNoticed& out = *effect.mutable_pools_noticed();
+  out.set_kind(notice_kinds.write(noticed.kind));
+  out.set_subject(noticed.subject);
+  out.set_message(noticed.message);
+}
+
+/// Equal lists count as shared, so that the bytes do not depend on which objects the engine made.
+void store_peers(const Peers& peers, Peers& last, Stored::Placed& out) {
+  if (last && (last == peers || *last == *peers)) {
+    out.set_same_peers(true);
+  } else {
+    Stored::Placed::Peers& list = *out.mutable_peers();
+    for (const Peer& peer : *peers) {
+      Stored::Placed::Peer& added = *list.add_members();
+      added.set_task(peer.task);
+      added.set_node(peer.node);
+    }
+  }
+  last = peers;
+}
+
 }  // namespace
 
-void store_effect(const Effect& effect, Stored::Effect& out) {
+void store_effect(const Effect& effect, Peers& last_peers, Stored::Effect& out) {
   if (effect.job != JobKey{}) {
     store(effect.job, *out.mutable_job());
   }
@@ -203,6 +269,10 @@ void store_effect(const Effect& effect, Stored::Effect& out) {
     store(*effect.decision, *out.mutable_decision());
   }
   std::visit([&](const auto& change) { store(change, out); }, effect.change);
+  if (const auto* placed = std::get_if<Placed>(&effect.change);
+      placed != nullptr && placed->peers) {
+    store_peers(placed->peers, last_peers, *out.mutable_placed());
+  }
 }
 
 }  // namespace weir

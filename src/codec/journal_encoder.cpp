@@ -109,6 +109,10 @@ void store(const Cancel& cancel, Stored::Event& event) {
   store(cancel.job, *event.mutable_cancel());
 }
 
+void store(const Rollback& rollback, Stored::Event& event) {
+  store(rollback.job, *event.mutable_rollback());
+}
+
 void store(const Ping& ping, Stored::Event& event) {
   event.set_ping(ping.text);
 }
@@ -142,6 +146,7 @@ void store_event(const Event& event, Stored::Event& out) {
   if (event.time) {
     out.set_time_us(microseconds(*event.time));
   }
+  out.set_scope(event.scope);
   std::visit([&](const auto& payload) { store(payload, out); }, event.payload);
 }
 
@@ -160,8 +165,9 @@ void store_entry(const JournalEntry& entry, Stored& out) {
   for (const Event& event : tick.events) {
     store_event(event, *out.add_events());
   }
+  Peers last_peers;
   for (const Effect& effect : entry.effects) {
-    store_effect(effect, *out.add_effects());
+    store_effect(effect, last_peers, *out.add_effects());
   }
   for (const InputPosition& position : entry.positions) {
     Stored::Position& added = *out.add_positions();

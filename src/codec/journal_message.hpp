@@ -11,9 +11,12 @@ namespace weir {
 using Stored = v1::JournalEntry;
 
 void store_entry(const JournalEntry& entry, Stored& out);
-void store_effect(const Effect& effect, Stored::Effect& out);
 /// Throws BadField on what only a later version can have written.
 JournalEntry load_entry(const Stored& in);
+
+// `last_peers` is the list that the entry's earlier effects held last, and starts as null.
+void store_effect(const Effect& effect, Peers& last_peers, Stored::Effect& out);
+Effect load_effect(const Stored::Effect& in, Peers& last_peers);
 
 void store_policy(const Policy& policy, v1::Policy& out);
 Policy load_policy(const v1::Policy& in);
@@ -29,6 +32,7 @@ inline constexpr auto stored_job_kinds = spell<JobKind, Stored::Job::Kind>({
     {JobKind::batch, Stored::Job::BATCH},
     {JobKind::service, Stored::Job::SERVICE},
     {JobKind::stateful, Stored::Job::STATEFUL},
+    {JobKind::daemon, Stored::Job::DAEMON},
 });
 
 inline constexpr auto stored_parts = spell<Part, Stored::HealthSet::Part>({
@@ -42,6 +46,33 @@ inline constexpr auto stored_liveness = spell<Liveness, Stored::LivenessSet::Liv
     {Liveness::suspect, Stored::LivenessSet::SUSPECT},
     {Liveness::lost, Stored::LivenessSet::LOST},
     {Liveness::returning, Stored::LivenessSet::RETURNING},
+});
+
+inline constexpr auto stored_taint_effects = spell<TaintEffect, Stored::Taint::Effect>({
+    {TaintEffect::no_schedule, Stored::Taint::NO_SCHEDULE},
+    {TaintEffect::prefer_no_schedule, Stored::Taint::PREFER_NO_SCHEDULE},
+    {TaintEffect::no_execute, Stored::Taint::NO_EXECUTE},
+});
+
+inline constexpr auto stored_label_tests = spell<LabelOperator, Stored::Demand::Match::Test>({
+    {LabelOperator::in, Stored::Demand::Match::IN},
+    {LabelOperator::not_in, Stored::Demand::Match::NOT_IN},
+    {LabelOperator::exists, Stored::Demand::Match::EXISTS},
+    {LabelOperator::does_not_exist, Stored::Demand::Match::DOES_NOT_EXIST},
+    {LabelOperator::gt, Stored::Demand::Match::GT},
+    {LabelOperator::lt, Stored::Demand::Match::LT},
+});
+
+inline constexpr auto stored_hold_kinds = spell<HoldKind, Stored::Hold::Kind>({
+    {HoldKind::waiting, Stored::Hold::WAITING},
+    {HoldKind::pending, Stored::Hold::PENDING},
+    {HoldKind::evicting, Stored::Hold::EVICTING},
+});
+
+inline constexpr auto stored_upgrade_phases = spell<UpgradePhase, Stored::Upgrade::Phase>({
+    {UpgradePhase::none, Stored::Upgrade::NONE},
+    {UpgradePhase::rolling, Stored::Upgrade::ROLLING},
+    {UpgradePhase::stopped, Stored::Upgrade::STOPPED},
 });
 
 }  // namespace weir

@@ -29,6 +29,67 @@ void store(const CardSpec& card, Stored::Node::Card& out) {
   out.set_memory_bytes(card.memory.count);
   out.set_queues(card.queues);
   out.mutable_path()->Assign(card.path.begin(), card.path.end());
+  if (card.numa) {
+    out.set_numa(*card.numa);
+  }
+}
+
+void store(const Taint& taint, Stored::Taint& out) {
+  out.set_key(taint.key);
+  out.set_value(taint.value);
+  out.set_effect(stored_taint_effects.write(taint.effect));
+}
+
+void store(const LabelExpression& expression, Stored::Demand::Match& out) {
+  out.set_key(expression.key);
+  out.set_test(stored_label_tests.write(expression.test));
+  out.mutable_values()->Assign(expression.values.begin(), expression.values.end());
+}
+
+void store(const Toleration& toleration, Stored::Demand::Toleration& out) {
+  out.set_key(toleration.key);
+  if (toleration.value) {
+    out.set_value(*toleration.value);
+  }
+  if (toleration.effect) {
+    out.set_effect(stored_taint_effects.write(*toleration.effect));
+  }
+}
+
+void store(const Affinity& affinity, Stored::Layout::Affinity& out) {
+  out.set_job(affinity.job);
+  store(affinity.labels, *out.mutable_labels());
+  out.set_over(affinity.over);
+}
+
+void store(const Spread& spread, Stored::Layout::Spread& out) {
+  out.set_over(spread.over);
+  out.set_max_skew(spread.max_skew);
+}
+
+template <typename Item, typename Message>
+void store_each(const std::vector<Item>& items, google::protobuf::RepeatedPtrField<Message>& out) {
+  for (const Item& item : items) {
+    store(item, *out.Add());
+  }
+}
+
+void store(const Layout& layout, Stored::Layout& out) {
+  store_each(layout.affinity, *out.mutable_affinity());
+  store_each(layout.anti_affinity, *out.mutable_anti_affinity());
+  store_each(layout.spread, *out.mutable_spread());
+  out.set_max_per_node(layout.max_per_node);
+  if (layout.topology) {
+    out.mutable_topology()->set_label(layout.topology->label);
+    out.mutable_topology()->set_required(layout.topology->required);
+  }
+}
+
+void store(const UpgradePlan& plan, Stored::Job::UpgradePlan& out) {
+  out.set_batch(plan.batch);
+  out.set_min_ready_us(plan.min_ready.count());
+  out.set_max_failures(plan.max_failures);
+  out.set_auto_rollback(plan.auto_rollback);
 }
 
 void store(const Demand& demand, Stored::Demand& out) {
@@ -49,6 +110,9 @@ void store(const Demand& demand, Stored::Demand& out) {
     out.set_max_loss(*demand.max_loss);
   }
   out.set_burst_room_bps(demand.burst_room.count);
+  store_each(demand.match, *out.mutable_match());
+  store_each(demand.tolerations, *out.mutable_tolerations());
+  out.set_same_numa(demand.same_numa);
 }
 
 }  // namespace
@@ -82,6 +146,7 @@ void store(const NodeSpec& node, Stored::Node& out) {
   for (const CardSpec& card : node.cards) {
     store(card, *out.add_cards());
   }
+  store_each(node.taints, *out.mutable_taints());
 }
 
 void store(const SharedLinkSpec& link, Stored::SharedLink& out) {
@@ -112,6 +177,15 @@ void store(const JobSpec& job, Stored::Job& out) {
   out.set_spec(job.spec);
   out.set_service_class(job.service_class);
   out.set_priority_given(job.priority_given);
+  store(job.labels, *out.mutable_labels());
+  if (job.layout != Layout{}) {
+    store(job.layout, *out.mutable_layout());
+  }
+  out.set_retries(job.retries);
+  store_each(job.after, *out.mutable_after());
+  if (job.upgrade != UpgradePlan{}) {
+    store(job.upgrade, *out.mutable_upgrade());
+  }
 }
 
 }  // namespace weir

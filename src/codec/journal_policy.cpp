@@ -27,6 +27,18 @@ void store(const PlacementPolicy& policy, v1::PlacementPolicy& out) {
   out.set_remember_ended(duration_text(policy.remember_ended));
   out.set_max_waiting_jobs(policy.max_waiting_jobs);
   out.set_tasks_per_tick(policy.tasks_per_tick);
+  out.set_hold_after(duration_text(policy.hold_after));
+  out.set_max_holds(policy.max_holds);
+  out.set_topology_label(policy.topology_label);
+  out.set_home_wait(duration_text(policy.home_wait));
+}
+
+void store(const PreemptionPolicy& policy, v1::PreemptionPolicy& out) {
+  out.set_enabled(policy.enabled);
+  out.set_min_runtime(duration_text(policy.min_runtime));
+  out.set_grace(duration_text(policy.grace));
+  out.set_interval(duration_text(policy.interval));
+  out.set_victims(policy.victims);
 }
 
 void store(const MigrationPolicy& policy, v1::MigrationPolicy& out) {
@@ -61,6 +73,28 @@ void store(const ServiceClass& service, v1::ServiceClass& out) {
   }
   out.set_priority(service.priority);
   out.set_burst_room(service.burst_room);
+}
+
+using StoredAmounts = google::protobuf::RepeatedPtrField<v1::Pool::Amount>;
+
+void store(const Amounts& amounts, StoredAmounts& out) {
+  for (const auto& [resource, units] : amounts) {
+    v1::Pool::Amount& added = *out.Add();
+    added.set_resource(resource);
+    added.set_units(static_cast<std::int64_t>(units));
+  }
+}
+
+void store(const PoolSpec& pool, v1::Pool& out) {
+  out.set_path(pool.path);
+  store(pool.reservation, *out.mutable_reservation());
+  store(pool.limit, *out.mutable_limit());
+  out.set_share(pool.share);
+  for (const auto& [resource, share] : pool.shares) {
+    v1::Pool::Share& added = *out.add_shares();
+    added.set_resource(resource);
+    added.set_share(share);
+  }
 }
 
 /// A setting that is younger than the entry keeps its default.
@@ -102,6 +136,20 @@ PlacementPolicy load(const v1::PlacementPolicy& in) {
   load_setting(in.has_remember_ended(), in.remember_ended(), policy.remember_ended);
   load_setting(in.has_max_waiting_jobs(), in.max_waiting_jobs(), policy.max_waiting_jobs);
   load_setting(in.has_tasks_per_tick(), in.tasks_per_tick(), policy.tasks_per_tick);
+  load_setting(in.has_hold_after(), in.hold_after(), policy.hold_after);
+  load_setting(in.has_max_holds(), in.max_holds(), policy.max_holds);
+  load_setting(in.has_topology_label(), in.topology_label(), policy.topology_label);
+  load_setting(in.has_home_wait(), in.home_wait(), policy.home_wait);
+  return policy;
+}
+
+PreemptionPolicy load(const v1::PreemptionPolicy& in) {
+  PreemptionPolicy policy;
+  load_setting(in.has_enabled(), in.enabled(), policy.enabled);
+  load_setting(in.has_min_runtime(), in.min_runtime(), policy.min_runtime);
+  load_setting(in.has_grace(), in.grace(), policy.grace);
+  load_setting(in.has_interval(), in.interval(), policy.interval);
+  load_setting(in.has_victims(), in.victims(), policy.victims);
   return policy;
 }
 
@@ -142,6 +190,23 @@ ServiceClass load(const v1::ServiceClass& in) {
   return service;
 }
 
+Amounts load(const StoredAmounts& in) {
+  Amounts amounts;
+  for (const v1::Pool::Amount& amount : in) {
+    amounts.emplace(amount.resource(), amount.units());
+  }
+  return amounts;
+}
+
+PoolSpec load(const v1::Pool& in) {
+  PoolSpec pool{in.path(), load(in.reservation()), load(in.limit())};
+  load_setting(in.has_share(), in.share(), pool.share);
+  for (const v1::Pool::Share& share : in.shares()) {
+    pool.shares.emplace(share.resource(), share.share());
+  }
+  return pool;
+}
+
 }  // namespace
 
 void store_policy(const Policy& policy, v1::Policy& out) {
@@ -152,6 +217,10 @@ void store_policy(const Policy& policy, v1::Policy& out) {
   for (const ServiceClass& service : policy.service_classes) {
     store(service, *out.add_service_classes());
   }
+  store(policy.preemption, *out.mutable_preemption());
+  for (const PoolSpec& pool : policy.pools) {
+    store(pool, *out.add_pools());
+  }
 }
 
 Policy load_policy(const v1::Policy& in) {
@@ -159,6 +228,10 @@ Policy load_policy(const v1::Policy& in) {
   policy.reconciliation = load(in.reconciliation());
   for (const v1::ServiceClass& service : in.service_classes()) {
     policy.service_classes.push_back(load(service));
+  }
+  policy.preemption = load(in.preemption());
+  for (const v1::Pool& pool : in.pools()) {
+    policy.pools.push_back(load(pool));
   }
   return policy;
 }

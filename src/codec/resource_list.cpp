@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "codec/quantity.hpp"
 #include "codec/text.hpp"
 #include "core/model/limits.hpp"
@@ -91,6 +94,35 @@ Resources read_task_resources(const ResourceList& list, const Field& field) {
     }
   }
   return resources;
+}
+
+Sum parse_amount(std::string_view resource, std::string_view text, const Field& field) {
+  if (resource == "memory" || resource == "gpu_memory") {
+    return parse_bytes(text, field).count;
+  }
+  if (resource == "bandwidth") {
+    return parse_rate(text, field).count;
+  }
+  const std::int64_t thousandths = parse_milli(text, field).count;
+  if (resource != "queues") {
+    return thousandths;
+  }
+  if (thousandths % 1000 != 0) {
+    field.refuse(in_quotes(text) + " is not a whole number of queues");
+  }
+  return thousandths / 1000;
+}
+
+std::string exact_amount_text(std::string_view resource, Sum amount) {
+  const auto count =
+      static_cast<std::int64_t>(std::min<Sum>(amount, std::numeric_limits<std::int64_t>::max()));
+  if (resource == "memory" || resource == "gpu_memory") {
+    return quantity_text(Bytes{count});
+  }
+  if (resource == "bandwidth") {
+    return quantity_text(BitsPerSecond{count});
+  }
+  return resource == "queues" ? std::to_string(count) : decimal_text(Milli{count});
 }
 
 ResourceList list_resources(const Resources& resources) {

@@ -1,164 +1,15 @@
 #include "codec/settings.hpp"
 
-#include <absl/strings/numbers.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <chrono>
 #include <iterator>
-#include <limits>
-#include <optional>
-#include <span>
 
-#include "codec/field.hpp"
-#include "codec/kafka_settings.hpp"
-#include "codec/quantity.hpp"
-#include "codec/text.hpp"
-#include "codec/time.hpp"
+#include "codec/setting_syntax.hpp"
 
 namespace weir {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// How one kind of value is typed. What `parse` throws has no path: its caller knows the key.
-template <typename Value>
-struct Syntax {
-  std::string bounds;
-  std::function<Value(std::string_view)> parse;
-  std::function<std::string(const Value&)> print = [](const Value& value) {
-    return fmt::to_string(value);
-  };
-};
-
-[[noreturn]] void refuse_bounds(std::string_view text, std::string_view bounds) {
-  Field{}.refuse(fmt::format("{} is not allowed; expected {}", in_quotes(text), bounds));
-}
-
-Syntax<Duration> duration_within(Duration least, Duration most) {
-  const std::string bounds = fmt::format("{} to {}", duration_text(least), duration_text(most));
-  const auto parse = [=](std::string_view text) {
-    const Duration value = parse_duration(text, {});
-    if (value < least || value > most) {
-      refuse_bounds(text, bounds);
-    }
-    return value;
-  };
-  return {bounds, parse, duration_text};
-}
-
-template <typename Value>
-Syntax<Value> number_where(const std::string& bounds, const std::function<bool(double)>& allowed) {
-  const auto parse = [=](std::string_view text) {
-    double value = 0;
-    if (!absl::SimpleAtod({text.data(), text.size()}, &value) || !allowed(value) ||
-        static_cast<double>(static_cast<Value>(value)) != value) {
-      refuse_bounds(text, bounds);
-    }
-    return static_cast<Value>(value);
-  };
-  return {bounds, parse};
-}
-
-Syntax<std::int64_t> count_up_to(int most) {
-  return number_where<std::int64_t>(fmt::format("a whole number from 1 to {}", most),
-                                    [=](double value) { return value >= 1 && value <= most; });
-}
-
-Syntax<std::int64_t> replica_count() {
-  return number_where<std::int64_t>("-1, or a whole number from 1 to 100", [](double value) {
-    return value == -1 || (value >= 1 && value <= 100);
-  });
-}
-
-Syntax<double> fraction_below_one() {
-  return number_where<double>("a fraction from 0, below 1",
-                              [](double value) { return value >= 0 && value < 1; });
-}
-
-Syntax<double> fraction_above_zero() {
-  return number_where<double>("a fraction above 0, up to 1",
-                              [](double value) { return value > 0 && value <= 1; });
-}
-
-Syntax<double> fraction_up_to_one() {
-  return number_where<double>("a fraction from 0 to 1",
-                              [](double value) { return value >= 0 && value <= 1; });
-}
-
-/// The bound also stops a percentage that was typed for a fraction.
-Syntax<double> part_of_bandwidth() {
-  return number_where<double>("a number from 0 to 4, where 0.2 is 20%",
-                              [](double value) { return value >= 0 && value <= 4; });
-}
-
-Syntax<std::int32_t> any_priority() {
-  return number_where<std::int32_t>("a whole number that fits in 32 bits", [](double value) {
-    using Range = std::numeric_limits<std::int32_t>;
-    return value >= Range::min() && value <= Range::max();
-  });
-}
-
-Syntax<BitsPerSecond> rate_from(BitsPerSecond least) {
-  const std::string bounds = fmt::format("{} or more, in bits a second", quantity_text(least));
-  const auto parse = [=](std::string_view text) {
-    const BitsPerSecond value = parse_rate(text, {});
-    if (value < least) {
-      refuse_bounds(text, bounds);
-    }
-    return value;
-  };
-  return {bounds, parse, [](BitsPerSecond value) { return quantity_text(value); }};
-}
-
-Syntax<bool> true_or_false() {
-  static constexpr auto names = std::to_array<std::string_view>({"true", "false"});
-  return {"true, false", [](std::string_view text) { return chosen(text, names, {}) == 0; }};
-}
-
-Syntax<std::string> any_name() {
-  return {"a name", [](std::string_view text) { return required_name(std::string{text}, {}); }};
-}
-
-Syntax<std::string> any_path() {
-  return {"a path, from the folder of this file", [](std::string_view text) {
-            if (text.empty() || !is_printable(text)) {
-              refuse_bounds(text, "a path");
-            }
-            return std::string{text};
-          }};
-}
-
-Syntax<std::vector<std::string>> shard_names() {
-  return {std::string{shards_rule}, parse_shards, [](const std::vector<std::string>& names) {
-            return fmt::to_string(fmt::join(names, ","));
-          }};
-}
-
-/// For a limit that is lifted by leaving its key out.
-template <typename Value>
-Syntax<std::optional<Value>> or_none(const Syntax<Value>& syntax) {
-  return {syntax.bounds, syntax.parse,
-          [=](const std::optional<Value>& value) { return value ? syntax.print(*value) : ""; }};
-}
-
-Syntax<std::string> one_of(std::span<const std::string_view> names) {
-  return {fmt::to_string(fmt::join(names, ", ")),
-          [=](std::string_view text) { return std::string{names[chosen(text, names, {})]}; }};
-}
-
-template <>
-struct Syntax<Format> {
-  static constexpr auto names = std::to_array<std::string_view>({"protobuf", "json"});
-  std::string bounds = fmt::to_string(fmt::join(names, ", "));
-
-  static Format parse(std::string_view text) {
-    return static_cast<Format>(chosen(text, names, {}));
-  }
-  static std::string print(Format format) {
-    return std::string{names.at(static_cast<std::size_t>(format))};
-  }
-};
 
 /// `place` finds the member, whose initialiser is the default.
 template <typename Owner, typename Member, typename Value>
@@ -193,6 +44,8 @@ template <auto Member>
 constexpr auto& in_placement = in<&Config::policy, &Policy::placement, Member>;
 template <auto Member>
 constexpr auto& in_migration = in<&Config::policy, &Policy::migration, Member>;
+template <auto Member>
+constexpr auto& in_preemption = in<&Config::policy, &Policy::preemption, Member>;
 template <auto Member>
 constexpr auto& in_reconciliation = in<&Config::policy, &Policy::reconciliation, Member>;
 
@@ -240,7 +93,7 @@ std::vector<Setting> declare_process() {
   };
 }
 
-std::vector<Setting> declare_policy() {
+std::vector<Setting> declare_channel() {
   return {
       declare("channel.window", &in_channel<&ChannelPolicy::window>, duration_within(0s, 1h),
               "Readings are averaged over this long before they are smoothed."),
@@ -266,7 +119,11 @@ std::vector<Setting> declare_policy() {
               "How far a forecast looks ahead; `channel.cycle` if that is longer."),
       declare("channel.burst_room", &in_channel<&ChannelPolicy::burst_room>, part_of_bandwidth(),
               "Kept free for a task that is marked bursty, as a part of its bandwidth."),
+  };
+}
 
+std::vector<Setting> declare_placement() {
+  return {
       declare("placement.policy", &in_placement<&PlacementPolicy::policy>,
               one_of(placement_policies), "How a place is chosen among those that fit."),
       declare("placement.ack_timeout", &in_placement<&PlacementPolicy::ack_timeout>,
@@ -283,7 +140,38 @@ std::vector<Setting> declare_policy() {
       declare("placement.tasks_per_tick", &in_placement<&PlacementPolicy::tasks_per_tick>,
               count_up_to(1'000'000),
               "The most placements in one tick; the rest are carried over."),
+      declare("placement.hold_after", &in_placement<&PlacementPolicy::hold_after>,
+              duration_within(0s, 8760h),
+              "A job that has waited this long may get room held for it."),
+      declare("placement.max_holds", &in_placement<&PlacementPolicy::max_holds>,
+              count_within(0, 1000), "The most such holds at once; 0 for none."),
+      declare("placement.topology_label", &in_placement<&PlacementPolicy::topology_label>,
+              any_name(),
+              "The node label of which a gang prefers one value, unless it has a `topology`."),
+      declare("placement.home_wait", &in_placement<&PlacementPolicy::home_wait>,
+              duration_within(0s, 8760h), "How long a stateful task waits for its own node."),
+  };
+}
 
+std::vector<Setting> declare_preemption() {
+  return {
+      declare("preemption.enabled", &in_preemption<&PreemptionPolicy::enabled>, true_or_false(),
+              "Whether running tasks are evicted for other work at all."),
+      declare("preemption.min_runtime", &in_preemption<&PreemptionPolicy::min_runtime>,
+              duration_within(0s, 8760h), "How long a task runs before it may be evicted."),
+      declare("preemption.grace", &in_preemption<&PreemptionPolicy::grace>,
+              duration_within(0s, 24h), "How long an evicted task may run on, to save its work."),
+      declare("preemption.interval", &in_preemption<&PreemptionPolicy::interval>,
+              duration_within(1ms, 24h),
+              "How soon after a change the jobs that found no victims look again."),
+      declare("preemption.victims", &in_preemption<&PreemptionPolicy::victims>,
+              one_of(victim_policies),
+              "How victims are chosen among the tasks that may be evicted."),
+  };
+}
+
+std::vector<Setting> declare_migration() {
+  return {
       declare("migration.enabled", &in_migration<&MigrationPolicy::enabled>, true_or_false(),
               "Whether running tasks are moved at all."),
       declare("migration.interval", &in_migration<&MigrationPolicy::interval>,
@@ -332,9 +220,11 @@ std::vector<Setting> declare_reconciliation() {
 }
 
 std::vector<Setting> declare_all() {
-  std::vector<Setting> all = declare_process();
-  std::ranges::move(declare_policy(), std::back_inserter(all));
-  std::ranges::move(declare_reconciliation(), std::back_inserter(all));
+  std::vector<Setting> all;
+  for (const auto section : {declare_process, declare_channel, declare_placement,
+                             declare_preemption, declare_migration, declare_reconciliation}) {
+    std::ranges::move(section(), std::back_inserter(all));
+  }
   return all;
 }
 

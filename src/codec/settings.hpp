@@ -23,7 +23,7 @@ struct SettingOf {
 
 using Setting = SettingOf<Config>;
 
-/// In the order of the manual. The map `kafka.properties` and the list `service_classes` are not
+/// In the order of the manual. The map `kafka.properties` and the lists, such as `pools`, are not
 /// among them.
 const std::vector<Setting>& settings();
 

@@ -65,6 +65,15 @@ inline constexpr auto reasons = spell<Reason, v1::Reason::Value>({
     {Reason::task_failed, v1::Reason::TASK_FAILED},
     {Reason::cordoned, v1::Reason::CORDONED},
     {Reason::node_silent, v1::Reason::NODE_SILENT},
+    {Reason::over_limit, v1::Reason::OVER_LIMIT},
+    {Reason::not_reserved, v1::Reason::NOT_RESERVED},
+    {Reason::constrained, v1::Reason::CONSTRAINED},
+    {Reason::holding, v1::Reason::HOLDING},
+    {Reason::preempting, v1::Reason::PREEMPTING},
+    {Reason::dependency, v1::Reason::DEPENDENCY},
+    {Reason::parent_failed, v1::Reason::PARENT_FAILED},
+    {Reason::upgrading, v1::Reason::UPGRADING},
+    {Reason::upgrade_stopped, v1::Reason::UPGRADE_STOPPED},
 });
 
 inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Value>({
@@ -79,6 +88,11 @@ inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Val
     {ReleaseCause::drained, v1::ReleaseCause::DRAINED},
     {ReleaseCause::migration_failed, v1::ReleaseCause::MIGRATION_FAILED},
     {ReleaseCause::stray, v1::ReleaseCause::STRAY},
+    {ReleaseCause::preempted, v1::ReleaseCause::PREEMPTED},
+    {ReleaseCause::gang_broken, v1::ReleaseCause::GANG_BROKEN},
+    {ReleaseCause::upgraded, v1::ReleaseCause::UPGRADED},
+    {ReleaseCause::unmatched, v1::ReleaseCause::UNMATCHED},
+    {ReleaseCause::parent_failed, v1::ReleaseCause::PARENT_FAILED},
 });
 
 inline constexpr auto migration_steps = spell<Step, v1::Step::Value>({
@@ -97,13 +111,16 @@ inline constexpr auto notice_kinds = spell<NoticeKind, v1::NoticeKind::Value>({
     {NoticeKind::node_back, v1::NoticeKind::NODE_BACK},
     {NoticeKind::holding, v1::NoticeKind::HOLDING},
     {NoticeKind::hold_ended, v1::NoticeKind::HOLD_ENDED},
+    {NoticeKind::reservations_shrunk, v1::NoticeKind::RESERVATIONS_SHRUNK},
+    {NoticeKind::reservations_restored, v1::NoticeKind::RESERVATIONS_RESTORED},
+    {NoticeKind::pool_removed, v1::NoticeKind::POOL_REMOVED},
 });
 
 // In the order of CardKind and of JobKind.
 inline constexpr auto card_kind_names =
     std::to_array<std::string_view>({"gpu", "fpga", "npu", "nic"});
 inline constexpr auto job_kind_names =
-    std::to_array<std::string_view>({"batch", "service", "stateful"});
+    std::to_array<std::string_view>({"batch", "service", "stateful", "daemon"});
 
 /// "17-0". Throws BadField.
 DecisionId parse_decision_id(std::string_view text, const Field& field);

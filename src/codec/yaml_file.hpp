@@ -11,7 +11,7 @@ class Node;
 
 namespace weir {
 
-inline constexpr std::size_t yaml_file_bytes = std::size_t{256} * 1024;
+inline constexpr std::size_t yaml_file_bytes = std::size_t{1024} * 1024;
 inline constexpr int yaml_file_aliases = 64;
 
 /// Throws InputError.

@@ -68,6 +68,7 @@ bool JobTrail::concerns(const Event& event) const {
                         [&](const Submit& submit) { return job_.matches(submit.job->key); },
                         [&](const Finish& finish) { return job_.matches(finish.job); },
                         [&](const Cancel& cancel) { return job_.matches(cancel.job); },
+                        [&](const Rollback& rollback) { return job_.matches(rollback.job); },
                         [&](const Ack& ack) { return commands_.contains(ack.decision); },
                         [&](const Report& report) {
                           return report.tasks && std::ranges::any_of(*report.tasks, has_ended);

@@ -56,6 +56,13 @@ std::string demand_text(const Demand& demand) {
   for (const auto& [key, value] : demand.selector) {
     parts.push_back(fmt::format("label {}={}", key, value));
   }
+  for (const LabelExpression& test : demand.match) {
+    parts.push_back(fmt::format("label {} {}{}{}", test.key, to_text(test.test),
+                                test.values.empty() ? "" : " ", fmt::join(test.values, " or ")));
+  }
+  if (demand.same_numa) {
+    parts.emplace_back("one NUMA node");
+  }
   return parts.empty() ? "nothing" : fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -17,6 +17,7 @@ JobKey job_of(const Event& event) {
   return std::visit(Overloaded{[](const Submit& submit) { return submit.job->key; },
                                [](const Finish& finish) { return finish.job; },
                                [](const Cancel& cancel) { return cancel.job; },
+                               [](const Rollback& rollback) { return rollback.job; },
                                [](const auto&) { return JobKey{}; }},
                     event.payload);
 }

@@ -1,13 +1,12 @@
 // The configuration file: values, faults and their places, and secrets.
-#include <unistd.h>
-
+#include "codec/config.hpp"
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
-#include "codec/config.hpp"
 #include "codec/settings.hpp"
 #include "codec/text.hpp"
 #include "codec/yaml_file.hpp"
+#include "tests/codec/config_file.hpp"
 #include "tests/codec/random_model.hpp"
 #include "tests/codec/support.hpp"
 
@@ -16,43 +15,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class ConfigFile {
- public:
-  ConfigFile() = default;
-  ConfigFile(const ConfigFile&) = delete;
-  ConfigFile& operator=(const ConfigFile&) = delete;
-  ~ConfigFile() { unlink(path_.c_str()); }
-
-  [[nodiscard]] Config load(const std::string& yaml) const {
-    std::ofstream{path_, std::ios::binary} << yaml;
-    return load_config(path_);
-  }
-
-  /// With "FILE" for the file's path. Empty if the file loads.
-  [[nodiscard]] std::string fault(const std::string& yaml) const {
-    try {
-      std::ignore = load(yaml);
-      return "";
-    } catch (const InputError& error) {
-      std::string text = error.what();
-      for (std::size_t at = 0; (at = text.find(path_, at)) != std::string::npos;) {
-        text.replace(at, path_.size(), "FILE");
-      }
-      return text;
-    }
-  }
-
- private:
-  std::string path_ =
-      std::filesystem::temp_directory_path() / fmt::format("weir-config-{}.yaml", getpid());
-};
-
 void check_defaults(const Config& config) {
   for (const Setting& setting : settings()) {
     BOOST_TEST(setting.get(config) == setting.get({}), setting.key);
   }
   BOOST_TEST(config.kafka.properties.empty());
   BOOST_TEST(config.policy.service_classes.empty());
+  BOOST_TEST(config.policy.pools.empty());
 }
 
 BOOST_FIXTURE_TEST_SUITE(configuration, ConfigFile)
@@ -86,7 +55,10 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
       "  - {name: gold, max_delay: 2ms, max_loss: 0, priority: -4, burst_room: 0.5}\r\n"
       "  - name: Gold\r\n"
       "placement: {policy: best-fit, ack_timeout: *six, backoff: 2s, max_backoff: 10m,\r\n"
-      "  remember_ended: 1h, max_waiting_jobs: 77, tasks_per_tick: 88}\r\n");
+      "  remember_ended: 1h, max_waiting_jobs: 77, tasks_per_tick: 88,\r\n"
+      "  hold_after: 9s, max_holds: 0, topology_label: example.com/block, home_wait: 0s}\r\n"
+      "preemption: {enabled: false, min_runtime: 1s, grace: 2s, interval: 3s,\r\n"
+      "  victims: lowest-priority}\r\n");
   const KafkaConfig& kafka = config.kafka;
   BOOST_TEST(kafka.brokers == "a:1,SSL://b,[::1]:9092");
   BOOST_TEST(kafka.prefix == "east-1");
@@ -96,11 +68,13 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
                                           {"enable.sparse.connections", "false"}}));
   BOOST_TEST(kafka.property_places.at("linger.ms").ends_with(".yaml:5"));
   BOOST_CHECK(config.engine.threads == 8 && config.engine.events_per_tick == 1000);
-  BOOST_CHECK((config.policy == Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02, false, 7s, 1.5},
-                                       {"best-fit", 6s, 2s, 10min, 1h, 77, 88},
-                                       {false, 2s, 3s, 4s, 8s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
-                                       {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}},
-                                       {1s, 2s, 4s, 0.5, 6}}));
+  BOOST_CHECK((config.policy ==
+               Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02, false, 7s, 1.5},
+                      {"best-fit", 6s, 2s, 10min, 1h, 77, 88, 9s, 0, "example.com/block", 0s},
+                      {false, 2s, 3s, 4s, 8s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
+                      {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}},
+                      {1s, 2s, 4s, 0.5, 6},
+                      {false, 1s, 2s, 3s, "lowest-priority"}}));
   BOOST_TEST(load("kafka: {brokers: 'a:1, b:2'}").kafka.brokers == "a:1,b:2");
 }
 
@@ -228,7 +202,7 @@ BOOST_AUTO_TEST_CASE(a_policy_may_stand_inside_another_file) {
       [](const InputError& error) {
         return std::string_view{error.what()} ==
                "surge.yaml:2: weir.kafka: unknown key; expected one of channel, placement, "
-               "migration, reconciliation, service_classes\n"
+               "preemption, migration, reconciliation, service_classes, pools\n"
                "surge.yaml:3: weir.channel.window: '2h' is not allowed; expected 0s to 1h";
       });
 }
@@ -301,6 +275,7 @@ BOOST_AUTO_TEST_CASE(the_examples_load) {
   }
   const std::string uncommented = absl::StrReplaceAll(defaults, {{"#  - ", "  - "}});
   BOOST_TEST(load(uncommented).policy.service_classes.size() == 3U);
+  BOOST_TEST(load(uncommented).policy.pools.size() == 3U);
   BOOST_CHECK(load_config(source_path("config/local.yaml")).kafka.format == Format::json);
   BOOST_TEST(
       load_config(source_path("config/tls-sasl.yaml")).kafka.properties.at("sasl.password") ==

@@ -47,6 +47,16 @@ void check_spelling(const Table& table, NameOf name_of) {
 
 BOOST_AUTO_TEST_SUITE(decisions)
 
+BOOST_AUTO_TEST_CASE(a_gangs_peers_and_a_grace) {
+  Place place = place_of(R"({"submit":{"job":"train"}})");
+  place.peers = std::make_shared<const std::vector<Peer>>(std::vector<Peer>{{0, "n1"}, {1, "n2"}});
+  check_holds(encode_decision({}, {{}, place}, Format::json),
+              R"("peers":[{"task":0,"node":"n1"},{"task":1,"node":"n2"}])");
+  check_json(Release{{"etl"}, {2, 1}, "n1", ReleaseCause::preempted, "", std::chrono::seconds{30}},
+             R"("release":{"job":"etl","task":2,"attempt":1,"node":"n1","cause":"PREEMPTED",)"
+             R"("grace":"30s"})");
+}
+
 BOOST_AUTO_TEST_CASE(a_bare_place) {
   check_json(place_of(R"({"submit":{"job":"train","run":"monday"}})"),
              R"("place":{"job":"train","run":"monday","task":0,"attempt":1,"cluster":"east",)"

@@ -1,5 +1,6 @@
 // The journal is exact, notices damage, and stays readable.
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
 
 #include <set>
 
@@ -152,13 +153,40 @@ BOOST_AUTO_TEST_CASE(an_entry_may_be_far_larger_than_a_record) {
   BOOST_CHECK(same(read_all(records), {entry}));
 }
 
-BOOST_AUTO_TEST_CASE(the_job_of_a_placement_or_migration_is_left_out) {
+BOOST_AUTO_TEST_CASE(the_job_of_a_placement_migration_or_hold_is_left_out) {
   const auto job = std::make_shared<const JobSpec>(JobSpec{.key = {"train"}});
   const auto move = std::make_shared<const Move>();
-  const JournalEntry with{
-      .effects = {{.change = Placed{.job = job}}, {.change = Migrated{.move = move, .job = job}}}};
-  const JournalEntry without{.effects = {{.change = Placed{}}, {.change = Migrated{.move = move}}}};
+  const JournalEntry with{.effects = {{.change = Placed{.job = job}},
+                                      {.change = Migrated{.move = move, .job = job}},
+                                      {.change = RoomHeld{.job = job}}}};
+  const JournalEntry without{.effects = {{.change = Placed{}},
+                                         {.change = Migrated{.move = move}},
+                                         {.change = RoomHeld{}}}};
   BOOST_CHECK(encode_journal_entry(with) == encode_journal_entry(without));
+}
+
+BOOST_AUTO_TEST_CASE(the_peers_of_a_gang_are_written_once_and_shared_again) {
+  const auto gang_on = [](const std::string& node) {
+    return std::make_shared<const std::vector<Peer>>(std::vector<Peer>{{0, node}, {1, "n2"}});
+  };
+  const Peers first = gang_on("first-node");
+  JournalEntry entry;
+  for (const Peers& peers : {first, Peers{}, first, gang_on("first-node"), gang_on("n1"), first}) {
+    entry.effects.push_back({.change = Placed{.peers = peers}});
+    entry.effects.push_back({.change = Requeued{}});
+  }
+  const std::vector<std::string> records = encode_journal_entry(entry);
+  const std::vector<std::string> pieces = absl::StrSplit(records.at(0), "first-node");
+  BOOST_TEST(pieces.size() == 3U);
+
+  const JournalEntry read = read_all(records).at(0);
+  BOOST_CHECK(same(read, entry));
+  const auto peers_of = [&](std::size_t place) {
+    return std::get<Placed>(read.effects.at(2 * place).change).peers;
+  };
+  BOOST_CHECK(peers_of(0) == peers_of(2) && peers_of(0) == peers_of(3));
+  BOOST_TEST(same_effect(read.effects[4], entry.effects[0]));
+  BOOST_TEST(!same_effect(read.effects[8], entry.effects[0]));
 }
 
 BOOST_AUTO_TEST_CASE(every_flipped_bit_is_noticed) {

@@ -3,10 +3,12 @@ test(
   executable(
     'codec_test',
     'config_test.cpp',
+    'constraint_test.cpp',
     'decision_test.cpp',
     'event_test.cpp',
     'journal_test.cpp',
     'manual_test.cpp',
+    'pool_test.cpp',
     'property_test.cpp',
     'random_model.cpp',
     'reject_test.cpp',

@@ -1,5 +1,6 @@
 #include "tests/codec/random_model.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "codec/time.hpp"
@@ -38,6 +39,57 @@ Labels RandomModel::labels() {
   return labels;
 }
 
+std::vector<Taint> RandomModel::taints() {
+  std::vector<Taint> taints;
+  for (auto left = up_to(2); left > 0; --left) {
+    taints.push_back({name(), name_or_none(), any_to(TaintEffect::no_execute)});
+  }
+  std::ranges::sort(taints);
+  return taints;
+}
+
+void RandomModel::constrain(Demand& demand) {
+  for (auto left = up_to(2); left > 0; --left) {
+    LabelExpression& expression =
+        demand.match.emplace_back(LabelExpression{name(), any_to(LabelOperator::lt)});
+    if (expression.test <= LabelOperator::not_in) {
+      expression.values = {"", name()};
+    } else if (expression.test >= LabelOperator::gt) {
+      expression.values = {std::to_string(amount() - 500)};
+    }
+    demand.tolerations.push_back({left == 1 ? name_or_none() : name(), maybe(name_or_none()),
+                                  maybe(any_to(TaintEffect::no_execute))});
+  }
+  std::ranges::sort(demand.match);
+  std::ranges::sort(demand.tolerations);
+  demand.same_numa = flag();
+}
+
+Layout RandomModel::layout() {
+  Layout layout{.max_per_node = flag() ? small() : 0, .topology = maybe(Topology{name(), flag()})};
+  for (auto left = up_to(2); left > 0; --left) {
+    layout.affinity.push_back({name(), labels(), name_or_none()});
+    layout.anti_affinity.push_back({"", {{name(), name_or_none()}}, name_or_none()});
+    layout.spread.push_back({name(), small() + 1});
+  }
+  return layout;
+}
+
+void RandomModel::fit_to_kind(JobSpec& job) {
+  if (job.kind == JobKind::batch) {
+    job.retries = small();
+  } else if (flag()) {
+    job.upgrade = {small() + 1, flag() ? duration() : Duration{}, small(), flag()};
+  }
+  if (job.kind == JobKind::daemon) {
+    job.tasks = 1;
+    job.min_tasks = 1;
+    job.migratable = false;
+    job.layout.spread.clear();
+    job.layout.topology.reset();
+  }
+}
+
 HostResources RandomModel::host() {
   HostResources host{.cpu = {(amount() * 999) + small()}, .memory = {amount()}};
   for (auto left = up_to(3); left > 0; --left) {
@@ -55,8 +107,10 @@ std::shared_ptr<const NodeSpec> RandomModel::node() {
     if (flag()) {
       card.path = {node.links.back().name, name()};
     }
+    card.numa = maybe(small() / 300);
     node.cards.push_back(card);
   }
+  node.taints = taints();
   return std::make_shared<const NodeSpec>(node);
 }
 
@@ -73,9 +127,8 @@ std::shared_ptr<const JobSpec> RandomModel::job() {
   const std::string service_class = name_or_none();
   const bool priority_given = !service_class.empty() && flag();
   const bool has_priority = (service_class.empty() || priority_given) && flag();
-  return std::make_shared<const JobSpec>(
-      JobSpec{.key = key(),
-              .kind = any_to(JobKind::stateful),
+  JobSpec job{.key = key(),
+              .kind = any_to(JobKind::daemon),
               .pool = flag() ? "/ml/vision" : "",
               .priority = has_priority ? static_cast<std::int32_t>(bits_()) : 0,
               .tasks = tasks,
@@ -92,7 +145,16 @@ std::shared_ptr<const JobSpec> RandomModel::job() {
               .deadline = maybe(wall()),
               .spec = name() + std::string{"\n\0\x7f\xc2\x9b", 5},
               .service_class = service_class,
-              .priority_given = priority_given});
+              .priority_given = priority_given,
+              .labels = labels(),
+              .layout = layout()};
+  for (auto left = up_to(2); left > 0; --left) {
+    job.after.push_back(key());
+  }
+  std::ranges::sort(job.after);
+  constrain(job.demand);
+  fit_to_kind(job);
+  return std::make_shared<const JobSpec>(job);
 }
 
 std::shared_ptr<const JobSpec> RandomModel::admitted_job() {
@@ -140,7 +202,8 @@ Event RandomModel::event() {
       Ping{name_or_none()},
       Drain{name(), name_or_none(), flag()},
       PauseMigration{flag()},
-      report()};
+      report(),
+      Rollback{key()}};
   return {maybe(wall()), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
@@ -153,8 +216,32 @@ Placement RandomModel::placement() {
   return placement;
 }
 
+Peers RandomModel::peers() {
+  const std::vector<Peer> members{{0, name()}, {small() + 1, name()}};
+  return flag() ? std::make_shared<const std::vector<Peer>>(members) : nullptr;
+}
+
+Hold RandomModel::hold() {
+  Hold hold{any_to(HoldKind::evicting), {}, {}, engine(), engine(), name_or_none()};
+  for (auto left = up_to(2); left > 0; --left) {
+    hold.places.push_back(placement());
+    hold.awaited.push_back({key(), attempt()});
+  }
+  return hold;
+}
+
+PoolSpec RandomModel::pool() {
+  PoolSpec pool{.path = '/' + name(), .share = fraction()};
+  for (auto left = up_to(2); left > 0; --left) {
+    pool.reservation.insert({name(), amount() * 1000});
+    pool.limit.insert({name(), amount()});
+    pool.shares.insert({name(), fraction()});
+  }
+  return pool;
+}
+
 JobStatus RandomModel::status() {
-  return {any_to(JobState::dropped), any_to(Reason::node_silent), name_or_none()};
+  return {any_to(JobState::dropped), any_to(Reason::upgrade_stopped), name_or_none()};
 }
 
 /// A command carries its links as one list.
@@ -171,22 +258,24 @@ Decision RandomModel::decision() {
   const Move move{
       id(), published_attempt(), published_placement(), published_placement(), {amount()}};
   const std::array<decltype(Decision::payload), std::variant_size_v<decltype(Decision::payload)>>
-      kinds{
-          Place{carried, published_attempt(), name(), published_placement(), name_or_none()},
-          Release{key(), published_attempt(), name(), any_to(ReleaseCause::stray), name_or_none()},
-          Status{key(), status()},
-          Reject{name(), key(), name_or_none(), name()},
-          Pong{name_or_none()},
-          Migrate{carried, std::make_shared<const Move>(move), any_to(Step::abort), name(),
-                  name_or_none()},
-          Notice{any_to(NoticeKind::hold_ended), name_or_none(), name()}};
+      kinds{Place{carried, published_attempt(), name(), published_placement(), name_or_none(),
+                  peers()},
+            Release{key(), published_attempt(), name(), any_to(ReleaseCause::parent_failed),
+                    name_or_none(), flag() ? duration() : Duration{}},
+            Status{key(), status()},
+            Reject{name(), key(), name_or_none(), name()},
+            Pong{name_or_none()},
+            Migrate{carried, std::make_shared<const Move>(move), any_to(Step::abort), name(),
+                    name_or_none()},
+            Notice{any_to(NoticeKind::pool_removed), name_or_none(), name()}};
   return {id(), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
 Policy RandomModel::policy() {
   Policy policy{{duration(), fraction(), duration(), duration(), duration(), fraction(), fraction(),
                  fraction(), flag(), duration(), fraction()},
-                {name(), duration(), duration(), duration(), duration(), amount(), amount()},
+                {name(), duration(), duration(), duration(), duration(), amount(), amount(),
+                 duration(), amount(), name(), duration()},
                 {flag(),
                  duration(),
                  duration(),
@@ -201,44 +290,54 @@ Policy RandomModel::policy() {
   for (auto left = up_to(3); left > 0; --left) {
     policy.service_classes.push_back(
         {name(), maybe(duration()), maybe(fraction()), small() - 500, fraction()});
+    policy.pools.push_back(pool());
   }
   policy.reconciliation = {duration(), duration(), duration(), fraction(), amount()};
+  policy.preemption = {flag(), duration(), duration(), duration(), name()};
   return policy;
 }
 
 std::vector<Change> RandomModel::one_of_each_change() {
   const Move move{id(),       attempt(),      placement(),   placement(),
                   {amount()}, attempt().task, attempt().task};
-  return {NodeSet{node()},
-          NodeRemoved{name()},
-          LinkSet{link()},
-          LinkRemoved{name()},
-          HealthSet{name_or_none(), any_to(Part::card), name_or_none(), flag()},
-          SamplesObserved{},
-          JobSet{admitted_job()},
-          Placed{attempt(), placement(), engine(), name()},
-          Confirmed{attempt()},
-          Extended{attempt(), engine()},
-          Withdrawn{attempt(), name(), any_to(ReleaseCause::stray), name(), engine()},
-          Freed{attempt()},
-          BackedOff{small(), engine(), name(), "not UTF-8: \xff"},
-          Requeued{small() / 500},
-          TasksEnded{maybe(small() / 500), name_or_none()},
-          JobClosed{any_to(JobState::dropped)},
-          StatusSet{status()},
-          JobRetired{any_to(JobState::dropped)},
-          RunsForgotten{amount()},
-          Pinged{name_or_none()},
-          Migrated{std::make_shared<const Move>(move), any_to(Step::abort), engine(), engine(),
-                   name_or_none()},
-          Stuck{attempt(), name_or_none()},
-          MarkedBursty{attempt(), {amount()}},
-          CordonSet{name(), name_or_none(), flag()},
-          MigrationPaused{flag()},
-          MigratableSet{attempt(), flag()},
-          LivenessSet{name(), any_to(Liveness::returning), name()},
-          HoldSet{flag(), name()},
-          StrayReleased{attempt(), name(), name()}};
+  return {
+      NodeSet{node()},
+      NodeRemoved{name()},
+      LinkSet{link()},
+      LinkRemoved{name()},
+      HealthSet{name_or_none(), any_to(Part::card), name_or_none(), flag()},
+      SamplesObserved{},
+      JobSet{admitted_job()},
+      Placed{attempt(), placement(), engine(), name(), nullptr, peers()},
+      Confirmed{attempt()},
+      Extended{attempt(), engine()},
+      Withdrawn{attempt(), name(), any_to(ReleaseCause::parent_failed), name(), engine(),
+                duration()},
+      Freed{attempt()},
+      BackedOff{small(), engine(), name(), "not UTF-8: \xff"},
+      Requeued{small() / 500},
+      TasksEnded{maybe(small() / 500), name_or_none()},
+      JobClosed{any_to(JobState::dropped)},
+      StatusSet{status()},
+      JobRetired{any_to(JobState::dropped)},
+      RunsForgotten{amount()},
+      Pinged{name_or_none()},
+      Migrated{std::make_shared<const Move>(move), any_to(Step::abort), engine(), engine(),
+               name_or_none()},
+      Stuck{attempt(), name_or_none()},
+      MarkedBursty{attempt(), {amount()}},
+      CordonSet{name(), name_or_none(), flag()},
+      MigrationPaused{flag()},
+      MigratableSet{attempt(), flag()},
+      LivenessSet{name(), any_to(Liveness::returning), name()},
+      HoldSet{flag(), name()},
+      StrayReleased{attempt(), name(), name()},
+      RoomHeld{hold()},
+      TaskFailed{small(), small()},
+      HomeSet{small(), name_or_none()},
+      UpgradeSet{{any_to(UpgradePhase::stopped), flag(), {0, small()}, small(), name_or_none()}},
+      ParentSucceeded{key()},
+      PoolsNoticed{any_to(NoticeKind::pool_removed), name(), name()}};
 }
 
 JournalEntry RandomModel::entry() {
@@ -250,6 +349,7 @@ JournalEntry RandomModel::entry() {
   entry.tick.after_snapshot = up_to(1) == 1;
   for (auto left = up_to(6); left > 0; --left) {
     entry.tick.events.push_back(event());
+    entry.tick.events.back().scope = name_or_none();
     entry.positions.push_back({name(), small(), amount()});
   }
   for (const Change& change : one_of_each_change()) {

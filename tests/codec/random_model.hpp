@@ -45,6 +45,10 @@ class RandomModel {
   AttemptId published_attempt() { return {small(), small() + 1}; }
   DecisionId id() { return {bits_(), static_cast<std::uint32_t>(bits_())}; }
   Labels labels();
+  std::vector<Taint> taints();
+  void constrain(Demand& demand);
+  Layout layout();
+  void fit_to_kind(JobSpec& job);
   HostResources host();
   std::shared_ptr<const NodeSpec> node();
   SharedLinkSpec link() { return {name(), name(), {std::max<std::int64_t>(amount(), 1)}}; }
@@ -54,6 +58,9 @@ class RandomModel {
   Report report();
   Placement placement();
   Placement published_placement();
+  Peers peers();
+  Hold hold();
+  PoolSpec pool();
   JobStatus status();
   std::shared_ptr<const JobSpec> admitted_job();
   Policy policy();

@@ -13,24 +13,6 @@ namespace {
 
 using namespace std::string_literals;
 
-struct BadEvent {
-  std::string json;
-  std::string field;
-  std::string cause;  // A part of the message.
-};
-
-/// Each case's JSON stands between `before` and `after`.
-void check_rejects(const std::string& before, const std::string& after,
-                   const std::vector<BadEvent>& cases) {
-  for (const BadEvent& bad : cases) {
-    BOOST_TEST_CONTEXT(bad.json.substr(0, 200)) {
-      const Reject reject = rejected(std::string{before}.append(bad.json).append(after));
-      BOOST_TEST(reject.field == bad.field);
-      check_holds(reject.message, bad.cause);
-    }
-  }
-}
-
 Reject rejected_binary(const v1::Event& event) {
   return rejected(event.SerializeAsString(), Format::protobuf);
 }
@@ -96,7 +78,6 @@ BOOST_AUTO_TEST_CASE(bad_submits) {
        {R"("priority":1e12)", "submit.priority", "32 bits"},
        {R"("tasks":2,"min_tasks":3)", "submit.min_tasks", "more than 'tasks', which is 2"},
        {R"("min_tasks":1,"minTasks":1)", "submit.minTasks", "twice"},
-       {R"("kind":"daemon")", "submit.kind", "not supported"},
        {R"("kind":"servise")", "submit.kind", "batch, service, stateful"},
        {R"("service_class":"a\n")", "submit.service_class", "control character"},
        {R"("burst_room":1)", "submit.burst_room", "unknown field"},

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "codec/event_codec.hpp"
 
@@ -33,6 +34,24 @@ inline Reject rejected(std::string_view bytes, Format format = Format::json) {
 
 inline void check_holds(std::string_view text, std::string_view part) {
   BOOST_CHECK_MESSAGE(text.find(part) != std::string_view::npos, text << " lacks: " << part);
+}
+
+struct BadEvent {
+  std::string json;
+  std::string field;
+  std::string cause;  // A part of the message.
+};
+
+/// Each case's JSON stands between `before` and `after`.
+inline void check_rejects(const std::string& before, const std::string& after,
+                          const std::vector<BadEvent>& cases) {
+  for (const BadEvent& bad : cases) {
+    BOOST_TEST_CONTEXT(bad.json.substr(0, 200)) {
+      const Reject reject = rejected(std::string{before}.append(bad.json).append(after));
+      BOOST_TEST(reject.field == bad.field);
+      check_holds(reject.message, bad.cause);
+    }
+  }
 }
 
 inline std::filesystem::path source_path(std::string_view relative) {

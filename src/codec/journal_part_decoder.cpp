@@ -1,0 +1,158 @@
+// Nodes, links and jobs from their messages in the journal. journal_parts.cpp is the mirror.
+#include "codec/journal_parts.hpp"
+
+namespace weir {
+namespace {
+
+using weir::load;
+
+Labels load(const google::protobuf::RepeatedPtrField<Stored::Label>& in) {
+  Labels labels;
+  for (const Stored::Label& label : in) {
+    labels.emplace(label.key(), label.value());
+  }
+  return labels;
+}
+
+HostResources load(const Stored::HostResources& in) {
+  HostResources host{.cpu = {in.cpu_milli()}, .memory = {in.memory_bytes()}};
+  for (const Stored::HostResources::Named& named : in.named()) {
+    host.named.emplace(named.name(), Milli{named.amount_milli()});
+  }
+  return host;
+}
+
+TaintEffect load(Stored::Taint::Effect effect) {
+  return stored_taint_effects.read(effect, Field{"a taint's effect"});
+}
+
+LabelExpression load(const Stored::Demand::Match& in) {
+  return {.key = in.key(),
+          .test = stored_label_tests.read(in.test(), Field{"a test of a label"}),
+          .values = {in.values().begin(), in.values().end()}};
+}
+
+Toleration load(const Stored::Demand::Toleration& in) {
+  return {.key = in.key(),
+          .value = if_set<std::string>(in.has_value(), in.value()),
+          .effect = if_set<TaintEffect>(in.has_effect(), load(in.effect()))};
+}
+
+Taint load(const Stored::Taint& in) {
+  return {in.key(), in.value(), load(in.effect())};
+}
+
+Affinity load(const Stored::Layout::Affinity& in) {
+  return {in.job(), load(in.labels()), in.over()};
+}
+
+Spread load(const Stored::Layout::Spread& in) {
+  return {in.over(), in.max_skew()};
+}
+
+template <typename Message>
+auto load_each(const google::protobuf::RepeatedPtrField<Message>& in) {
+  std::vector<decltype(load(in[0]))> items;
+  items.reserve(static_cast<std::size_t>(in.size()));
+  for (const Message& item : in) {
+    items.push_back(load(item));
+  }
+  return items;
+}
+
+Demand load(const Stored::Demand& in) {
+  Resources resources{.host = load(in.host()),
+                      .gpu_memory = {in.gpu_memory_bytes()},
+                      .queues = in.queues(),
+                      .bandwidth = {in.bandwidth_bps()}};
+  resources.of(CardKind::gpu) = {in.gpu_milli()};
+  resources.of(CardKind::fpga) = {in.fpga_milli()};
+  resources.of(CardKind::npu) = {in.npu_milli()};
+  return {.resources = std::move(resources),
+          .models = {in.models().begin(), in.models().end()},
+          .selector = load(in.selector()),
+          .max_delay = if_set<Duration>(in.has_max_delay_us(), in.max_delay_us()),
+          .max_loss = if_set<double>(in.has_max_loss(), in.max_loss()),
+          .burst_room = {in.burst_room_bps()},
+          .match = load_each(in.match()),
+          .tolerations = load_each(in.tolerations()),
+          .same_numa = in.same_numa()};
+}
+
+Layout load(const Stored::Layout& in) {
+  Layout layout{.affinity = load_each(in.affinity()),
+                .anti_affinity = load_each(in.anti_affinity()),
+                .spread = load_each(in.spread()),
+                .max_per_node = in.max_per_node()};
+  if (in.has_topology()) {
+    layout.topology = {in.topology().label(), in.topology().required()};
+  }
+  return layout;
+}
+
+UpgradePlan load(const Stored::Job::UpgradePlan& in) {
+  return {in.batch(), Duration{in.min_ready_us()}, in.max_failures(), in.auto_rollback()};
+}
+
+}  // namespace
+
+JobKey load(const Stored::JobKey& in) {
+  return {in.name(), in.run()};
+}
+
+DecisionId load(const Stored::DecisionId& in) {
+  return {in.tick(), in.index()};
+}
+
+AttemptId load(const Stored::Attempt& in) {
+  return {in.task(), in.attempt(), in.leg()};
+}
+
+std::shared_ptr<const NodeSpec> load(const Stored::Node& in) {
+  NodeSpec node{in.name(), in.cluster(), load(in.labels()), load(in.resources())};
+  for (const Stored::Node::Link& link : in.links()) {
+    node.links.push_back({link.name(), {link.bandwidth_bps()}});
+  }
+  for (const Stored::Node::Card& card : in.cards()) {
+    node.cards.push_back({.name = card.name(),
+                          .kind = stored_card_kinds.read(card.kind(), Field{"a card's kind"}),
+                          .model = card.model(),
+                          .uuid = card.uuid(),
+                          .memory = {card.memory_bytes()},
+                          .queues = card.queues(),
+                          .path = {card.path().begin(), card.path().end()},
+                          .numa = if_set<std::int32_t>(card.has_numa(), card.numa())});
+  }
+  node.taints = load_each(in.taints());
+  return std::make_shared<const NodeSpec>(std::move(node));
+}
+
+SharedLinkSpec load(const Stored::SharedLink& in) {
+  return {in.name(), in.cluster(), {in.bandwidth_bps()}};
+}
+
+std::shared_ptr<const JobSpec> load(const Stored::Job& in) {
+  return std::make_shared<const JobSpec>(
+      JobSpec{.key = load(in.key()),
+              .kind = stored_job_kinds.read(in.kind(), Field{"a job's kind"}),
+              .pool = in.pool(),
+              .priority = in.priority(),
+              .tasks = in.tasks(),
+              .min_tasks = in.min_tasks(),
+              .demand = load(in.demand()),
+              .preemptible = in.preemptible(),
+              .migratable = in.migratable(),
+              .max_wait = if_set<Duration>(in.has_max_wait_us(), in.max_wait_us()),
+              .duration = if_set<Duration>(in.has_duration_us(), in.duration_us()),
+              .deadline = if_set<WallTime>(in.has_deadline_us(), Duration{in.deadline_us()}),
+              .spec = in.spec(),
+              .service_class = in.service_class(),
+              .priority_given = in.priority_given(),
+              .labels = load(in.labels()),
+              .layout = load(in.layout()),
+              .retries = in.retries(),
+              .after = load_each(in.after()),
+              .upgrade = in.has_upgrade() ? load(in.upgrade()) : UpgradePlan{}});
+}
+
+}  // namespace weir
