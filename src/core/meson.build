@@ -80,6 +80,7 @@ core_dep = declare_dependency(
     'placement/request.cpp',
     'placement/scores.cpp',
     'preemption/clearing.cpp',
+    'preemption/plan.cpp',
     'preemption/planner.cpp',
     'preemption/selection.cpp',
     'reconciliation/attention.cpp',

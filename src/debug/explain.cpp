@@ -27,7 +27,8 @@ const JobLedger& ledger_of(const Image& image, const JobKey& job) {
 }
 
 /// A gang that has begun stays in its cluster.
-Choice choice_of_place(const Image& image, const JobKey& job, std::string cluster) {
+Choice choice_of_place(const Image& image, const JobKey& job, std::string cluster,
+                       std::int32_t task) {
   const JobLedger& ledger = ledger_of(image, job);
   for (const auto& [leg, attempt] : ledger.attempts()) {
     if (cluster.empty() && ledger.spec()->min_tasks > 1 && !attempt.given_up()) {
@@ -35,7 +36,7 @@ Choice choice_of_place(const Image& image, const JobKey& job, std::string cluste
     }
   }
   Choice choice = choice_in(image);
-  choice.survey = survey_place(image, job, cluster);
+  choice.survey = survey_place(image, job, cluster, task);
   choice.cluster = image.clusters.size() > 1 ? std::move(cluster) : "";
   choice.together = needed_together(ledger);
   return choice;
@@ -60,7 +61,7 @@ std::optional<Choice> open_choice(const Image& image, const JobKey& job,
     return task ? ledger.task(*task).phase == phase : ledger.count(phase) > 0;
   };
   if (is_in(TaskPhase::waiting) || is_in(TaskPhase::backing_off)) {
-    return choice_of_place(image, job, {});
+    return choice_of_place(image, job, {}, task.value_or(0));
   }
   for (const auto& [leg, why] : ledger.stuck()) {
     if (task.value_or(leg.task) == leg.task) {
@@ -92,7 +93,8 @@ std::optional<Choice> choice_before(Engine& engine, const JournalEntry& entry, D
   const auto image = engine.save();
 
   if (placed != nullptr) {
-    Choice choice = choice_of_place(*image, effect.job, follows ? effect.cluster : "");
+    Choice choice =
+        choice_of_place(*image, effect.job, follows ? effect.cluster : "", placed->attempt.task);
     choice.taken = placed->placement;
     return choice;
   }
@@ -273,9 +275,9 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
   Explanation explanation;
   for (const auto& [id, ledger] : image->jobs | std::views::reverse) {
     if (const JobSpec& spec = *ledger.spec(); job.matches(spec.key)) {
-      if (task >= spec.tasks) {
+      if (task >= ledger.size()) {
         throw NotInJournal(fmt::format("{} has no task {}: its tasks are 0 to {}", to_text(job),
-                                       *task, spec.tasks - 1));
+                                       *task, ledger.size() - 1));
       }
       job.run = spec.key.run;
       explanation = {.status = ledger.status(), .choice = open_choice(*image, spec.key, task)};

@@ -16,6 +16,7 @@ class Verifier {
   /// Takes every tick, in order. Returns how it differs, if it does; later ticks then prove
   /// nothing.
   std::optional<std::string> difference(const JournalEntry& entry);
+  Engine& engine() { return *engine_; }
 
  private:
   std::unique_ptr<Engine> engine_;

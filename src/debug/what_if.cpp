@@ -8,6 +8,7 @@
 
 #include "core/model/overloaded.hpp"
 #include "debug/announcer.hpp"
+#include "debug/verifier.hpp"
 
 namespace weir::debug {
 namespace {
@@ -186,16 +187,22 @@ Changes what_if(Tape& tape, const Policy& policy, const std::optional<JobFilter>
   Announcer announcer(tape.image().get());
   Changes changes(job);
   bool same_policy = (tape.start() ? tape.start()->policy : Policy{}) == policy;
+  // A restore leaves out when waiting jobs are next to plan, so the ticks before the range are also
+  // decided anew, for as long as that gives what was recorded.
+  std::optional<Verifier> lead(std::in_place, tape, threads);
   std::optional<Alternative> alternative;
   while (auto entry = tape.next()) {
     const std::vector<Decision> recorded = announcer.decisions(*entry);
     same_policy = entry->tick.policy ? *entry->tick.policy == policy : same_policy;
     if (entry->lead_in) {
+      if (lead && lead->difference(*entry)) {
+        lead.reset();
+      }
       restore(*engine, std::move(*entry));
       continue;
     }
     if (!alternative) {
-      alternative.emplace(*engine, policy, changes, entry->tick.number);
+      alternative.emplace(lead ? lead->engine() : *engine, policy, changes, entry->tick.number);
     }
     alternative->take(*entry, recorded, same_policy);
   }

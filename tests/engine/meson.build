@@ -5,9 +5,11 @@ workload_dep = declare_dependency(
     'auditor.cpp',
     'report_auditor.cpp',
     'reporters.cpp',
+    'teams.cpp',
+    'tenants.cpp',
     'workload.cpp',
     dependencies: [core_dep, boost_test_dep],
-    override_options: test_options + ['unity=on'],
+    override_options: test_options + ['unity=on', 'unity_size=6'],
   ),
 )
 
@@ -20,6 +22,7 @@ test(
     'race_test.cpp',
     'reconciliation_test.cpp',
     'scenario_test.cpp',
+    'sharing_test.cpp',
     'snapshot_test.cpp',
     'storm_test.cpp',
     '../runtime/memory_log.cpp',

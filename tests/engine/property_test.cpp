@@ -14,7 +14,7 @@ namespace {
 
 BOOST_DATA_TEST_CASE(nothing_is_overbooked_and_the_matrix_equals_a_rebuild, seeds(9), seed) {
   Engine engine;
-  test::Workload workload(seed, policy_for(seed));
+  test::Workload workload(seed, policy_for(seed), shares(seed));
   test::Auditor auditor;
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
@@ -29,7 +29,7 @@ BOOST_DATA_TEST_CASE(restore_gives_the_same_ledger_at_every_tick_under_any_polic
   Engine live;
   Engine same;
   Engine other;
-  test::Workload workload(100 + seed, policy_for(seed));
+  test::Workload workload(100 + seed, policy_for(seed), shares(seed));
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
     const Outcome outcome = live.step(tick);
@@ -60,10 +60,11 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 }
 
 /// Whatever state the sagas are in when the world comes to rest, each task ends up with one place.
-BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(36),
+BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(48),
                      seed) {
   Engine engine;
-  test::Workload workload(500 + seed, policy_for(seed));
+  const bool shared = seed % 48 >= 36;
+  test::Workload workload(500 + seed, policy_for(seed), shared);
   test::Auditor auditor;
   const int unruly = 200 + seed * 7 % 50;
   std::map<JobKey, JobStatus> statuses;
@@ -86,7 +87,8 @@ BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_
   BOOST_TEST(occurrences(ledger, " phase=3 ") == auditor.held());  // Running tasks.
   for (const auto& [job, status] : statuses) {
     BOOST_TEST(auditor.holds(job) == (status.state == JobState::running), to_text(job));
-    BOOST_TEST((status.state > JobState::running || status.reason == Reason::none),
+    BOOST_TEST((shared || status.state > JobState::running ||
+                status.reason == Reason::upgrade_stopped || status.reason == Reason::none),
                to_text(job) << ": " << status.message);
   }
   for (const auto& [node, running] : workload.reporters().running()) {
@@ -100,7 +102,7 @@ BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_
 BOOST_DATA_TEST_CASE(restored_engine_goes_on_to_decide_the_same, seeds(9), seed) {
   Engine live;
   Engine restored;
-  test::Workload workload(200 + seed, policy_for(seed));
+  test::Workload workload(200 + seed, policy_for(seed), shares(seed));
   const int restart = 20 + seed * 17 % 130;
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
@@ -118,7 +120,7 @@ BOOST_DATA_TEST_CASE(restored_engine_goes_on_to_decide_the_same, seeds(9), seed)
 /// A new epoch reopens every class. If that places anything, a class was left asleep.
 BOOST_DATA_TEST_CASE(no_job_waits_while_it_would_fit, seeds(9), seed) {
   Engine engine;
-  test::Workload workload(300 + seed, policy_for(seed));
+  test::Workload workload(300 + seed, policy_for(seed), shares(seed));
   std::uint64_t number = 0;
   std::uint64_t epoch = 1;
   for (int count = 0; count < 200; ++count) {
@@ -133,7 +135,8 @@ BOOST_DATA_TEST_CASE(no_job_waits_while_it_would_fit, seeds(9), seed) {
     if (tick->policy) {
       tick->policy->migration.claim = {};  // A claim is looked at again only at the next pass.
     }
-    if (step(tick).wakeup.at_once) {
+    // Who may pass a hold, or backfill it, is looked at again only at the next review.
+    if (step(tick).wakeup.at_once || !engine.save()->ledger.holds().empty()) {
       continue;
     }
     ++epoch;
@@ -151,7 +154,7 @@ BOOST_DATA_TEST_CASE(threads_change_no_byte, seeds(3), seed) {
   Engine one(1);
   Engine two(2);
   Engine eight(8);
-  test::Workload workload(400 + seed, policy_for(seed));
+  test::Workload workload(400 + seed, policy_for(seed), shares(seed));
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
     const Outcome outcome = one.step(tick);
@@ -173,9 +176,9 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   std::set<ReleaseCause> causes;
   std::set<NoticeKind> notices;
   std::set<std::pair<Step, std::int64_t>> strikes;
-  for (int seed = 0; seed < 36; ++seed) {
+  for (int seed = 0; seed < 48; ++seed) {
     Engine engine;
-    test::Workload workload(500 + seed, policy_for(seed));
+    test::Workload workload(500 + seed, policy_for(seed), seed >= 36);
     for (int count = 0; count < 200; ++count) {
       const Outcome outcome = engine.step(workload.next_tick());
       workload.see(outcome);
@@ -198,10 +201,10 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   }
   BOOST_TEST(changes.size() == std::variant_size_v<Change>);
   BOOST_TEST(states.size() == static_cast<std::size_t>(JobState::dropped) + 1);
-  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::stray) + 1);
-  BOOST_TEST(notices.size() == static_cast<std::size_t>(NoticeKind::hold_ended) + 1);
+  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::parent_failed) + 1);
+  BOOST_TEST(notices.size() == static_cast<std::size_t>(NoticeKind::pool_removed) + 1);
   reasons.insert(Reason::no_nodes);  // The fleet is never empty.
-  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::node_silent) + 1);
+  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::upgrade_stopped) + 1);
   BOOST_TEST(std::ssize(strikes) ==
              (static_cast<std::int64_t>(Step::abort) + 1) * test::Workload::blows);
 }

@@ -40,6 +40,9 @@ void ReportAuditor::hear(const std::string& node) {
 }
 
 void ReportAuditor::take_notice(const Notice& notice) {
+  if (notice.kind >= NoticeKind::reservations_shrunk) {
+    return;
+  }
   if (notice.node.empty()) {
     const bool begins = notice.kind == NoticeKind::holding;
     require(std::exchange(holding_, begins) != begins, "a notice of the hold is repeated");

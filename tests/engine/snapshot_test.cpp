@@ -24,7 +24,7 @@ BOOST_DATA_TEST_CASE(at_any_tick_plus_the_rest_equals_the_whole_journal, seeds(8
   Engine live;
   Engine whole;
   auto hopping = std::make_unique<Engine>();
-  test::Workload workload(700 + seed, policy_for(seed));
+  test::Workload workload(700 + seed, policy_for(seed), shares(seed));
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
     const Outcome outcome = live.step(tick);
@@ -45,7 +45,7 @@ BOOST_DATA_TEST_CASE(at_any_tick_plus_the_rest_equals_the_whole_journal, seeds(8
 BOOST_DATA_TEST_CASE(a_loaded_engine_decides_the_same, seeds(12), seed) {
   Engine live;
   auto loaded = std::make_unique<Engine>();
-  test::Workload workload(800 + seed, policy_for(seed));
+  test::Workload workload(800 + seed, policy_for(seed), shares(seed));
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
     tick->after_snapshot = count % (1 + seed % 4) == 0;
@@ -66,7 +66,7 @@ BOOST_DATA_TEST_CASE(a_loaded_engine_decides_the_same, seeds(12), seed) {
 BOOST_DATA_TEST_CASE(deciding_the_journal_again_gives_its_effects, seeds(12), seed) {
   Engine live;
   Engine again;
-  test::Workload workload(900 + seed, policy_for(seed));
+  test::Workload workload(900 + seed, policy_for(seed), shares(seed));
   for (int count = 0; count < 200; ++count) {
     const auto tick = workload.next_tick();
     const Outcome outcome = live.step(tick);

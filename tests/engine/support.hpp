@@ -23,6 +23,11 @@ inline std::string policy_for(int seed) {
       placement_policies.at(static_cast<std::size_t>(seed) % placement_policies.size()));
 }
 
+/// Whether the seed's world has pools.
+inline bool shares(int seed) {
+  return seed / 2 % 3 != 1;
+}
+
 inline std::string bytes_of(const Outcome& outcome) {
   std::string bytes;
   for (const Decision& decision : outcome.decisions) {

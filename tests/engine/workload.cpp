@@ -30,7 +30,7 @@ std::vector<std::string> reporting_nodes(std::uint64_t seed) {
 
 }  // namespace
 
-Workload::Workload(std::uint64_t seed, const std::string& placement_policy)
+Workload::Workload(std::uint64_t seed, const std::string& placement_policy, bool shared)
     : random_(seed), restless_(seed % 2 == 1), reporters_(seed, reporting_nodes(seed)) {
   policy_.placement = {.policy = placement_policy,
                        .ack_timeout = 8s,
@@ -44,6 +44,9 @@ Workload::Workload(std::uint64_t seed, const std::string& placement_policy)
   policy_.reconciliation = {.grace = 3s, .suspect_after = 7s, .lost_after = 14s};
   policy_.service_classes = {{"gold", 3ms, 0.01, 5, 0.25}};
   clusters_ = 1 + below(2);
+  if (shared) {
+    teams_.emplace(seed);
+  }
   now_.wall = WallTime{1'800'000'000s};
 }
 
@@ -77,6 +80,9 @@ std::shared_ptr<Tick> Workload::next_tick() {
     tick->events.push_back(past_.emplace_back(answer()));
     std::swap(tick->events.back(),
               tick->events[static_cast<std::size_t>(below(std::ssize(tick->events)))]);
+  }
+  if (teams_) {
+    teams_->vary(*tick);
   }
   reporters_.report(*tick, false);
   return tick;
@@ -300,6 +306,7 @@ Submit Workload::job(JobKey key) {
   }
   spec.migratable = restless_ || chance(75);
   spec.kind = jobs_ % 3 == 0 ? JobKind::service : JobKind::batch;
+  spec.preemptible = spec.kind == JobKind::batch;
   spec.service_class = chance(15) ? "gold" : "";
   if (chance(40)) {
     spec.max_wait = any<Duration>({0s, 5s, 20s});

@@ -11,6 +11,7 @@
 
 #include "core/model/tick.hpp"
 #include "tests/engine/reporters.hpp"
+#include "tests/engine/teams.hpp"
 
 namespace weir::test {
 
@@ -18,7 +19,8 @@ class Workload {
  public:
   /// An odd seed makes a restless world: it has room, and its tasks keep having to move.
   /// With a seed whose second bit is set, most nodes send reports.
-  Workload(std::uint64_t seed, const std::string& placement_policy);
+  /// A `shared` one has pools, and some of its jobs can never run.
+  Workload(std::uint64_t seed, const std::string& placement_policy, bool shared = false);
 
   std::shared_ptr<Tick> next_tick();
   /// A tick of a world that has come to rest: time passes, every command is confirmed, and each
@@ -57,6 +59,7 @@ class Workload {
   std::mt19937_64 random_;
   bool restless_;
   Reporters reporters_;
+  std::optional<Teams> teams_;
   std::set<std::pair<Step, std::int64_t>> strikes_;
   Policy policy_;
   std::int64_t clusters_ = 1;

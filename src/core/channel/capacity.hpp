@@ -39,6 +39,7 @@ struct LinkState {
   /// The least delay slack of the tasks already on the link, which a new one must leave them.
   double tenant_slack = 1;
   BitsPerSecond spare;  // Kept free for bursts, for copies, and for tasks that have to move.
+  BitsPerSecond held;   // The part of that which is held for waiting jobs.
 
   bool operator==(const LinkState&) const = default;
 

@@ -108,7 +108,8 @@ LinkState Allocator::link_state(const LinkKey& key) const {
           .booked = use.booked,
           .reading = sources_.readings.link(key),
           .tenant_slack = sources_.readings.tenant_slack(key),
-          .spare = use.spare};
+          .spare = use.spare + use.held,
+          .held = use.held};
 }
 
 NodeState Allocator::node_state(const NodeAccount& node) {

@@ -41,8 +41,9 @@ std::vector<const Booking*> members_of(const ClusterLedger& ledger, const JobKey
   return members;
 }
 
-Neighbours::Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving)
-    : ledger_(ledger), job_(job), moving_(moving) {
+Neighbours::Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving,
+                       bool ahead)
+    : ledger_(ledger), job_(job), moving_(moving), ahead_(ahead) {
   if (job.layout.max_per_node > 0) {
     rules_.push_back(
         {.kind = Kind::per_node, .most = job.layout.max_per_node, .counts_own = false});
@@ -71,7 +72,7 @@ void Neighbours::add_affinity(Kind kind, const Affinity& affinity) {
       rules_.emplace_back(Rule{kind, affinity.over, &affinity, 0, selects(affinity, job_)});
   for (const BookingId id : ledger_.directory().near(affinity)) {
     const Booking& booking = ledger_.booking(id);
-    if (&booking != moving_ && selects(affinity, *booking.job) &&
+    if (counts(booking) && selects(affinity, *booking.job) &&
         (kind == Kind::apart || !booking.releasing)) {
       count(rule, &ledger_.node(booking.node));
     }
@@ -109,7 +110,7 @@ void Neighbours::add_spread(const Spread& spread) {
 
 void Neighbours::add_repellers() {
   for (const BookingId id : ledger_.directory().repelling(job_)) {
-    if (const Booking& booking = ledger_.booking(id); &booking != moving_) {
+    if (const Booking& booking = ledger_.booking(id); counts(booking)) {
       note_repeller(*booking.job, &ledger_.node(booking.node));
     }
   }
@@ -131,8 +132,10 @@ void Neighbours::note_repeller(const JobSpec& other, const NodeAccount* node) {
       return known.kind == Kind::repelled && known.over == affinity.over;
     });
     if (rule == rules_.end()) {
-      rule =
-          rules_.insert(rule, {.kind = Kind::repelled, .over = affinity.over, .counts_own = false});
+      rule = rules_.insert(rule, {.kind = Kind::repelled,
+                                  .over = affinity.over,
+                                  .counts_own = false,
+                                  .repeller = to_text(other.key)});
     }
     count(*rule, node);
   }
@@ -153,7 +156,7 @@ bool Neighbours::breaks(const Rule& rule, const NodeAccount& node) const {
   if (rule.kind == Kind::per_node) {
     return std::ranges::count_if(node.bookings, [&](BookingId id) {
              const Booking& booking = ledger_.booking(id);
-             return &booking != moving_ && booking.job->key == job_.key;
+             return counts(booking) && booking.job->key == job_.key;
            }) >= rule.most;
   }
   const std::string* domain = domain_of(*node.spec, rule.over);
@@ -188,12 +191,14 @@ std::string Neighbours::describe(std::size_t index) const {
     case Kind::apart:
       return fmt::format("may not share a {} with {}", domain, selection_text(*rule.affinity));
     case Kind::repelled:
-      return fmt::format("may not share a {} with tasks that have an anti-affinity to it", domain);
+      return fmt::format(
+          "may not share a {} with jobs that have an anti-affinity to it, such as {}", domain,
+          rule.repeller);
     case Kind::spread:
       break;
   }
-  return fmt::format("must keep within {} of the {} with the fewest, which has {}",
-                     count_of(rule.most, "task"), domain, rule.fewest);
+  return fmt::format("must keep within {} of the emptiest {} (at {})", count_of(rule.most, "task"),
+                     domain, rule.fewest);
 }
 
 Reliefs Neighbours::reliefs() const {

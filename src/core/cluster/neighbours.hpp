@@ -20,8 +20,10 @@ std::vector<const Booking*> members_of(const ClusterLedger& ledger, const JobKey
 
 class Neighbours {
  public:
-  /// `moving`, if any, is the booking that wants another place, and is not counted.
-  Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving = nullptr);
+  /// `moving`, if any, is the booking that wants another place, and is not counted. Nor, with
+  /// `ahead`, are the job's own tasks that are being released.
+  Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving = nullptr,
+             bool ahead = false);
 
   [[nodiscard]] bool has_rules() const { return !rules_.empty(); }
   /// The first rule that keeps the task off the node.
@@ -44,8 +46,12 @@ class Neighbours {
     bool counts_own = true;                     // Whether the job's own tasks add to `tasks`.
     std::map<std::string, std::int32_t> tasks;  // By domain.
     std::int32_t fewest = 0;                    // Of a spread.
+    std::string repeller;                       // The first.
   };
 
+  [[nodiscard]] bool counts(const Booking& booking) const {
+    return &booking != moving_ && !(ahead_ && booking.releasing && booking.job->key == job_.key);
+  }
   void add_affinity(Kind kind, const Affinity& affinity);
   void add_spread(const Spread& spread);
   void add_repellers();
@@ -56,6 +62,7 @@ class Neighbours {
   const ClusterLedger& ledger_;
   const JobSpec& job_;
   const Booking* moving_;
+  bool ahead_;
   std::vector<Rule> rules_;
 };
 

@@ -26,6 +26,10 @@ struct Order {
   /// Set where there are holds that it might pass. Owned by the fleet, which waits for the answer.
   std::shared_ptr<const Rights> rights;
   bool plans = false;  // If it misses, the orders after it have to wait for its plan.
+  // For a plan.
+  bool evicts = false;        // Otherwise it takes only room that is being released anyway.
+  bool just_refused = false;  // Then it evicts nobody on the nodes in `avoid`.
+  bool replaces = false;  // An upgrade has released its tasks, and their room is to stay its own.
 
   [[nodiscard]] const std::string& home_of(std::size_t attempt) const {
     static const std::string anywhere;

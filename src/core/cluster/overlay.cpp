@@ -32,21 +32,49 @@ void add_positive(NodeUse& use, const NodeUse& more) {
   }
 }
 
-bool is_awaited(const HeldRoom& room, const Overlay& overlay, BookingId id) {
-  return std::ranges::binary_search(room.awaited, id) && !overlay.absent.contains(id);
+/// Holds whose room comes free together.
+using Party = std::vector<std::pair<const HeldRoom*, const std::vector<std::size_t>*>>;
+
+/// Those that evict form one party, since they may share what one victim frees.
+std::vector<Party> parties_of(const ClusterLedger& ledger, const Overlay& overlay,
+                              const Holds::Places* holders) {
+  std::vector<Party> parties;
+  Party evicting;
+  if (holders == nullptr) {
+    return parties;
+  }
+  for (const auto& [job, places] : *holders) {
+    if (!overlay.lifted.contains(job)) {
+      const HeldRoom& room = ledger.holds().all().at(job);
+      (room.hold.kind == HoldKind::evicting ? evicting : parties.emplace_back())
+          .emplace_back(&room, &places);
+    }
+  }
+  if (!evicting.empty()) {
+    parties.push_back(std::move(evicting));
+  }
+  return parties;
+}
+
+bool awaits(const Party& party, const Overlay& overlay, BookingId id) {
+  return !overlay.absent.contains(id) && std::ranges::any_of(party, [&](const auto& member) {
+    return std::ranges::binary_search(member.first->awaited, id);
+  });
 }
 
 BitsPerSecond held_on(const ClusterLedger& ledger, const Overlay& overlay, const LinkKey& key,
-                      const HeldRoom& room, const std::vector<std::size_t>& places) {
+                      const Party& party) {
   BitsPerSecond held;
-  for (const std::size_t place : places) {
-    const Path links = room.hold.places[place].links();
-    if (std::ranges::count(links, LinkName{key.name, key.node == LinkKey::shared}) > 0) {
-      held += room.job->demand.headroom();
+  for (const auto& [room, places] : party) {
+    for (const std::size_t place : *places) {
+      const Path links = room->hold.places[place].links();
+      if (std::ranges::count(links, LinkName{key.name, key.node == LinkKey::shared}) > 0) {
+        held += room->job->demand.headroom();
+      }
     }
   }
-  for (const BookingId id : room.awaited) {
-    if (!overlay.absent.contains(id) && ledger.find_link(key)->bookings.contains(id)) {
+  for (const BookingId id : ledger.find_link(key)->bookings) {
+    if (awaits(party, overlay, id)) {
       held -= ledger.booking(id).resources().bandwidth + ledger.booking(id).spare();
     }
   }
@@ -67,20 +95,14 @@ NodeUse use_of(const ClusterLedger& ledger, const Overlay& overlay, const NodeAc
   if (!overlay.absent.empty()) {
     count_out(use, [&](BookingId id) { return overlay.absent.contains(id); });
   }
-  const Holds::Places* holders = ledger.holds().on_node(node.spec->name);
-  if (holders == nullptr) {
-    return use;
-  }
-  for (const auto& [job, places] : *holders) {
-    if (overlay.lifted.contains(job)) {
-      continue;
-    }
-    const HeldRoom& room = ledger.holds().all().at(job);
+  for (const Party& party : parties_of(ledger, overlay, ledger.holds().on_node(node.spec->name))) {
     NodeUse held{.cards = std::vector<CardAccount>(node.cards.size())};
-    for (const std::size_t place : places) {
-      count_in(held, *node.spec, *room.job, room.hold.places[place], 1);
+    for (const auto& [room, places] : party) {
+      for (const std::size_t place : *places) {
+        count_in(held, *node.spec, *room->job, room->hold.places[place], 1);
+      }
     }
-    count_out(held, [&](BookingId id) { return is_awaited(room, overlay, id); });
+    count_out(held, [&](BookingId id) { return awaits(party, overlay, id); });
     add_positive(use, held);
   }
   return use;
@@ -105,14 +127,11 @@ LinkUse use_of(const ClusterLedger& ledger, const Overlay& overlay, const LinkKe
   if (holds.all().empty()) {
     return use;
   }
-  if (const Holds::Places* holders = key.node == LinkKey::shared
-                                         ? holds.on_shared_link(key.name)
-                                         : holds.on_node(ledger.node(key.node).spec->name)) {
-    for (const auto& [job, places] : *holders) {
-      if (!overlay.lifted.contains(job)) {
-        use.spare += held_on(ledger, overlay, key, holds.all().at(job), places);
-      }
-    }
+  const Holds::Places* holders = key.node == LinkKey::shared
+                                     ? holds.on_shared_link(key.name)
+                                     : holds.on_node(ledger.node(key.node).spec->name);
+  for (const Party& party : parties_of(ledger, overlay, holders)) {
+    use.held += held_on(ledger, overlay, key, party);
   }
   return use;
 }

@@ -24,6 +24,7 @@ struct NodeUse {
 struct LinkUse {
   BitsPerSecond booked;
   BitsPerSecond spare;
+  BitsPerSecond held;
 };
 
 // A hold takes only what the bookings that it awaits will not bring, so the rest stays open.

@@ -51,7 +51,7 @@ OrderResult Placer::fill(bool bid_only) {
 }
 
 Survey Placer::survey() {
-  const OrderResult result = fill_any(static_cast<std::size_t>(order_.together));
+  const OrderResult result = fill_any(order_.attempts.size());
   const std::size_t fitted = too_few(result) ? result.placed.size() : 0;
   if (!too_few(result)) {
     state_.take_back(result.placed);
@@ -189,7 +189,7 @@ std::variant<Found, Miss> Placer::find(std::size_t attempt, const Neighbours& ne
   if (auto* miss = std::get_if<Miss>(&outcome)) {
     if (rule) {
       miss->bar = fmt::format("{}, which rules out the {} with room", neighbours.describe(*rule),
-                              count_of(barred, "node"));
+                              barred == 1 ? "only node" : count_of(barred, "node"));
       miss->bar_reliefs = neighbours.reliefs();
     } else if (preference.passed_over) {
       miss->bar = "finds room only outside its domain";

@@ -34,9 +34,13 @@ void Advocate::begin(bool anew) {
   review_.reset();
   wake_.reset();
   accounts_.take_changed();
+  if (anew) {
+    queue_.forget_setbacks();
+    return;
+  }
   queue_.reopen_to_plan([&](JobId job, const Wants& wants) {
     note_times(wants);
-    return anew || would_plan(job, wants);
+    return would_plan(job, wants);
   });
 }
 
@@ -65,15 +69,22 @@ void Advocate::review_at(EngineTime time, bool could_evict) {
 /// Jobs come of age all the time, so those reviews are on whole seconds.
 void Advocate::note_times(const Wants& wants) {
   const EngineTime now = context_.now.engine;
+  if (const auto pardon = pardon_of(wants); pardon > now) {
+    review_at(pardon.value(), true);
+  }
   if (const HeldFor* held = recorder_.ledger().find_hold(wants.job->key)) {
     if (held->hold.review > now) {
       review_at(held->hold.review, held->hold.kind != HoldKind::waiting);
     }
-  } else if (const EngineTime of_age =
-                 wants.since.value_or(now) + context_.policy->placement.hold_after;
+  } else if (const EngineTime of_age = wants.since + context_.policy->placement.hold_after;
              of_age > now) {
     review_at(std::chrono::ceil<std::chrono::seconds>(of_age), false);
   }
+}
+
+std::optional<EngineTime> Advocate::pardon_of(const Wants& wants) const {
+  return wants.refused ? std::optional{*wants.refused + context_.policy->placement.max_backoff}
+                       : std::nullopt;
 }
 
 Rights Advocate::rights_of(const JobSpec& job) {
@@ -118,49 +129,50 @@ Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
   const Policy& policy = *context_.policy;
   const EngineTime now = context_.now.engine;
   const HeldFor* held = recorder_.ledger().find_hold(spec.key);
-  if (planned_.contains(job) || wants.drop.value_or(EngineTime::max()) <= now ||
-      (held != nullptr && held->hold.kind == HoldKind::evicting && !is_due(*held, wants))) {
+  if (planned_.contains(job) || wants.drop.value_or(EngineTime::max()) <= now) {
     return {};
   }
   const std::uint64_t shape = queue_.shape_of(job);
   const bool has_slot = held != nullptr && held->hold.kind == HoldKind::waiting;
-  Leave leave{.wait = wants.since.value_or(now) + policy.placement.hold_after <= now &&
+  Leave leave{.wait = wants.since + policy.placement.hold_after <= now &&
                       accounts_.waiting_holds() - (has_slot ? 1 : 0) < policy.placement.max_holds &&
                       !fruitless_.contains({shape, std::nullopt})};
   if (policy.preemption.enabled) {
     const Rights rights = rights_of(spec);
-    leave.evict =
-        rights.outranks_any() || rights.is_owed(wants.together) ||
-        (!fruitless_.contains({shape, parent_of(spec)}) && rights.is_below_share(wants.together)) ||
-        (held != nullptr && !has_slot);
+    leave.evict = rights.outranks_any() || rights.is_owed(wants.together) ||
+                  ((held != nullptr || !fruitless_.contains({shape, parent_of(spec)})) &&
+                   rights.is_below_share(wants.together));
   }
-  const bool admitted = (leave.evict || leave.wait) &&
-                        most_admitted(accounts_.pools(), accounts_.waiter(spec)) >= wants.together;
-  return admitted ? leave : Leave{};
+  leave.replace = wants.replacing > 0;
+  return leave.any() && most_planned(wants) >= wants.together ? leave : Leave{};
+}
+
+/// Tasks that are being replaced give their part of a reservation to those that replace them.
+std::int64_t Advocate::most_planned(const Wants& wants) const {
+  const std::int64_t most = wants.together + most_planned_tasks;
+  return std::min(most_admitted(accounts_.pools(), accounts_.waiter(*wants.job)), most) +
+         (wants.job->preemptible ? 0 : wants.replacing);
 }
 
 bool Advocate::would_plan(JobId job, const Wants& wants) {
-  const Leave leave = leave_for(job, wants);
-  const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
-  // A hold that has lost its ground is planned for nothing, and so ends.
-  const bool lapses = held != nullptr && !planned_.contains(job) &&
-                      (held->hold.kind != HoldKind::evicting || is_due(*held, wants));
-  return leave.evict || leave.wait || lapses;
+  // A hold is looked at even with no ground for another, and ends if it no longer stands.
+  return (wants.held && !planned_.contains(job)) || leave_for(job, wants).any();
 }
 
 Petition Advocate::petition(JobId job) {
   const Wants& wants = queue_.wants(job);
   const Leave leave = leave_for(job, wants);
-  const std::int64_t tasks =
-      std::min(most_admitted(accounts_.pools(), accounts_.waiter(*wants.job)),
-               wants.together + most_planned_tasks);
   const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
-  Petition petition{context_, queue_.order_of(job, static_cast<std::size_t>(tasks)), leave.evict,
-                    leave.wait};
+  const std::int64_t tasks =
+      leave.evict ? most_planned(wants) : std::min(most_planned(wants), wants.replacing);
+  Petition petition{context_, queue_.order_of(job, static_cast<std::size_t>(tasks)), leave.wait};
+  petition.order.evicts = leave.evict;
+  petition.order.replaces = leave.replace;
+  petition.order.just_refused = pardon_of(wants) > context_.now.engine;
   petition.order.rights = std::make_shared<const Rights>(rights_of(*wants.job));
   if (held != nullptr && !is_due(*held, wants)) {
     petition.keep = true;
-    petition.order.cluster = petition.may_evict ? petition.order.cluster : held->cluster;
+    petition.order.cluster = leave.evict ? petition.order.cluster : held->cluster;
   }
   planned_.insert(job);
   return petition;
@@ -172,27 +184,32 @@ void Advocate::complete(Proposal& proposal, const Wants& wants) const {
   const Policy& policy = *context_.policy;
   const EngineTime now = context_.now.engine;
   Hold& hold = proposal.hold;
-  const std::string where =
-      fmt::format("room for {} is held on {}{}", count_of(std::ssize(hold.places), "task"),
-                  hold.places.front().node,
-                  std::ranges::count(hold.places, hold.places.front().node, &Placement::node) <
-                          std::ssize(hold.places)
-                      ? " and elsewhere"
-                      : "");
-  const std::string who =
-      fmt::format("{}, the first of {}", count_of(std::ssize(hold.awaited), "task"),
-                  to_text(hold.awaited.front().job));
+  std::set<std::string> nodes;
+  for (const Placement& place : hold.places) {
+    nodes.insert(place.node);
+  }
+  const std::string where = fmt::format(
+      "room for {} is held on {}{}", count_of(std::ssize(hold.places), "task"), *nodes.begin(),
+      nodes.size() > 1 ? " and " + count_of(std::ssize(nodes) - 1, "more node") : "");
+  const std::string who = fmt::format("{}{} of {}", count_of(std::ssize(hold.awaited), "task"),
+                                      hold.awaited.size() > 1 ? ", among them one" : "",
+                                      to_text(hold.awaited.front().job));
+  const auto roughly = [](Duration time) {
+    constexpr std::chrono::minutes long_wait{5};
+    return to_text(time > long_wait ? Duration{std::chrono::round<std::chrono::minutes>(time)}
+                                    : time);
+  };
   if (hold.kind == HoldKind::evicting) {
     hold.review = now + policy.preemption.grace + policy.placement.ack_timeout;
     hold.message = fmt::format("{}, and waits for the release of {}", where, who);
   } else if (hold.kind == HoldKind::pending) {
     hold.review = hold.start;
     hold.message = fmt::format("{}; preemption.min_runtime lets it take the place of {}, in {}",
-                               where, who, to_text(hold.start - now));
+                               where, who, roughly(hold.start - now));
   } else {
-    hold.review = now + std::max(now - wants.since.value_or(now), policy.preemption.interval);
+    hold.review = now + std::max(now - wants.since, policy.preemption.interval);
     hold.message = fmt::format("{}, and waits for the end of {}, expected in {}", where, who,
-                               to_text(hold.start - now));
+                               roughly(hold.start - now));
   }
 }
 
@@ -201,7 +218,7 @@ bool Advocate::take_up(JobId job, const Petition& petition, const std::string& c
   const Wants& wants = queue_.wants(job);
   const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
   if (!proposal) {
-    if (petition.may_evict) {
+    if (petition.order.evicts && !petition.order.just_refused) {
       fruitless_.emplace(queue_.shape_of(job), parent_of(*wants.job));
     }
     if (petition.may_wait && quota(wants).tasks >= wants.together) {
@@ -270,8 +287,8 @@ void Advocate::check_hold(JobId job, const JobKey& key) {
     return;
   }
   const auto as_held = [&](const JobSpec& now) {
-    return same_tasks(now, *held->job) && now.pool == held->job->pool &&
-           now.priority == held->job->priority && now.preemptible == held->job->preemptible;
+    return now.demand == held->job->demand && now.layout == held->job->layout &&
+           now.pool == held->job->pool && now.preemptible == held->job->preemptible;
   };
   const std::size_t waiting = queue_.waiting(job);
   if (waiting >= held->hold.places.size() && as_held(*queue_.wants(job).job)) {
@@ -305,9 +322,10 @@ void Advocate::amend(JobId job, Setback& setback) {
   }
   if (setback.for_want_of_room) {
     note_times(wants);
-    // It is about to be dropped, and the next of its class may yet plan.
+    // It has been refused or is about to be dropped, and the next of its class may yet plan.
     setback.personal |=
-        wants.drop.value_or(EngineTime::max()) <= context_.now.engine && queue_.plan_is_due(job);
+        queue_.plan_is_due(job) && (pardon_of(wants) > context_.now.engine ||
+                                    wants.drop.value_or(EngineTime::max()) <= context_.now.engine);
   }
 }
 

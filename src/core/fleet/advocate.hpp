@@ -20,7 +20,7 @@ class Advocate {
   Advocate(Queue& queue, Accounts& accounts, Recorder& recorder, const Context& context)
       : queue_(queue), accounts_(accounts), recorder_(recorder), context_(context) {}
 
-  /// Holds a review if one is due, and at once with `anew`.
+  /// Holds a review if one is due. With `anew`, all is as after a restore.
   void begin(bool anew);
   void end();
   /// The next review, if it could evict. Any other waits for a tick that comes anyway.
@@ -51,6 +51,9 @@ class Advocate {
   struct Leave {
     bool evict = false;
     bool wait = false;
+    bool replace = false;
+
+    [[nodiscard]] bool any() const { return evict || wait || replace; }
   };
   /// What makes plans come out alike: the shape, and for evictions the parent of the pool.
   using Likeness = std::pair<std::uint64_t, std::optional<PoolId>>;
@@ -58,6 +61,9 @@ class Advocate {
   Leave leave_for(JobId job, const Wants& wants);
   [[nodiscard]] bool is_due(const HeldFor& held, const Wants& wants) const;
   [[nodiscard]] PoolId parent_of(const JobSpec& job) const;
+  [[nodiscard]] std::int64_t most_planned(const Wants& wants) const;
+  /// Until when it evicts nobody on the nodes that have refused it.
+  [[nodiscard]] std::optional<EngineTime> pardon_of(const Wants& wants) const;
   Rights rights_of(const JobSpec& job);
   void complete(Proposal& proposal, const Wants& wants) const;
   void set_hold(const std::shared_ptr<const JobSpec>& job, const std::string& cluster, Hold hold);

@@ -195,30 +195,38 @@ void Dispatcher::accept(JobId job, std::vector<Effect> placed) {
   }
   budget_ -= std::ssize(placed);
   placed_ = true;
-  queue_.put_back(job, attempts, granted_);
+  queue_.put_back(job, attempts, granted_, context_.now.engine);
   accounts_.place(job, std::ssize(placed));
-  paused_ |= advocate_.use_hold(job, placed, granted_);
+  const std::vector<Effect> against_hold =
+      recorder_.ledger().find_hold(placed.front().job) != nullptr ? placed : std::vector<Effect>{};
   for (Effect& effect : placed) {
     recorder_.record(std::move(effect), Recorder::Author::cluster);
   }
+  paused_ |= advocate_.use_hold(job, against_hold, granted_);
 }
 
 /// A miss counts against the budget like a placement.
 ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool personal) {
   --budget_;
-  if (miss.need.empty() && miss.bar.empty() && !order.home_of(0).empty()) {
-    miss.bar = fmt::format("waits with task {} for its node {}, which is not registered",
-                           order.attempts.front().task, order.home_of(0));
+  // Of all the causes, this one lasts the longest.
+  const auto gone = std::ranges::find_if(order.homes, [&](const std::string& home) {
+    return !home.empty() && recorder_.ledger().find_node(home) == nullptr;
+  });
+  if (gone != order.homes.end()) {
+    miss.bar = fmt::format(
+        "waits with task {} for its node {}, which is not registered",
+        order.attempts[static_cast<std::size_t>(gone - order.homes.begin())].task, *gone);
   }
   Setback setback{miss.status(), miss.reliefs(), std::nullopt, miss.for_want_of_room(), personal};
-  if (!order.cluster.empty()) {
+  if (!order.cluster.empty() && clusters_.size() > 1) {
     setback.verdict.message += "; only cluster " + order.cluster + " has the rest of its gang";
   }
   return set_back(job, std::move(setback), order.plans);
 }
 
 ClusterRequests Dispatcher::set_back(JobId job, Setback setback, bool plans) {
-  if (!plans || (!setback.for_want_of_room && !queue_.wants(job).held)) {
+  if (!plans ||
+      (!setback.for_want_of_room && !queue_.wants(job).held && queue_.wants(job).replacing == 0)) {
     set_aside(job, std::move(setback));
     return {};
   }

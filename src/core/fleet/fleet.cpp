@@ -13,6 +13,11 @@ void Fleet::set_policy(const Policy& policy) {
     accounts_.set_pools(policy.pools);
     queue_.regroup();
   }
+  if (policy.placement.home_wait != context_.policy->placement.home_wait) {
+    for (const auto& [time, job] : timers_) {
+      recorder_.mail().jobs.try_emplace(job);
+    }
+  }
   context_.policy = std::make_shared<const Policy>(policy);
 }
 
@@ -223,6 +228,12 @@ Round Fleet::place(std::vector<ClusterReply> replies) {
   for (auto& [job, verdict] : dispatcher_.close()) {
     recorder_.mail().jobs[job].verdict = std::move(verdict);
   }
+  for (const JobId daemon : homeless_) {
+    recorder_.mail().jobs[daemon].verdict =
+        recorder_.ledger().has_nodes()
+            ? JobStatus{JobState::waiting, Reason::no_match, "is a daemon, and no node matches it"}
+            : Miss{}.status();
+  }
   phase_ = Phase::close;
   return post_to_jobs(JobRequest::Mode::live);
 }
@@ -352,6 +363,11 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
                 static_cast<std::int64_t>(queue_.waiting(job)));
   if (held) {
     advocate_.check_hold(job, key);
+  }
+  if (reply.homeless && phase_ != Phase::close) {
+    homeless_.insert(job);
+  } else {
+    homeless_.erase(job);
   }
   if (reply.retired) {
     recorder_.mail().jobs.erase(job);

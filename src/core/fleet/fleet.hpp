@@ -106,6 +106,7 @@ class Fleet {
   bool plan_anew_ = false;                         // The next tick lets every class plan.
   std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
   absl::flat_hash_map<JobId, EngineTime> timer_of_;
+  std::set<JobId> homeless_;  // Daemons that have yet to hear that no node matches.
   std::map<std::string, Wakeup> cluster_wakeups_;
 
   // Of the tick in progress.

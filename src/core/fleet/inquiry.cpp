@@ -18,10 +18,11 @@ std::unique_ptr<ClusterState> revive(const Image& image, const std::string& clus
   return state;
 }
 
-/// The job's waiting tasks, as many as must go together.
-Order order_of(const JobLedger& job) {
+/// The job's waiting tasks from `first` on: all of a gang's, and otherwise one.
+Order order_of(const JobLedger& job, std::int32_t first) {
   Order order{.job = job.spec(), .together = needed_together(job), .avoid = job.avoid()};
-  for (std::int32_t index = 0; index < job.size() && std::ssize(order.attempts) < order.together;
+  const std::int32_t most = job.spec()->min_tasks > 1 ? job.size() : 1;
+  for (std::int32_t index = first; index < job.size() && std::ssize(order.attempts) < most;
        ++index) {
     if (const Task task = job.task(index); task.phase == TaskPhase::waiting) {
       order.attempts.push_back({index, task.attempts + 1});
@@ -59,11 +60,12 @@ Accounts accounts_of(const Image& image) {
 
 }  // namespace
 
-Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster) {
+Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster,
+                    std::int32_t task) {
   const JobLedger& ledger = image.jobs.at(image.ledger.id_of(job));
   const JobSpec& spec = *ledger.spec();
   const Accounts accounts = accounts_of(image);
-  Order order = order_of(ledger);
+  Order order = order_of(ledger, task);
   order.rights = std::make_shared<const Rights>(accounts.pools(), accounts.waiter(spec));
   Survey survey{.demand = spec.demand};
   for (const auto& [name, saved] : image.clusters) {

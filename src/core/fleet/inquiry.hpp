@@ -8,9 +8,11 @@
 
 namespace weir {
 
-/// For the next task of a live job: in one cluster or, with no name, in all. Where the tasks
-/// that must start together do not fit a cluster, it is there the first of them that does not.
-Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster);
+/// For the next waiting task of a live job, from `task` on: in one cluster or, with no name, in
+/// all. Where the tasks that must start together do not fit a cluster, it is there the first of
+/// them that does not.
+Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster,
+                    std::int32_t task);
 
 /// For a booked task that is in trouble or being drained. Where it is both, the place that it
 /// `went_to`, if it did, tells which of the two moved it.

@@ -19,9 +19,9 @@ std::vector<PoolsNoticed> reservation_notices(const Pools& pools, const FleetLed
     if (reserved > supply && restored.erase(name) == 0 && ledger.has_nodes()) {
       notices.push_back(
           {NoticeKind::reservations_shrunk, name,
-           fmt::format("the pools reserve {} {} and the nodes that take work have {}, so each "
+           fmt::format("the pools reserve {} and the nodes that take work have {}, so each "
                        "reservation of it shrinks in that proportion, now to {}",
-                       amount_text(name, reserved), name, amount_text(name, supply),
+                       amount_with_name(name, reserved), amount_text(name, supply),
                        percent_text(static_cast<double>(supply) / static_cast<double>(reserved)))});
     }
   }

@@ -92,7 +92,8 @@ void Queue::join(JobId job, Entry& entry) {
     return;
   }
   const JobSpec& spec = *wants.job;
-  const bool alone = entry.alone || wants.held || !entry.homes.empty() || spec.layout != Layout{};
+  const bool alone = entry.alone || wants.held || wants.replacing > 0 || !entry.homes.empty() ||
+                     spec.layout != Layout{};
   const auto [shape, added] = shapes_.try_emplace(
       {spec.demand, wants.together, wants.cluster, magnitude_of(spec.duration), alone ? job : 0});
   if (added) {
@@ -106,6 +107,7 @@ void Queue::join(JobId job, Entry& entry) {
   ++waiting_jobs_;
   ++priorities_[spec.priority];
   kind.untold.insert(job);
+  kind.fresh = true;
   edit(kind, [&] {
     kind.jobs.insert(entry.rank(job));
     kind.blocked = kind.judged = false;  // The job's verdict must have today's numbers.
@@ -156,6 +158,25 @@ void Queue::reopen(PoolId leaf) {
          stopped != nullptr && !stopped->empty();) {
       open(**stopped->begin());
     }
+  }
+}
+
+void Queue::forget_setbacks() {
+  std::vector<JobId> loners;
+  for (auto& [key, shape] : shapes_) {
+    for (auto& [lane, kind] : shape.classes) {
+      kind.plan_due = kind.fresh = true;
+      open(kind);
+      if (const JobId head = kind.jobs.begin()->job; entries_.at(head).alone) {
+        loners.push_back(head);
+      }
+    }
+  }
+  for (const JobId job : loners) {
+    Entry& entry = entries_.at(job);
+    leave(job, entry);
+    entry.alone = false;
+    join(job, entry);
   }
 }
 
@@ -215,7 +236,8 @@ void Queue::put_back(JobId job) {
   edit(kind, [&] { kind.jobs.insert(entries_.at(job).rank(job)); });
 }
 
-void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster) {
+void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster,
+                     EngineTime now) {
   Entry& entry = entries_.at(job);
   leave(job, entry);
   for (const AttemptId attempt : placed) {
@@ -225,7 +247,7 @@ void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::st
   entry.wants.together = 1;
   entry.wants.cluster = entry.wants.job->min_tasks > 1 ? cluster : "";
   entry.wants.drop.reset();
-  entry.wants.since.reset();
+  entry.wants.since = now;
   join(job, entry);
   if (entry.waiting() == 0) {
     entries_.erase(job);
@@ -247,12 +269,13 @@ void Queue::put_back(JobId job, Setback setback, const Test& would_plan) {
     kind->setback = std::move(setback);
   });
   set_aside(*kind);
+  kind->fresh = false;
   if (kind->setback.full_pool) {
     return;
   }
   for (auto& [lane, other] : shape->second.classes) {
-    if (!other.judged && !other.jobs.empty() && other.untold.empty() &&
-        other.told == kind->setback.verdict.reason &&
+    if (!other.judged && !other.jobs.empty() && !other.fresh && !other.setback.full_pool &&
+        other.setback.verdict.reason == kind->setback.verdict.reason &&
         !(other.plan_due && would_plan(other.jobs.begin()->job, wants(other.jobs.begin()->job)))) {
       edit(other,
            [&, kind = kind, &other = other] { other.setback.reliefs = kind->setback.reliefs; });

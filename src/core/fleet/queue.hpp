@@ -50,6 +50,8 @@ class Queue {
   void reopen(Reliefs reliefs);
   /// Opens the classes that are stopped by the quota of this leaf, or of a pool above it.
   void reopen(PoolId leaf);
+  /// Opens every class, and leaves nothing of past misses that could change a decision.
+  void forget_setbacks();
   /// Opens the classes that lack room and pass the test, and lets them plan.
   void reopen_to_plan(const Test& test);
 
@@ -78,7 +80,8 @@ class Queue {
   /// For a job that was not tried.
   void put_back(JobId job);
   /// For a job whose attempts, some of an order's, found places in `cluster`.
-  void put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster);
+  void put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster,
+                EngineTime now);
   /// For a job that found no place. Its class is set aside; and so are those of its shape in other
   /// pools that have missed for the same reason before, unless they pass `would_plan`.
   void put_back(JobId job, Setback setback, const Test& would_plan);
@@ -96,6 +99,7 @@ class Queue {
     bool blocked = false;
     bool judged = false;  // Blocked in this tick, so that no offer opens it.
     bool plan_due = true;
+    bool fresh = true;           // It has changed since it last missed by itself.
     Setback setback;             // The last.
     Reason told = Reason::none;  // What the jobs not in `untold` have heard.
   };

@@ -10,10 +10,15 @@ namespace {
 void match_node(const FleetLedger& ledger, JobId daemon, const NodeSpec& node,
                 std::map<JobId, JobRequest>& mail) {
   const Demand& demand = ledger.job(daemon)->demand;
-  const bool wanted = is_of_kind(demand, node) &&
-                      untolerated(demand, node.taints, TaintEffect::no_execute) == nullptr;
-  if (!wanted || barring_taint(demand, node.taints) == nullptr) {
-    mail[daemon].inputs.emplace_back(NodeMatch{node.name, wanted});
+  const auto tell = [&](NodeMatch::Kind kind, std::string why) {
+    mail[daemon].inputs.emplace_back(NodeMatch{node.name, kind, std::move(why)});
+  };
+  if (const Taint* taint = untolerated(demand, node.taints, TaintEffect::no_execute)) {
+    tell(NodeMatch::Kind::unwanted, "the node has the taint " + to_text(*taint));
+  } else if (!is_of_kind(demand, node)) {
+    tell(NodeMatch::Kind::unwanted, "the node no longer matches the daemon");
+  } else if (barring_taint(demand, node.taints) == nullptr) {
+    tell(NodeMatch::Kind::wanted, {});
   }
 }
 
@@ -35,26 +40,27 @@ void greet(const FleetLedger& ledger, const JobSpec& job, std::map<JobId, JobReq
 
 void spread_tidings(const FleetLedger& ledger, const Effect& effect,
                     std::map<JobId, JobRequest>& mail) {
-  std::visit(Overloaded{
-                 [&](const JobSet& set) { greet(ledger, *set.job, mail); },
-                 [&](const JobRetired& retired) {
-                   for (const JobId child : ledger.kin().children(effect.job)) {
-                     mail[child].inputs.emplace_back(ParentEnded{effect.job, retired.outcome});
-                   }
-                 },
-                 [&](const NodeSet& set) {
-                   for (const JobId daemon : ledger.kin().daemons()) {
-                     match_node(ledger, daemon, *set.node, mail);
-                   }
-                 },
-                 [&](const NodeRemoved& removed) {
-                   for (const JobId daemon : ledger.kin().daemons()) {
-                     mail[daemon].inputs.emplace_back(NodeMatch{removed.name, false});
-                   }
-                 },
-                 [](const auto&) {},
-             },
-             effect.change);
+  std::visit(
+      Overloaded{
+          [&](const JobSet& set) { greet(ledger, *set.job, mail); },
+          [&](const JobRetired& retired) {
+            for (const JobId child : ledger.kin().children(effect.job)) {
+              mail[child].inputs.emplace_back(ParentEnded{effect.job, retired.outcome});
+            }
+          },
+          [&](const NodeSet& set) {
+            for (const JobId daemon : ledger.kin().daemons()) {
+              match_node(ledger, daemon, *set.node, mail);
+            }
+          },
+          [&](const NodeRemoved& removed) {
+            for (const JobId daemon : ledger.kin().daemons()) {
+              mail[daemon].inputs.emplace_back(NodeMatch{removed.name, NodeMatch::Kind::removed});
+            }
+          },
+          [](const auto&) {},
+      },
+      effect.change);
 }
 
 }  // namespace weir

@@ -10,6 +10,7 @@
 #include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
+#include "core/placement/miss.hpp"
 
 namespace weir {
 
@@ -83,7 +84,7 @@ void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
        ++task) {
     if (const auto live = live_attempt(task)) {
       stop_attempt(*live,
-                   {ReleaseCause::resized, fmt::format("the job now has {} tasks", job->tasks)});
+                   {ReleaseCause::resized, "the job now has " + count_of(job->tasks, "task")});
     }
     if (const TaskPhase phase = ledger_.task(task).phase;
         phase != TaskPhase::waiting && phase != TaskPhase::ended) {
@@ -196,7 +197,7 @@ void Job::settle(const std::optional<JobStatus>& verdict) {
   }
   // Once others have been evicted for it, it is not dropped.
   if (drop_time().value_or(EngineTime::max()) <= context_->now.engine &&
-      status->reason != Reason::preempting) {
+      status->reason != Reason::preempting && replacing(ledger_) == 0) {
     status->state = JobState::dropped;
     status->message =
         fmt::format("had no place within its max_wait of {}: {}",
@@ -230,6 +231,7 @@ void Job::summarise() {
     return;
   }
   const bool daemon = ledger_.spec()->kind == JobKind::daemon;
+  reply_.homeless = ledger_.count(TaskPhase::ended) == ledger_.size();
   Wants& wants =
       reply_.wants.emplace(Wants{.job = ledger_.spec(),
                                  .first_untouched = daemon ? limits::tasks_per_job : ledger_.rows(),
@@ -237,6 +239,8 @@ void Job::summarise() {
                                  .avoid = ledger_.avoid(),
                                  .gated = !ledger_.awaited_parents().empty(),
                                  .since = ledger_.waiting_since(),
+                                 .refused = ledger_.last_refusal(),
+                                 .replacing = replacing(ledger_),
                                  .drop = drop_time()});
   if (wants.job->min_tasks > 1) {
     const auto& attempts = ledger_.attempts();

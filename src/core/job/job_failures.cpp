@@ -90,7 +90,7 @@ void Job::mend_gang() {
   if (ledger_.size() - ledger_.failed() < job.min_tasks) {
     stop_all({ReleaseCause::gang_broken, fmt::format("its gang can no longer have {} tasks; {}",
                                                      job.min_tasks, ledger_.first_error())});
-    emit(TasksEnded{std::nullopt, ledger_.first_error()});
+    emit(JobClosed{JobState::failed});
   } else if (served(ledger_) < job.min_tasks && ledger_.live() > 0) {
     const Why why{
         ReleaseCause::gang_broken,

@@ -27,18 +27,22 @@ void Job::hear_of_parent(const ParentEnded& ended) {
 /// A new node takes the number of a task whose node has gone, so that the numbers stay few.
 void Job::follow_node(const NodeMatch& match) {
   const std::int32_t* task = lookup(ledger_.tasks_by_home(), match.node);
-  if (ledger_.outcome() || match.wanted == (task != nullptr)) {
+  const bool wanted = match.kind == NodeMatch::Kind::wanted;
+  if (ledger_.outcome() || wanted == (task != nullptr)) {
     return;
   }
-  if (match.wanted) {
+  if (wanted) {
     if (const std::int32_t free = ledger_.first_vacancy(); free < limits::tasks_per_job) {
       emit(HomeSet{free, match.node});
     }
     return;
   }
   const std::int32_t leaving = *task;
-  if (const auto live = live_attempt(leaving)) {
-    stop_attempt(*live, {ReleaseCause::unmatched, "the node no longer matches the daemon"});
+  const auto live = live_attempt(leaving);
+  if (live && match.kind == NodeMatch::Kind::removed) {
+    emit(Freed{*live}, ledger_.attempts().at(*live).cluster);
+  } else if (live) {
+    stop_attempt(*live, {ReleaseCause::unmatched, match.why});
   }
   emit(HomeSet{leaving, {}});
 }

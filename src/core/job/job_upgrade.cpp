@@ -105,8 +105,12 @@ void Job::advance_upgrade() {
   // It goes round from the last batch, so that the whole upgrade looks at each task about once.
   const std::int32_t first = next.batch.empty() ? 0 : next.batch.back() + 1;
   next.batch.clear();
-  for (std::int32_t step = 0;
-       step < ledger_.rows() && std::ssize(next.batch) < ledger_.spec()->upgrade.batch; ++step) {
+  // A gang with too few tasks to spare would break, so it is replaced whole.
+  const JobSpec& job = *ledger_.spec();
+  const bool whole = job.min_tasks > 1 && ledger_.live() <= job.min_tasks;
+  const std::int32_t spare = job.min_tasks > 1 ? ledger_.live() - job.min_tasks : job.upgrade.batch;
+  const std::int32_t size = whole ? ledger_.live() : std::min(spare, job.upgrade.batch);
+  for (std::int32_t step = 0; step < ledger_.rows() && std::ssize(next.batch) < size; ++step) {
     if (const std::int32_t task = (first + step) % ledger_.rows(); is_outdated(task)) {
       next.batch.push_back(task);
     }

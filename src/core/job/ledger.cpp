@@ -256,6 +256,7 @@ void JobLedger::migrate(const Migrated& migrated, const std::string& cluster, En
 }
 
 void JobLedger::back_off(const BackedOff& backed_off, EngineTime now) {
+  last_refusal_ = task(backed_off.task).phase == TaskPhase::placing ? now : last_refusal_;
   Task& row = move_task(backed_off.task, TaskPhase::backing_off, now);
   ++row.setbacks;
   row.resume = backed_off.until;

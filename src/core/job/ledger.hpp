@@ -97,6 +97,7 @@ class JobLedger {
 
   /// Since when it has had a task waiting, and none placed.
   [[nodiscard]] EngineTime waiting_since() const { return waiting_since_; }
+  [[nodiscard]] std::optional<EngineTime> last_refusal() const { return last_refusal_; }
   [[nodiscard]] const Holdings& holdings() const { return holdings_; }
   [[nodiscard]] const std::set<JobKey>& awaited_parents() const { return awaited_parents_; }
   [[nodiscard]] const Upgrade& upgrade() const { return upgrade_; }
@@ -127,7 +128,7 @@ class JobLedger {
 
   WEIR_FIELDS(spec_, tasks_, counts_, failed_, attempts_, stuck_, closed_, status_, idle_since_,
               avoid_, last_setback_, first_error_, waiting_since_, succeeded_parents_, upgrade_,
-              previous_)
+              previous_, last_refusal_)
   /// Also counts every row as changed, so that the queue hears of them all.
   void reindex();
 
@@ -167,6 +168,7 @@ class JobLedger {
   std::set<JobKey> succeeded_parents_;
   Upgrade upgrade_;
   std::optional<std::shared_ptr<const JobSpec>> previous_;
+  std::optional<EngineTime> last_refusal_;
 
   // These follow from the rest.
   std::vector<std::int32_t> changed_rows_;

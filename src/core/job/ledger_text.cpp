@@ -14,7 +14,8 @@ std::string JobLedger::describe() const {
       "job {} outcome={} counts={} failed={} idle_since={} avoid={} setback={} error={}\n",
       dump(*spec_), ending ? to_text(*ending) : "none", fmt::join(counts_, ","), failed_,
       dump(idle_since_), fmt::join(avoid_, ","), dump(last_setback_), dump(first_error_));
-  text += fmt::format("  waiting_since={} upgrade {} previous={}\n", dump(waiting_since_),
+  text += fmt::format("  waiting_since={} refused={} upgrade {} previous={}\n",
+                      dump(waiting_since_), last_refusal_ ? dump(*last_refusal_) : "never",
                       dump(upgrade_), previous_ ? dump(**previous_) : "none");
   for (const JobKey& parent : succeeded_parents_) {
     text += fmt::format("  after {} has succeeded\n", dump(parent));

@@ -40,8 +40,11 @@ struct ParentEnded {
 
 /// Whether a daemon is to have a task on the node.
 struct NodeMatch {
+  enum class Kind : std::uint8_t { wanted, unwanted, removed };
+
   std::string node;
-  bool wanted = true;
+  Kind kind = Kind::wanted;
+  std::string why;  // Where it is unwanted.
 };
 
 /// An Effect is one that another has decided: a placement, the admission, or any on a restore.
@@ -70,9 +73,11 @@ struct Wants {
   std::string cluster;  // Where set, the only one that will do: the rest of its gang is there.
   std::map<std::int32_t, std::string> homes;  // Of those among `changes` that have one.
   bool gated = false;                         // Its parents have yet to succeed.
-  bool held = false;                // Whether room is held for it. The fleet fills this in.
-  std::optional<EngineTime> since;  // When it began to wait; none for just now.
-  std::optional<EngineTime> drop;   // When its `max_wait` ends.
+  bool held = false;                  // Whether room is held for it. The fleet fills this in.
+  EngineTime since;                   // When it began to wait.
+  std::optional<EngineTime> refused;  // When a node last refused it, or did not answer.
+  std::int64_t replacing = 0;      // Tasks that an upgrade has released, and that are still booked.
+  std::optional<EngineTime> drop;  // When its `max_wait` ends.
 };
 
 struct JobReply {
@@ -81,6 +86,7 @@ struct JobReply {
   std::optional<Wants> wants;  // None once it has an outcome.
   Holdings holdings;
   std::optional<EngineTime> wake;
+  bool homeless = false;  // A daemon with no node: its status waits for a verdict.
   bool retired = false;
   std::string ledger;                // When inspected.
   std::shared_ptr<JobLedger> image;  // When saved.

@@ -42,6 +42,18 @@ bool queued(const JobLedger& job) {
   return job.awaited_parents().empty() && job.count(TaskPhase::waiting) >= needed_together(job);
 }
 
+std::int64_t replacing(const JobLedger& job) {
+  std::int64_t tasks = 0;
+  for (const std::int32_t task : job.upgrade().batch) {
+    const Task row = job.task(task);
+    const auto last = job.attempts().find({task, row.attempts, row.leg});
+    const bool owed = last != job.attempts().end() && last->second.releases == 1 &&
+                      last->second.cause == ReleaseCause::upgraded;
+    tasks += owed && row.phase == TaskPhase::waiting ? 1 : 0;
+  }
+  return tasks;
+}
+
 JobStatus stopped_status(const JobLedger& job) {
   const Upgrade& upgrade = job.upgrade();
   return {
@@ -62,7 +74,12 @@ std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<Job
         job.spec()->kind == JobKind::daemon ? job.size() - job.count(TaskPhase::ended) : job.size();
     return JobStatus{
         state, reason,
-        tasks == 1 ? why : fmt::format("{} of {} tasks wait: {}", job.count(phase), tasks, why)};
+        tasks == 1
+            ? why
+            : fmt::format("{} of {} tasks wait: {}",
+                          job.count(phase) +
+                              (phase == TaskPhase::backing_off ? job.count(TaskPhase::waiting) : 0),
+                          tasks, why)};
   };
   if (const auto& parents = job.awaited_parents(); !parents.empty()) {
     return JobStatus{
@@ -74,9 +91,9 @@ std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<Job
     return stopped_status(job);
   }
   if (job.count(TaskPhase::ended) == job.size()) {
-    return JobStatus{state, Reason::no_match, "is a daemon, and no node matches it"};
+    return verdict;  // A daemon with no node.
   }
-  if (queued(job)) {
+  if (queued(job) && replacing(job) == 0) {
     if (!verdict) {
       return std::nullopt;
     }

@@ -17,6 +17,9 @@ std::int32_t needed_together(const JobLedger& job);
 /// Whether enough of its tasks wait for it to stand in the queue.
 bool queued(const JobLedger& job);
 
+/// The tasks that an upgrade has released, that wait, and whose release is neither acked nor late.
+std::int64_t replacing(const JobLedger& job);
+
 /// For a job whose upgrade has stopped.
 JobStatus stopped_status(const JobLedger& job);
 

@@ -17,6 +17,7 @@ LinkState coarsen(LinkState link) {
   link.booked += std::exchange(link.spare, {});
   link.booked.count -= link.booked.count % grade;
   link.tenant_slack = 1;
+  link.held = {};
   return link;
 }
 

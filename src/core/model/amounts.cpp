@@ -60,4 +60,9 @@ std::string amount_text(std::string_view resource, Sum amount) {
   return resource == "queues" ? std::to_string(count) : to_text(Milli{count});
 }
 
+std::string amount_with_name(std::string_view resource, Sum amount) {
+  const bool measured = units_in_one(resource) == 1 && resource != "queues";
+  return amount_text(resource, amount).append(measured ? " of " : " ").append(resource);
+}
+
 }  // namespace weir

@@ -37,5 +37,7 @@ bool is_accelerator(std::string_view resource);
 
 /// "4", "0.5", "16Gi", "25G".
 std::string amount_text(std::string_view resource, Sum amount);
+/// "4 gpu", "25G of bandwidth".
+std::string amount_with_name(std::string_view resource, Sum amount);
 
 }  // namespace weir

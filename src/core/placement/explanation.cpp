@@ -42,7 +42,9 @@ Phrases match_phrases(const Demand& demand, const Refusal& refusal) {
       for (const LabelExpression& expression : demand.match) {
         labels.push_back(to_text(expression));
       }
-      return {"needs a node labelled " + listed(std::move(labels), " and ")};
+      return {
+          (demand.match.empty() ? "needs a node labelled " : "needs a node whose labels match ") +
+          listed(std::move(labels), " and ")};
     }
     case Obstacle::no_resource:
       return {fmt::format("needs the resource '{}'", refusal.resource)};
@@ -114,6 +116,16 @@ Phrases card_phrases(const Demand& demand, const Refusal& refusal) {
           fmt::format("has {} {}", amount<Bytes>(refusal.offered), state)};
 }
 
+Phrases numa_phrases(const Encounter& encounter, const Refusal& refusal) {
+  std::vector<std::string> cards;
+  for (const CardAsk& ask : encounter.request.asks) {
+    cards.push_back(fmt::format("{} {}", ask.count, to_text(ask.kind)));
+  }
+  return {fmt::format("needs {} on one NUMA node", listed(std::move(cards), " and ")),
+          fmt::format("is {}, which has that {}only across several", encounter.spec.name,
+                      refusal.obstacle == Obstacle::numa ? "free " : "")};
+}
+
 std::string link_name(const Encounter& encounter, std::size_t link) {
   const LinkName& name = encounter.node.profile.links[link];
   return name.shared ? fmt::format("link {} to {}", name.name, encounter.spec.name)
@@ -130,8 +142,12 @@ std::string headroom_text(const Encounter& encounter, const PathCondition& path,
   if (link.reading.rise) {
     more += fmt::format(", which is forecast to grow by {}", to_text(link.reading.rise));
   }
-  if (link.spare) {
-    more += fmt::format(", less {} kept for bursts and migrations", to_text(link.spare));
+  if (link.held) {
+    more += fmt::format(", less {} held for waiting jobs", to_text(link.held));
+  }
+  if (link.spare > link.held) {
+    more +=
+        fmt::format(", less {} kept for bursts and migrations", to_text(link.spare - link.held));
   }
   if (headroom < path.headroom.real()) {
     more += ", less the isolation loss";
@@ -193,9 +209,7 @@ Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
                       to_text(*barring_taint(encounter.request.demand, encounter.spec.taints)))};
     case Obstacle::small_numa:
     case Obstacle::numa:
-      return {"needs its cards on one NUMA node",
-              fmt::format("is {}, which has them {}only across several", encounter.spec.name,
-                          refusal.obstacle == Obstacle::numa ? "free " : "")};
+      return numa_phrases(encounter, refusal);
     case Obstacle::node_unhealthy:
       return {"needs a healthy node",
               fmt::format("is {}, reported unhealthy", encounter.spec.name)};

@@ -10,8 +10,7 @@ namespace weir {
 
 struct Petition {
   Context context;
-  Order order;  // With its rights.
-  bool may_evict = false;
+  Order order;            // With its rights.
   bool may_wait = false;  // For tasks to end by themselves.
   /// Keep to the nodes of the job's hold if they will still do.
   bool keep = false;

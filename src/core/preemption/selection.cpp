@@ -8,29 +8,47 @@
 namespace weir {
 
 Selection::Selection(ClusterState& state, const Order& order, HoldKind kind)
-    : state_(state), order_(order), kind_(kind) {}
+    : state_(state), order_(order), kind_(kind) {
+  const auto note = [&](const JobSpec& job) {
+    for (const Affinity& rule : job.layout.affinity) {
+      affinities_.push_back(&rule);
+    }
+  };
+  note(*order.job);
+  for (const auto& [holder, room] : state.ledger().holds().all()) {
+    note(*room.job);
+  }
+}
 
-/// Its room is another's already, or may never come, or the order needs it where it is.
+/// Its room is another's already, or may never come, or a job that waits needs it where it is.
+/// What an evicted task frees beyond the hold that it went for is open to other plans.
 bool Selection::is_out_of_reach(const Booking& booking) const {
   if (state_.overlay.absent.contains(booking.id) || booking.overdue) {
     return true;
   }
   if (const auto* holders = state_.ledger().holds().awaiting(booking.id);
       holders != nullptr && !std::ranges::all_of(*holders, [&](const JobKey& holder) {
-        return state_.overlay.lifted.contains(holder);
+        return state_.overlay.lifted.contains(holder) ||
+               (booking.releasing &&
+                state_.ledger().holds().all().at(holder).hold.kind == HoldKind::evicting);
       })) {
     return true;
   }
-  const auto wants_it = [&](const Affinity& rule) { return selects(rule, *booking.job); };
+  const auto wants_it = [&](const Affinity* rule) { return selects(*rule, *booking.job); };
   return !booking.releasing &&
          (booking.role != Role::settled || booking.job->key == order_.job->key ||
-          std::ranges::any_of(order_.job->layout.affinity, wants_it));
+          std::ranges::any_of(affinities_, wants_it));
+}
+
+bool Selection::is_shunned(const Booking& booking) const {
+  return order_.just_refused && std::ranges::count(order_.avoid, booking.placement.node) > 0;
 }
 
 std::optional<Victim> Selection::victim_for(const Booking& booking) {
   const JobSpec& job = *booking.job;
-  const bool will_go =
-      kind_ == HoldKind::waiting ? job.kind == JobKind::batch || job.duration : job.preemptible;
+  const bool will_go = kind_ == HoldKind::waiting
+                           ? job.kind == JobKind::batch || job.duration
+                           : job.preemptible && order_.evicts && !is_shunned(booking);
   if ((!will_go && !booking.releasing) || is_out_of_reach(booking)) {
     return std::nullopt;
   }
@@ -68,6 +86,7 @@ std::optional<Victim> Selection::evictee(const Booking& booking) {
     }
   }
   const EngineTime now = state_.context.now.engine;
+  victim.passes_on = !victim.last && order_.rights->could_pass_on(*booking.job);
   victim.runtime = now - since;
   victim.gone = std::max(now, since + state_.context.policy->preemption.min_runtime);
   const bool too_young = kind_ == HoldKind::evicting && victim.gone > now;

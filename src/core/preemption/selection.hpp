@@ -47,6 +47,7 @@ class Selection {
   };
 
   [[nodiscard]] bool is_out_of_reach(const Booking& booking) const;
+  [[nodiscard]] bool is_shunned(const Booking& booking) const;
   std::optional<Victim> evictee(const Booking& booking);
   Crew& crew_of(const JobKey& job);
   void count(std::size_t index, std::int64_t sign);
@@ -54,6 +55,7 @@ class Selection {
   ClusterState& state_;
   const Order& order_;
   HoldKind kind_;
+  std::vector<const Affinity*> affinities_;  // Of the order, and of the jobs with holds.
   std::vector<Victim> victims_;
   std::vector<std::vector<const Booking*>> bookings_;
   absl::flat_hash_map<JobKey, Crew> crews_;  // Of the jobs with several tasks, as they are met.

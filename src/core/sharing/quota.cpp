@@ -37,7 +37,8 @@ Quota reserved_quota(const Pools& pools, const Waiter& waiter) {
       const Figures& sums = pools.figures(id, each.resource);
       if (terms.mentioned) {
         narrow(quota, {0, Reason::not_reserved, id, each, terms.reservation,
-                       terms.reservation - sums.committed + unused_below});
+                       terms.reservation - sums.committed + unused_below,
+                       sums.committed - sums.pinned - (unused_below - own)});
       }
       // With no supply at all, the nodes have the better answer.
       if (const Sum shrunk = shrunk_reservation(pools, id, each.resource);
@@ -108,7 +109,7 @@ JobStatus Quota::status(const PoolTree& tree, std::int64_t together) const {
   const std::string& name = tree.resources()[each.resource];
   const auto text = [&](Sum amount) { return amount_text(name, amount); };
   const Sum needed = each.amount * together;
-  std::string message = fmt::format("needs {} {}", text(needed), name);
+  std::string message = fmt::format("needs {}", amount_with_name(name, needed));
   if (together > 1) {
     message += fmt::format(" for {} tasks that start together", together);
   }
@@ -118,6 +119,9 @@ JobStatus Quota::status(const PoolTree& tree, std::int64_t together) const {
   }
   message += fmt::format("; pool {} has a {} of {}", tree.pool(pool).path,
                          limited ? "limit" : "reservation", text(bound));
+  if (set_apart > 0) {
+    message += fmt::format(", of which {} is kept for other pools beneath it", text(set_apart));
+  }
   message +=
       needed > bound ? ", so it can never start there" : fmt::format(", with {} left", text(left));
   return {JobState::waiting, reason, std::move(message)};

@@ -22,6 +22,7 @@ struct Quota {
   Portion each;
   Sum bound = 0;
   Sum left = 0;
+  Sum set_apart = 0;  // Of a reservation: what other children have reserved, and have not pinned.
 
   /// For a job that needs more tasks at once than are admitted.
   [[nodiscard]] JobStatus status(const PoolTree& tree, std::int64_t together) const;

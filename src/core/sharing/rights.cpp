@@ -45,7 +45,11 @@ Rights::Rights(const Pools& pools, Waiter waiter)
       ask_(pools.tree().ask_of(waiter.job->demand.resources)) {}
 
 bool Rights::outranks_any() const {
-  return pools_.runs_below(leaf_, waiter_.job->priority);
+  return could_pass_on(*waiter_.job);
+}
+
+bool Rights::could_pass_on(const JobSpec& job) const {
+  return pools_.runs_below(pools_.tree().leaf_of(job.pool), job.priority);
 }
 
 bool Rights::is_owed(std::int64_t tasks) const {
@@ -122,7 +126,7 @@ bool Rights::counts_towards(const JobSpec& job, std::pair<PoolId, ResourceId> li
 
 std::string Rights::describe(Ground ground, const JobSpec& victim) const {
   if (ground == Ground::priority) {
-    return fmt::format("its priority is {}, and this job's {}", waiter_.job->priority,
+    return fmt::format("it has priority {}, and this job only {}", waiter_.job->priority,
                        victim.priority);
   }
   const PoolTree& tree = pools_.tree();
@@ -134,16 +138,19 @@ std::string Rights::describe(Ground ground, const JobSpec& victim) const {
                                          : pools_.entitlement(other, resource);
   };
   const auto over = std::ranges::find_if(used, [&](const Portion& each) {
-    return static_cast<double>(pools_.figures(other, each.resource).staying) >
-           bound_of(each.resource);
+    const bool at_issue = ground == Ground::share
+                              ? asks_for(each.resource)
+                              : tree.pool(PoolTree::root).terms[each.resource].reservation > 0;
+    return at_issue && static_cast<double>(pools_.figures(other, each.resource).staying) >
+                           bound_of(each.resource);
   });
   const std::string_view measure = ground == Ground::reservation ? "reservation" : "entitlement";
   std::string text =
       fmt::format("pool {} is within its {}", tree.pool(own_branch.back()).path, measure);
   if (over != used.end()) {
     const std::string& name = tree.resources()[over->resource];
-    text += fmt::format(", and {} uses {} {} where its {} is {}", tree.pool(other).path,
-                        amount_text(name, pools_.figures(other, over->resource).staying), name,
+    text += fmt::format(", and {} uses {} where its {} is {}", tree.pool(other).path,
+                        amount_with_name(name, pools_.figures(other, over->resource).staying),
                         measure, amount_text(name, Sum{std::round(bound_of(over->resource))}));
   }
   return text;

@@ -38,6 +38,8 @@ class Rights {
                                              const Draft& draft) const;
   /// Whether it would have a ground against the holder's tasks if they ran.
   [[nodiscard]] bool passes(const JobSpec& holder, std::int64_t held, std::int64_t tasks) const;
+  /// Whether the job outranks a task of its own pool.
+  [[nodiscard]] bool could_pass_on(const JobSpec& job) const;
   /// Takes so many tasks of `victim` into the draft; a negative number gives them back.
   void take(const JobSpec& victim, std::int64_t tasks, Draft& draft) const;
 

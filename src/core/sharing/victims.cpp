@@ -28,7 +28,7 @@ Harm harm_of(std::span<const Victim> victims) {
     }
     const auto tasks = static_cast<double>(victim.tasks);
     harm.own_pool = victim.ground == Ground::priority ? 1 : harm.own_pool;
-    harm.jobs_ended += victim.last ? 1 : 0;
+    harm.jobs_ended += victim.last || victim.passes_on ? 1 : 0;
     harm.top_priority = std::max<double>(harm.top_priority, victim.job->priority);
     harm.lost_work +=
         tasks * (cards > 0 ? cards : 1) * std::chrono::duration<double>(victim.runtime).count();

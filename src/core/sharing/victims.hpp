@@ -18,9 +18,10 @@ struct Victim {
   std::int64_t tasks = 1;
   /// None for a task that is not evicted: it is being released already, or is waited for.
   std::optional<Ground> ground;
-  bool last = false;   // The job is left with no task.
-  Duration runtime{};  // Of its youngest task.
-  EngineTime gone;     // When it can be evicted, or is expected to end.
+  bool last = false;       // The job is left with no task.
+  bool passes_on = false;  // It would then evict a job of its own pool in turn.
+  Duration runtime{};      // Of its youngest task.
+  EngineTime gone;         // When it can be evicted, or is expected to end.
 };
 
 /// Compared from the first to the last; lower is better.
