@@ -4,6 +4,7 @@ kafka:
   brokers: 127.0.0.1:9092 # Or several, in a list or with commas.
   prefix: weir # Topics weir.events, weir.metrics, weir.decisions and weir.journal.
   shards: [] # With [east, west], the shards weir.east and weir.west, each with its four topics.
+  teams: [] # With [{name: ml, pool: /ml}], the topic weir.team.ml, bound to that pool.
   format: protobuf # Or json. Of events, metrics and decisions.
   partitions: 1 # Of the topics that Weir creates; the journal always has one.
   replication: -1 # Of the topics that Weir creates; -1 takes the broker's default.

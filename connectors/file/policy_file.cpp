@@ -81,6 +81,9 @@ std::vector<std::string_view> keys_that_need_a_restart(const Config& running, Co
   if (running.kafka.properties != config.kafka.properties) {
     keys.emplace_back("kafka.properties");
   }
+  if (running.kafka.teams != config.kafka.teams) {
+    keys.emplace_back("kafka.teams");
+  }
   return keys;
 }
 

@@ -86,23 +86,35 @@ std::vector<Owned<rd_kafka_topic_t>> find_leaders(rd_kafka_t* client,
   return handles;
 }
 
-TopicNames::TopicNames(const std::string& prefix, const std::optional<std::string>& watched)
+TopicNames::TopicNames(const std::string& prefix, const std::optional<std::string>& watched,
+                       const std::vector<Team>& configured_teams)
     : events(watched.value_or(prefix) + ".events"),
       metrics(watched.value_or(prefix) + ".metrics"),
       decisions(prefix + ".decisions"),
       journal(prefix + ".journal"),
-      borrows_input(watched.has_value()) {}
+      team_prefix(team_topic(watched.value_or(prefix), "")),
+      borrows_input(watched.has_value()) {
+  for (const Team& team : configured_teams) {
+    teams.push_back(team_prefix + team.name);
+  }
+}
+
+std::vector<std::string> TopicNames::all() const {
+  std::vector<std::string> names{events, metrics, decisions, journal};
+  names.insert(names.end(), teams.begin(), teams.end());
+  return names;
+}
 
 Cluster::Cluster(KafkaConfig config, std::stop_token stop)
     : config_(std::move(config)),
-      topics_(config_.prefix),
+      topics_(config_.prefix, std::nullopt, config_.teams),
       clock_(stop),
       stop_(std::move(stop)),
       reporter_(std::make_shared<Reporter>(config_)) {}
 
 Cluster::Cluster(const Cluster& parent, const Config& shard, std::stop_token stop)
     : config_(shard.kafka),
-      topics_(config_.prefix, shard.shadow.of),
+      topics_(shard),
       clock_(stop),
       stop_(std::move(stop)),
       reporter_(parent.reporter_) {}

@@ -27,16 +27,23 @@ class Refused : public std::runtime_error {
 
 struct TopicNames {
   /// A shadow takes its input from the shard that it watches.
-  explicit TopicNames(const std::string& prefix, const std::optional<std::string>& watched = {});
+  explicit TopicNames(const std::string& prefix, const std::optional<std::string>& watched = {},
+                      const std::vector<Team>& configured_teams = {});
+  explicit TopicNames(const Config& shard)
+      : TopicNames(shard.kafka.prefix, shard.shadow.of, shard.kafka.teams) {}
 
-  [[nodiscard]] std::vector<std::string> all() const {
-    return {events, metrics, decisions, journal};
+  [[nodiscard]] std::vector<std::string> all() const;
+  /// Also of a team that is no longer configured.
+  [[nodiscard]] bool is_of_a_team(const std::string& topic) const {
+    return topic.starts_with(team_prefix);
   }
 
   std::string events;
   std::string metrics;
   std::string decisions;
   std::string journal;
+  std::vector<std::string> teams;
+  std::string team_prefix;
   bool borrows_input;
 };
 

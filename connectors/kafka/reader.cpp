@@ -29,6 +29,15 @@ Record record_of(const std::string& topic, const rd_kafka_message_t& message) {
   return record;
 }
 
+Properties reader_properties(const Cluster& cluster, const std::string& topic) {
+  Properties properties{{"group.id", cluster.config().prefix}};
+  // There may be many teams, and each can fill what is fetched ahead for it.
+  if (cluster.topics().is_of_a_team(topic)) {
+    properties.emplace("queued.max.messages.kbytes", "4096");
+  }
+  return properties;
+}
+
 }  // namespace
 
 TopicReader::TopicReader(Cluster& cluster, std::string topic, Offsets offsets, Bell* bell)
@@ -36,7 +45,7 @@ TopicReader::TopicReader(Cluster& cluster, std::string topic, Offsets offsets, B
       topic_(std::move(topic)),
       offsets_(std::move(offsets)),
       bell_(bell != nullptr ? *bell : own_bell_),
-      client_(cluster.connect(RD_KAFKA_CONSUMER, {{"group.id", cluster.config().prefix}})),
+      client_(cluster.connect(RD_KAFKA_CONSUMER, reader_properties(cluster, topic_))),
       topic_handles_(find_leaders(client_.get(), {topic_})),
       queue_(rd_kafka_queue_get_consumer(client_.get())) {
   rd_kafka_poll_set_consumer(client_.get());

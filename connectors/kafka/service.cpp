@@ -43,8 +43,7 @@ Journals journals_of(const Config& config) {
 std::vector<std::string> topics_of(const Config& config) {
   std::vector<std::string> topics;
   for (const Config& shard : shard_configs(config)) {
-    std::ranges::move(TopicNames{shard.kafka.prefix, shard.shadow.of}.all(),
-                      std::back_inserter(topics));
+    std::ranges::move(TopicNames{shard}.all(), std::back_inserter(topics));
   }
   return topics;
 }

@@ -21,7 +21,7 @@ constexpr Duration longest_retry = 5min;
 ShardThread::ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy)
     : cluster_(cluster),
       config_(std::move(config)),
-      topics_(config_.kafka.prefix, config_.shadow.of),
+      topics_(config_),
       seats_(seats),
       policy_(policy),
       thread_([this] { work(); }) {}

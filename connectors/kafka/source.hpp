@@ -1,7 +1,7 @@
-// The events and metrics topics as the live loop's Source.
+// The events, metrics and team topics as the live loop's Source.
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -13,14 +13,14 @@
 
 namespace weir::kafka {
 
-/// Each input has a client of its own, so that a backlog of metrics never stands before an event.
+/// Each topic has a client of its own, so that no backlog stands before the records of another.
 class KafkaSource final : public Source {
  public:
   KafkaSource(Cluster& cluster, const Watcher& watcher, Bell& bell, Continuity& continuity)
       : cluster_(cluster), watcher_(watcher), bell_(bell), continuity_(continuity) {}
 
   /// Frees the clients and what they have fetched. Nothing is read until the next seek.
-  void close() { readers_ = {}; }
+  void close() { readers_.clear(); }
 
   void seek(const std::vector<InputPosition>& positions) override;
   std::optional<Record> next(Input input) override;
@@ -29,15 +29,17 @@ class KafkaSource final : public Source {
   [[nodiscard]] std::vector<InputPosition> positions() const override;
 
  private:
-  [[nodiscard]] TopicReader* reader(Input input) const {
-    return readers_.at(static_cast<std::size_t>(input)).get();
-  }
+  std::optional<Record> next_of(TopicReader& topic);
+  std::optional<Record> next_of_teams();
 
   Cluster& cluster_;
   const Watcher& watcher_;
   Bell& bell_;
   Continuity& continuity_;
-  std::array<std::unique_ptr<TopicReader>, 2> readers_;
+  std::vector<std::unique_ptr<TopicReader>> readers_;  // As Input numbers them; the teams follow.
+  std::size_t turn_ = 0;                               // Among the teams.
+  /// Of teams that are no longer configured. One that comes back must not be read twice.
+  std::vector<InputPosition> dormant_;
 };
 
 }  // namespace weir::kafka

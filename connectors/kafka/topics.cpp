@@ -142,7 +142,7 @@ bool is_written(Cluster& cluster, TopicDirectory& directory, const TopicStates& 
          count_offsets(cluster, directory.client(), name) > 0;
 }
 
-/// A topic that is missing from a shard with a past has been deleted.
+/// A topic that is missing from a shard with a past has been deleted, unless it is a new team's.
 void replace_topic(Cluster& cluster, TopicDirectory& directory, const TopicStates& states,
                    const std::string& name) {
   const TopicNames& topics = cluster.topics();
@@ -153,7 +153,8 @@ void replace_topic(Cluster& cluster, TopicDirectory& directory, const TopicState
     }
     return;
   }
-  if (name != topics.journal && is_written(cluster, directory, states, topics.journal) &&
+  if (name != topics.journal && !topics.is_of_a_team(name) &&
+      is_written(cluster, directory, states, topics.journal) &&
       directory.look_up()[name].missing()) {
     log(Severity::error, name == topics.decisions ? lost_decisions(topics) : lost_input(name));
   }
@@ -164,7 +165,7 @@ void attend_to(Cluster& cluster, TopicDirectory& directory, const TopicStates& s
                const std::string& name) {
   const TopicNames& topics = cluster.topics();
   const TopicState& state = states.at(name);
-  const bool borrowed = topics.borrows_input && (name == topics.events || name == topics.metrics);
+  const bool borrowed = topics.borrows_input && name != topics.decisions && name != topics.journal;
   if (state.missing() && borrowed) {
     cluster.reporter().warn(
         name, fmt::format("waiting for topic {}, which a shadow does not create: start the shard "

@@ -1,4 +1,4 @@
-// Finds, creates and checks a shard's four topics.
+// Finds, creates and checks a shard's topics.
 #pragma once
 
 #include <cstdint>

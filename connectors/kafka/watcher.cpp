@@ -77,7 +77,11 @@ bool Watcher::count_partitions(Sightings& seen) {
 
 bool Watcher::probe(Sightings& seen) {
   Probe result{.asked_at = cluster_.clock().steady()};
-  const auto error = find_ends(directory_->client(), seen.partitions, result.ends);
+  // A failed probe stops the clocks, which no team's topic may do.
+  PartitionCounts probed = seen.partitions;
+  std::erase_if(probed,
+                [&](const auto& topic) { return cluster_.topics().is_of_a_team(topic.first); });
+  const auto error = find_ends(directory_->client(), probed, result.ends);
   const Duration now = cluster_.clock().steady();
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     if (!seen.probes.empty() && now - seen.answered_at > LogThrottle::interval) {

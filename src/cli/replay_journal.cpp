@@ -8,6 +8,7 @@
 #include "connectors/file/output.hpp"
 #include "debug/actor_state.hpp"
 #include "debug/announcer.hpp"
+#include "debug/fields_json.hpp"
 #include "debug/verifier.hpp"
 #include "debug/what_if.hpp"
 
@@ -31,7 +32,9 @@ class Player {
   void play(const JournalEntry& entry) {
     for (const Event& event : entry.tick.events) {
       if (events_ && !entry.lead_in && (!trail_ || trail_->concerns(event))) {
-        write_line(fmt::format(R"({{"tick":"{}","event":{}}})", entry.tick.number,
+        const std::string scope =
+            event.scope.empty() ? "" : R"("scope":)" + debug::json_text(event.scope) + ',';
+        write_line(fmt::format(R"({{"tick":"{}",{}"event":{}}})", entry.tick.number, scope,
                                encode_event(event, Format::json)));
       }
     }

@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <array>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "codec/kafka_settings.hpp"
 #include "codec/pool_settings.hpp"
 #include "codec/settings.hpp"
+#include "codec/team_settings.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "codec/yaml_file.hpp"
@@ -22,6 +24,7 @@ namespace {
 
 constexpr std::string_view classes_key = "service_classes";
 constexpr std::string_view pools_key = "pools";
+constexpr std::string_view teams_key = "kafka.teams";
 constexpr auto process_sections =
     std::to_array<std::string_view>({"kafka", "journal", "shadow", "standalone", "engine"});
 
@@ -55,7 +58,7 @@ std::vector<std::string_view> policy_section_names() {
 /// A key at the wrong depth is a slip as common as a misspelt one.
 std::string unknown_key(const std::string& name, std::string_view section,
                         const std::vector<std::string_view>& sections) {
-  std::vector<std::string_view> keys{properties_key};
+  std::vector<std::string_view> keys{properties_key, teams_key};
   for (const Setting& setting : settings()) {
     keys.push_back(setting.key);
   }
@@ -112,6 +115,9 @@ class ConfigReader {
         }
       }
     }
+    if (teams_) {
+      config_.kafka.teams = read_teams(*teams_, config_, walk_);
+    }
     check_backoff();
     check_silence();
     check_mode();
@@ -121,6 +127,10 @@ class ConfigReader {
 
  private:
   void read_setting(const ConfigEntry& entry, std::string_view section) {
+    if (entry.key == teams_key) {
+      teams_.emplace(entry);
+      return;
+    }
     if (entry.key == properties_key) {
       for (const ConfigEntry& property : walk_.entries_of(entry)) {
         read_property(property);
@@ -244,6 +254,7 @@ class ConfigReader {
   ConfigWalk walk_;
   std::vector<std::string_view> sections_;
   Config config_;
+  std::optional<ConfigEntry> teams_;       // Read last, since they depend on other settings.
   std::map<std::string_view, int> lines_;  // Of the settings that were taken.
   std::set<std::string_view> refused_;
 };
@@ -252,6 +263,10 @@ class ConfigReader {
 
 Config load_config(const std::filesystem::path& file) {
   return ConfigReader{file, section_names()}.read(load_yaml(file));
+}
+
+std::string team_topic(const std::string& prefix, const std::string& name) {
+  return prefix + ".team." + name;
 }
 
 std::vector<Config> shard_configs(const Config& config) {

@@ -15,11 +15,23 @@
 
 namespace weir {
 
+/// A topic whose producers may act only on the jobs within one pool.
+struct Team {
+  std::string name;
+  std::string pool;  // A configured one, or a parent that those imply.
+
+  bool operator==(const Team&) const = default;
+};
+
+/// "PREFIX.team.NAME".
+std::string team_topic(const std::string& prefix, const std::string& name);
+
 struct KafkaConfig {
   std::string brokers = "127.0.0.1:9092";
   std::string prefix = "weir";  // Also the shard's name.
   /// Where there are any, each is a shard of its own, named PREFIX.NAME.
   std::vector<std::string> shards;
+  std::vector<Team> teams;  // With distinct names. Each shard has a topic for each.
   Format format = Format::protobuf;
   /// Passed to librdkafka. The values may be secrets: no message or log may hold one.
   std::map<std::string, std::string> properties;

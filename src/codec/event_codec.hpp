@@ -20,4 +20,7 @@ std::variant<Event, Reject> decode_event(std::string_view bytes, Format format);
 /// JSON is one line, with no line break at its end. No record holds an event's `scope`.
 std::string encode_event(const Event& event, Format format);
 
+/// As events.proto names it: "node_removed". Empty where there is none.
+std::string payload_name(const Event& event);
+
 }  // namespace weir

@@ -266,4 +266,11 @@ std::string encode_event(const Event& event, Format format) {
   return write_record(out, format);
 }
 
+std::string payload_name(const Event& event) {
+  v1::Event out;
+  std::visit([&](const auto& payload) { write(payload, out); }, event.payload);
+  const auto* field = v1::Event::descriptor()->FindFieldByNumber(out.payload_case());
+  return field != nullptr ? field->name() : "";
+}
+
 }  // namespace weir

@@ -16,7 +16,7 @@ namespace {
 
 /// Kafka allows a topic's name 249 characters.
 constexpr std::size_t prefix_bytes = 200;
-constexpr std::size_t shard_bytes = 32;
+constexpr std::size_t part_bytes = 32;
 constexpr std::size_t most_shards = 64;
 
 struct OwnedProperty {
@@ -70,6 +70,12 @@ bool is_broker_address(std::string_view address) {
   return is_ipv6 || (!address.empty() && leading_word(address) == address);
 }
 
+/// Kafka takes '.' and '_' for the same letter when it compares the names of topics.
+bool is_topic_part(std::string_view name) {
+  return !name.empty() && name.size() <= part_bytes && leading_word(name) == name &&
+         name.find_first_of("._") == std::string_view::npos;
+}
+
 }  // namespace
 
 std::string parse_brokers(std::string_view text) {
@@ -105,9 +111,7 @@ std::vector<std::string> parse_shards(std::string_view text) {
     Field{}.refuse("expected the shards' names, as in [east, west], not their number");
   }
   for (const std::string& name : names) {
-    // Kafka takes '.' and '_' for the same letter when it compares the names of topics.
-    if (name.size() > shard_bytes || leading_word(name) != name ||
-        name.find_first_of("._") != std::string::npos) {
+    if (!is_topic_part(name)) {
       Field{}.refuse(fmt::format("{} is not allowed; expected {}", in_quotes(name), shards_rule));
     }
     if (name == "owners") {
@@ -118,6 +122,14 @@ std::vector<std::string> parse_shards(std::string_view text) {
     refuse_repeat(names[*index], {});
   }
   return names;
+}
+
+std::string parse_team_name(std::string_view text) {
+  if (!is_topic_part(text)) {
+    Field{}.refuse(fmt::format("{} is not allowed; expected up to {} letters, digits and '-'",
+                               in_quotes(text), part_bytes));
+  }
+  return std::string{text};
 }
 
 void check_property_is_free(std::string_view name) {

@@ -17,6 +17,8 @@ inline constexpr std::string_view shards_rule =
     "up to 64 names of up to 32 letters, digits and '-'";
 std::vector<std::string> parse_shards(std::string_view text);
 
+std::string parse_team_name(std::string_view text);
+
 /// Refuses a property that Weir must set itself, and says why.
 void check_property_is_free(std::string_view name);
 

@@ -40,6 +40,7 @@ codec_dep = declare_dependency(
     'settings.cpp',
     'snapshot_codec.cpp',
     'submit_decoder.cpp',
+    'team_settings.cpp',
     'text.cpp',
     'time.cpp',
     'yaml_file.cpp',

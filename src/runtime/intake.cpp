@@ -45,6 +45,25 @@ std::variant<Event, Reject> with_time(Event event, const Record& record, WallClo
   return event;
 }
 
+/// A team's `time` is dropped: it could outdate the events of others, or sway the wall clock.
+std::variant<Event, Reject> within_scope(Event event, const std::string& topic,
+                                         const std::string& pool) {
+  if (std::holds_alternative<Ping>(event.payload)) {
+    return Event{.payload = std::move(event.payload)};
+  }
+  if (std::holds_alternative<Submit>(event.payload) ||
+      std::holds_alternative<Cancel>(event.payload) ||
+      std::holds_alternative<Rollback>(event.payload)) {
+    return Event{.payload = std::move(event.payload), .scope = pool};
+  }
+  return Reject{.job = job_of(event),
+                .field = payload_name(event),
+                .message = fmt::format(
+                    "topic {} is a team's, bound to pool {}: it takes only submit, cancel, "
+                    "rollback and ping, and cannot speak for nodes or for the shard",
+                    topic, pool)};
+}
+
 std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules, WallClock& clock) {
   if (record.resumed_at) {
     return Reject{.message = describe_loss(record)};
@@ -65,6 +84,9 @@ std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules,
                   .message =
                       "the engine failed each time it took this event, which is a fault in "
                       "Weir; its log has the cause"};
+  }
+  if (const auto scope = rules.scopes.find(record.origin.topic); scope != rules.scopes.end()) {
+    return within_scope(std::move(*event), scope->first, scope->second);
   }
   return with_time(std::move(*event), record, clock);
 }
@@ -91,13 +113,21 @@ std::string describe_loss(const Record& record) {
       resumed_at);
 }
 
+std::string sender_of(const Record& record, const Scopes& scopes) {
+  return scopes.contains(record.origin.topic) ? record.origin.topic : "";
+}
+
 Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, WallClock& clock) {
-  Intake intake{.rejects = Rejects{rules.reject_budget}};
+  Intake intake;
+  intake.rejects.try_emplace("", rules.reject_budget(""));
+  for (const auto& [topic, pool] : rules.scopes) {
+    intake.rejects.try_emplace(topic, rules.reject_budget(topic));
+  }
   for (std::size_t index = 0; index < records.size(); ++index) {
     auto result = read(records[index], rules, clock);
     if (auto* reject = std::get_if<Reject>(&result)) {
       reject->origin = to_text(records[index].origin);
-      intake.rejects.add(index, std::move(*reject));
+      intake.rejects.at(sender_of(records[index], rules.scopes)).add(index, std::move(*reject));
     } else if (rules.shadow) {
       std::ranges::move(adapt_for_shadow(std::get<Event>(std::move(result))),
                         std::back_inserter(intake.events));

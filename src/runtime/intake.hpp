@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,13 +24,22 @@ std::string to_text(const Origin& origin);
 struct Intake {
   std::vector<Event> events;         // None has a time later than the tick's.
   std::vector<std::size_t> records;  // The index of each event's record.
-  Rejects rejects;                   // Ordered by the index of their records.
+  /// By `sender_of` their records, and ordered by the index of those. Each sender has a budget of
+  /// its own, so that one team's flood does not hide the rejects of the others.
+  std::map<std::string, Rejects> rejects;
 };
+
+/// The pool that each team's topic is bound to, by topic.
+using Scopes = std::map<std::string, std::string>;
+
+/// The topic of a team's record; empty for any other.
+std::string sender_of(const Record& record, const Scopes& scopes);
 
 struct IntakeRules {
   Format format = Format::protobuf;
   bool shadow = false;
-  std::size_t reject_budget = rejects_per_tick;
+  const Scopes& scopes;
+  std::function<std::size_t(const std::string& sender)> reject_budget;
   std::vector<Origin> poisoned;  // Records that make the engine fail.
 };
 

@@ -48,7 +48,9 @@ class Clock : public Port {
   virtual void sleep(Duration duration) = 0;
 };
 
-enum class Input : std::uint8_t { events, metrics };
+/// `teams` is the topics of all teams, taken in turn. It is read only where `kafka.teams` has any,
+/// and has no Progress, since no clock waits for a team.
+enum class Input : std::uint8_t { events, metrics, teams };
 
 struct Origin {
   /// In place of a partition: the topic is a file, and the offset a line in it.

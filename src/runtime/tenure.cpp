@@ -6,7 +6,6 @@
 #include <iterator>
 #include <utility>
 
-#include "runtime/intake.hpp"
 #include "runtime/shadow.hpp"
 
 namespace weir {
@@ -16,6 +15,27 @@ namespace {
 constexpr Duration warm_up = std::chrono::seconds{3};
 /// How often an owner makes sure that the journal still holds what a restore needs.
 constexpr Duration watch_interval = std::chrono::seconds{10};
+/// Teams fill at most one part in so many of a tick. A flood then leaves room for the metrics, and
+/// keeps ticks short for the acks.
+constexpr std::size_t parts_of_a_tick = 10;
+
+Scopes scopes_of(const Config& config) {
+  Scopes scopes;
+  for (const Team& team : config.kafka.teams) {
+    scopes.emplace(team_topic(config.shadow.of.value_or(config.kafka.prefix), team.name),
+                   team.pool);
+  }
+  return scopes;
+}
+
+std::vector<Decision> numbered_rejects(const Intake& intake, DecisionId first) {
+  std::vector<Decision> all;
+  for (const auto& [sender, rejects] : intake.rejects) {
+    const auto index = first.index + static_cast<std::uint32_t>(all.size());
+    std::ranges::move(rejects.decisions(first.tick, index), std::back_inserter(all));
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -39,7 +59,8 @@ Tenure::Tenure(const Config& config, const LivePorts& ports, Experience& experie
       position_(inheritance.position),
       borrowed_(inheritance.borrowed),
       engine_clock_(end_.now.engine),
-      metrics_clock_(end_.now.metrics) {}
+      metrics_clock_(end_.now.metrics),
+      scopes_(scopes_of(config)) {}
 
 void Tenure::serve(const std::stop_token& stop) {
   begin_epoch();
@@ -63,7 +84,8 @@ void Tenure::serve(const std::stop_token& stop) {
     experience_.quarantine.passed(records_);
     experience_.setbacks = 0;
     records_.clear();
-    record_bytes_ = 0;
+    load_ = {};
+    team_load_ = {};
   }
 }
 
@@ -92,7 +114,14 @@ void Tenure::begin_epoch() {
 
 bool Tenure::full() const {
   const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
-  return records_.size() >= experience_.quarantine.limit(usual) || record_bytes_ >= bytes_per_tick;
+  return load_.records >= experience_.quarantine.limit(usual) || load_.bytes >= bytes_per_tick;
+}
+
+bool Tenure::has_room(Input input) const {
+  const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
+  const bool teams_have_room = !scopes_.empty() && team_load_.records * parts_of_a_tick < usual &&
+                               team_load_.bytes * parts_of_a_tick < bytes_per_tick;
+  return !full() && (input != Input::teams || teams_have_room);
 }
 
 bool Tenure::warm(Input input) const {
@@ -100,16 +129,17 @@ bool Tenure::warm(Input input) const {
          ports_.source.progress(input).read_until >= started_;
 }
 
-/// Metrics get the room that events leave, and wait for the nodes that they speak of.
+/// Teams and metrics get the room that events leave, and wait for the nodes that they need.
 void Tenure::gather() {
   drain(Input::events);
   if (warm(Input::events)) {
+    drain(Input::teams);
     drain(Input::metrics);
   }
 }
 
 void Tenure::drain(Input input) {
-  while (!full()) {
+  while (has_room(input)) {
     std::optional<Record> record = ports_.source.next(input);
     if (!record) {
       return;
@@ -117,7 +147,10 @@ void Tenure::drain(Input input) {
     if (record->resumed_at) {
       log(Severity::error, fmt::format("{}: {}", to_text(record->origin), describe_loss(*record)));
     }
-    record_bytes_ += record->key.size() + record->bytes.size();
+    load_.add(*record);
+    if (input == Input::teams) {
+      team_load_.add(*record);
+    }
     records_.push_back(std::move(*record));
   }
 }
@@ -174,10 +207,14 @@ bool Tenure::tick_is_due(const Wanted& wanted) const {
 
 void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   const Duration steady = ports_.clock.steady();
+  const auto budget_of = [&](const std::string& sender) {
+    return experience_.allowances[sender].available(steady);
+  };
   Intake intake = take_in(records_,
                           {.format = config_.kafka.format,
                            .shadow = config_.shadow.of.has_value(),
-                           .reject_budget = experience_.allowance.available(steady),
+                           .scopes = scopes_,
+                           .reject_budget = budget_of,
                            .poisoned = experience_.quarantine.poisoned()},
                           experience_.wall);
   const std::size_t own_acks = own_acks_.size();
@@ -193,10 +230,12 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   for (RefusedEvent& refused : outcome.refused) {
     if (refused.index >= own_acks) {
       const std::size_t record = intake.records.at(refused.index - own_acks);
-      intake.rejects.add(record, std::move(refused), to_text(records_[record].origin));
+      intake.rejects.at(sender_of(records_[record], scopes_))
+          .add(record, std::move(refused), to_text(records_[record].origin));
     }
   }
-  std::vector<Decision> rejects = intake.rejects.decisions(tick->number, outcome.next_index);
+  std::vector<Decision> rejects = numbered_rejects(intake, {tick->number, outcome.next_index});
+  const bool input_was_rejected = !rejects.empty();
   if (wanted.fault && has_new_fault(wanted)) {
     const auto index = outcome.next_index + static_cast<std::uint32_t>(rejects.size());
     rejects.push_back({{tick->number, index}, *wanted.fault});
@@ -204,8 +243,10 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
     experience_.faulty_reading_tick = tick->number;
   }
   commit_tick(entry, rejects, outcome.decisions);
-  if (intake.rejects.count() > 0) {
-    experience_.allowance.spend(steady, intake.rejects.count());
+  for (const auto& [sender, its_rejects] : intake.rejects) {
+    experience_.allowances[sender].spend(steady, its_rejects.count());
+  }
+  if (input_was_rejected) {
     warn_of(rejects, steady);
   }
   wakeup_ = outcome.wakeup;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -9,6 +10,7 @@
 
 #include "codec/decision_codec.hpp"
 #include "runtime/input_clock.hpp"
+#include "runtime/intake.hpp"
 #include "runtime/live_loop.hpp"
 #include "runtime/log.hpp"
 #include "runtime/quarantine.hpp"
@@ -27,7 +29,7 @@ class TickFailed : public EngineFailure {
 /// What a process remembers when it throws the engine away.
 struct Experience {
   Quarantine quarantine;
-  RejectAllowance allowance;
+  std::map<std::string, RejectAllowance> allowances;  // By sender.
   LogThrottle reject_warnings;
   WallClock wall;
   std::uint64_t last_committed = 0;  // By anyone.
@@ -57,8 +59,19 @@ class Tenure {
  private:
   using Wanted = PolicySource::Wanted;
 
+  struct Load {
+    std::size_t records = 0;
+    std::size_t bytes = 0;
+
+    void add(const Record& record) {
+      ++records;
+      bytes += record.key.size() + record.bytes.size();
+    }
+  };
+
   void begin_epoch();
   [[nodiscard]] bool full() const;
+  [[nodiscard]] bool has_room(Input input) const;
   [[nodiscard]] bool warm(Input input) const;
   void gather();
   void drain(Input input);
@@ -90,8 +103,10 @@ class Tenure {
   Wakeup wakeup_;
   InputClock engine_clock_;
   InputClock metrics_clock_;
+  Scopes scopes_;
   std::vector<Record> records_;  // For the next tick.
-  std::size_t record_bytes_ = 0;
+  Load load_;                    // Of `records_`.
+  Load team_load_;               // Of those among them that teams sent.
   std::vector<Event> own_acks_;  // Of a shadow, for the next tick.
   Duration started_{};
   Duration last_caught_up_{};

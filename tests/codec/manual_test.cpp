@@ -4,6 +4,7 @@
 #include "codec/decision_codec.hpp"
 #include "codec/journal_codec.hpp"
 #include "codec/settings.hpp"
+#include "codec/team_settings.hpp"
 #include "codec/yaml_file.hpp"
 #include "core/model/limits.hpp"
 #include "tests/codec/support.hpp"
@@ -96,6 +97,7 @@ BOOST_AUTO_TEST_CASE(the_limits_are_those_of_the_code) {
       {"Clusters in a shard", limits::clusters},
       {"Service classes", limits::service_classes},
       {"Pools, with the parents that they imply", limits::pools},
+      {"Teams with a topic", most_teams},
       {"Levels of a pool's path", limits::pool_depth},
       {"or `spread`", limits::layout_rules},
       {"`peers` in a `place`", limits::peers},

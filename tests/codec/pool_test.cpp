@@ -1,4 +1,4 @@
-// The `pools` of a configuration: their units, and each way in which a tree cannot hold.
+// The `pools` of a configuration: their units, how a tree cannot hold, and the teams bound to them.
 #include "codec/pool_checks.hpp"
 #include "core/model/limits.hpp"
 #include "tests/codec/config_file.hpp"
@@ -120,6 +120,31 @@ BOOST_AUTO_TEST_CASE(a_near_miss_of_a_resource_is_warned_of_once) {
   BOOST_REQUIRE_EQUAL(warnings.size(), 3U);
   BOOST_TEST(warnings[0] ==
              "pool /a: 'GPUs' counts as a resource of your own; did you mean 'gpu'?");
+}
+
+BOOST_AUTO_TEST_CASE(a_team_is_bound_to_a_pool_or_to_an_implied_parent) {
+  const std::string tree = "}\npools: [{path: /ml/vision}]\n";
+  const Config config =
+      load("kafka: {teams: [{name: ml, pool: /ml}, {pool: /ml/vision, name: v-1}]" + tree);
+  BOOST_CHECK((config.kafka.teams == std::vector<Team>{{"ml", "/ml"}, {"v-1", "/ml/vision"}}));
+  const std::string part(32, 'x');
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"[{name: a, pool: /ml/vis}]",
+       "FILE:1: kafka.teams[0].pool: '/ml/vis' is neither among 'pools'"},
+      {"[{name: a, pool: /}]", "the root is the whole fleet"},
+      {"[{name: a}]", "kafka.teams[0]: a team needs a 'name' and a 'pool'"},
+      {"[{topic: a, pool: /ml}]", "a team's topic is PREFIX.team.NAME"},
+      {"[{name: a.b, pool: /ml}]", "expected up to 32 letters, digits and '-'"},
+      {"[{name: a, pool: /ml}, {name: a, pool: /ml}]", "kafka.teams[1].name: 'a' is named twice"},
+      {"[" + numbered("{name: t#, pool: /ml}", 65) + "]", "65 entries; the limit is 64"},
+      {"{ml: /ml}", "kafka.teams: expected a list"},
+      {"[{name: " + part + ", pool: /ml}], shards: [a, " + part +
+           "], prefix: " + std::string(200, 'p'),
+       "a topic's name of 271 characters"},
+      {"[{name: a, pool: /ml}]}\nstandalone: {directory: state", "a team's topic needs Kafka"}};
+  for (const auto& [teams, expected] : cases) {
+    check_holds(fault(std::string{"kafka: {teams: "}.append(teams).append(tree)), expected);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -22,6 +22,7 @@ test(
     'silence_test.cpp',
     'snapshot_test.cpp',
     'standby_test.cpp',
+    'team_test.cpp',
     'wall_clock_test.cpp',
     'week_test.cpp',
     dependencies: [runtime_dep, test_main_dep, test_world_dep],

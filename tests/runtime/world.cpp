@@ -7,7 +7,7 @@
 namespace weir::test {
 namespace {
 
-constexpr std::array topic_names{"weir.events", "weir.metrics"};
+constexpr std::array topic_names{"weir.events", "weir.metrics", "weir.team.ml"};
 
 std::size_t index_of(Input input) {
   return static_cast<std::size_t>(input);
@@ -85,7 +85,8 @@ void World::seek(const std::vector<InputPosition>& positions) {
   read_ = {};
   in_hand_ = 0;
   for (const InputPosition& position : positions) {
-    read_.at(position.topic == topic_names[0] ? 0 : 1) =
+    const auto* topic = std::ranges::find(topic_names, position.topic);
+    read_.at(static_cast<std::size_t>(topic - topic_names.begin())) =
         static_cast<std::size_t>(position.next_offset);
   }
 }
@@ -109,8 +110,11 @@ Progress World::progress(Input input) const {
 }
 
 std::vector<InputPosition> World::positions() const {
-  return {{topic_names[0], 0, static_cast<std::int64_t>(read_[0])},
-          {topic_names[1], 0, static_cast<std::int64_t>(read_[1])}};
+  std::vector<InputPosition> result;
+  for (std::size_t index = 0; index < index_of(Input::teams) + config.kafka.teams.size(); ++index) {
+    result.push_back({topic_names.at(index), 0, static_cast<std::int64_t>(read_.at(index))});
+  }
+  return result;
 }
 
 std::int64_t World::claim() {

@@ -97,7 +97,7 @@ class World : public Source, public Journal, public Clock, public Mandate, publi
   /// Asked after the engine has stepped, so that a failure leaves its memory changed.
   std::function<bool(const Tick&)> engine_fails = [](const Tick&) { return false; };
 
-  std::array<std::vector<Record>, 2> topics;
+  std::array<std::vector<Record>, 3> topics;  // The last is that of the team "ml".
   Shelf shelf;
   std::vector<PublishedDecision> decisions;
   int take_overs = 0;
@@ -115,7 +115,7 @@ class World : public Source, public Journal, public Clock, public Mandate, publi
   bool reachable_ = true;
   Duration last_answer_{};
   Duration unbroken_since_{};
-  std::array<std::size_t, 2> read_{};
+  std::array<std::size_t, 3> read_{};
   std::size_t in_hand_ = 0;
   int commits_ = 0;
   std::vector<std::string> open_chunks_;
