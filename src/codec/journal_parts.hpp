@@ -16,7 +16,7 @@ std::int64_t microseconds(std::chrono::time_point<Clock, Duration> time) {
 }
 
 template <typename Model, typename Wire>
-std::optional<Model> if_set(bool present, Wire value) {
+std::optional<Model> if_set(bool present, const Wire& value) {
   return present ? std::optional{Model{value}} : std::nullopt;
 }
 

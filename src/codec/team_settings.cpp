@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
@@ -19,11 +20,9 @@ constexpr std::size_t longest_topic = 249;  // Kafka's limit.
 
 /// The longest prefix of a shard whose team topics are read.
 std::string longest_input_prefix(const Config& config) {
-  std::string shard;
-  for (const std::string& name : config.kafka.shards) {
-    shard = name.size() >= shard.size() ? '.' + name : shard;
-  }
-  return config.shadow.of.value_or(config.kafka.prefix) + shard;
+  const std::string prefix = config.shadow.of.value_or(config.kafka.prefix);
+  const std::vector<std::string>& shards = config.kafka.shards;
+  return shards.empty() ? prefix : prefix + '.' + std::ranges::max(shards, {}, std::ranges::size);
 }
 
 class TeamReader {
