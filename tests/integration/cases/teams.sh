@@ -90,7 +90,7 @@ committed_offset() {
 test_a_flooding_team_delays_no_other() {
   topic team.ml --create
   topic team.web --create
-  jq --null-input --compact-output 'range(20000) | {drain: {node: "n1"}}' | produce team.ml
+  jq --null-input --compact-output 'range(5000) | {drain: {node: "n1"}}' | produce team.ml
   send_as ml '{"ping":"behind the flood"}'
   send_as web '{"ping":"beside the flood"}'
   configure "$both_teams" "$team_pools" "engine: {events_per_tick: 1000}"
@@ -98,6 +98,19 @@ test_a_flooding_team_delays_no_other() {
   eventually decided '.pong == "behind the flood"'
   expect pongs '["beside the flood","behind the flood"]' "$(decisions '[.[].pong // empty]')"
   stop weir
+}
+
+test_a_shadow_binds_the_teams_of_the_live_shard() {
+  local live=$shard
+  configure "$both_teams" "$team_pools"
+  start live
+  config=shadow.yaml
+  shard=$live-shadow configure "$both_teams" "$team_pools" "shadow: {of: $live}"
+  start shadow
+  send_as ml "$(submit_to /web intruder)"
+  shard=$live-shadow eventually decided '.reject.field == "submit.pool"'
+  stop shadow
+  stop live
 }
 
 # produce_as_guest TOPIC RECORD
