@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, reservation: {bandwidth: 10G}}
+  - {path: /b}

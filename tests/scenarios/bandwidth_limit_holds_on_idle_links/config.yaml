@@ -1,0 +1,2 @@
+pools:
+  - {path: /a, limit: {bandwidth: 15G}}

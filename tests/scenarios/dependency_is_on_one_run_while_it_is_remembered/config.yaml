@@ -1,0 +1,1 @@
+placement: {remember_ended: 1m}

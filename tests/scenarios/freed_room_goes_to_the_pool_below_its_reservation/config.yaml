@@ -1,0 +1,5 @@
+preemption: {enabled: false}
+pools:
+  - {path: /a}
+  - {path: /b}
+  - {path: /c, reservation: {gpu: 1}}

@@ -1,0 +1,1 @@
+preemption: {min_runtime: 5s, grace: 45s}

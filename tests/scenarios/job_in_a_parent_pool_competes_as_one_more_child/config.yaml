@@ -1,0 +1,2 @@
+pools:
+  - {path: /ml/a, share: 3}

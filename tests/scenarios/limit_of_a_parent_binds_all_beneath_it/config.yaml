@@ -1,0 +1,4 @@
+pools:
+  - {path: /ml, limit: {gpu: 2}}
+  - {path: /ml/a}
+  - {path: /ml/b}

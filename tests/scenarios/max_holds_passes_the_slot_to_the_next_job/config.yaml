@@ -1,0 +1,1 @@
+placement: {max_holds: 1}

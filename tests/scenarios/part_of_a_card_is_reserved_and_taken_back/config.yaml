@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, reservation: {gpu: 0.5}}
+  - {path: /b}

@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, share: 10000000}
+  - {path: /b, share: 10000000}

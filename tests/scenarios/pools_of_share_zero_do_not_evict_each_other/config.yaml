@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, share: 0}
+  - {path: /b, share: 0}

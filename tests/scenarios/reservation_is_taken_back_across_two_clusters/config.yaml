@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, reservation: {gpu: 3}}
+  - {path: /b, reservation: {gpu: 1}}

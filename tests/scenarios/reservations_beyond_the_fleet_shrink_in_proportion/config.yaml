@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, reservation: {gpu: 75}}
+  - {path: /b, reservation: {gpu: 25}}

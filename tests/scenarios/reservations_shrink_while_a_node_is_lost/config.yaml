@@ -1,0 +1,4 @@
+reconciliation: {lost_after: 1m}
+pools:
+  - {path: /a, reservation: {gpu: 2}}
+  - {path: /b, reservation: {gpu: 2}}

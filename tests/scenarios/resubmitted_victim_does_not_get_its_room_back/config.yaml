@@ -1,0 +1,3 @@
+pools:
+  - {path: /owner, reservation: {gpu: 1}}
+  - {path: /guest}

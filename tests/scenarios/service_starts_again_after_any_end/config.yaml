@@ -1,0 +1,1 @@
+placement: {max_backoff: 1m}

@@ -1,0 +1,3 @@
+pools:
+  - {path: /spare, share: 0}
+  - {path: /a}

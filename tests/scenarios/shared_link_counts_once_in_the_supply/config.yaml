@@ -1,0 +1,2 @@
+pools:
+  - {path: /a, reservation: {bandwidth: 30G}}

@@ -1,0 +1,4 @@
+pools:
+  - {path: /ml/a}
+  - {path: /ml/b}
+  - {path: /ads/c}

@@ -1,0 +1,1 @@
+reconciliation: {lost_after: 1m}

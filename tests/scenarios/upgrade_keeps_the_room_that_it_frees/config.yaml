@@ -1,0 +1,3 @@
+pools:
+  - {path: /web}
+  - {path: /etl, share: 0.1}
