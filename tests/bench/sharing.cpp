@@ -20,7 +20,7 @@ using Microseconds = std::chrono::duration<double, std::micro>;
 
 constexpr std::size_t cards_per_node = 8;
 constexpr std::size_t timed_ticks = 1000;
-constexpr Duration tick_interval = 100ms;
+constexpr Duration tick_interval = 97ms;
 
 struct Size {
   std::size_t nodes = 0;
@@ -58,7 +58,17 @@ class FullFleet {
 
   /// Ends one one-card job, and times that tick alone. Acks and a new job follow in later ticks.
   double free_one_card() {
-    now_ += tick_interval;
+    const EngineTime next = now_ + tick_interval;
+    while (wake_ < next) {
+      now_ = wake_;
+      const auto start = std::chrono::steady_clock::now();
+      const Outcome outcome = step({});
+      slowest_review =
+          std::max(slowest_review, Microseconds{std::chrono::steady_clock::now() - start}.count());
+      answer(outcome);
+      settle({});
+    }
+    now_ = next;
     const auto victim = running_.begin() + pick(running_.size());
     std::vector<Event> events{{.payload = Finish{*victim}}};
     running_.erase(victim);
@@ -71,6 +81,8 @@ class FullFleet {
     settle({job(random_.below(size_.pools), 1)});
     return time.count();
   }
+
+  double slowest_review = 0;  // Of the ticks that the engine asked for in between.
 
   void verify() {
     if (refilled_ < timed_ticks * 9 / 10 ||
@@ -127,6 +139,7 @@ class FullFleet {
       acks_.push_back({.payload = Ack{decision.id}});
     }
     busy_ = outcome.wakeup.at_once;
+    wake_ = outcome.wakeup.engine.value_or(EngineTime::max());
   }
 
   void settle(std::vector<Event> events) {
@@ -143,6 +156,7 @@ class FullFleet {
   std::uint64_t ticks_ = 0;
   std::deque<JobKey> running_;  // The jobs of one card.
   std::vector<Event> acks_;
+  EngineTime wake_;
   bool busy_ = false;
   std::size_t submitted_ = 0;
   std::size_t places_ = 0;
@@ -156,8 +170,9 @@ void measure(Size size) {
   std::ranges::generate(times, [&] { return fleet.free_one_card(); });
   fleet.verify();
   std::ranges::sort(times);
-  fmt::print("{:.0f} {:.0f} {:.0f} {:.0f}\n", times[timed_ticks / 2], times[timed_ticks * 95 / 100],
-             times[timed_ticks * 99 / 100], times.back());
+  fmt::print("{:.0f} {:.0f} {:.0f} {:.0f} {:.0f}\n", times[timed_ticks / 2],
+             times[timed_ticks * 95 / 100], times[timed_ticks * 99 / 100], times.back(),
+             fleet.slowest_review);
 }
 
 }  // namespace

@@ -102,6 +102,17 @@ BOOST_AUTO_TEST_CASE(reservations_above_the_supply_shrink_in_proportion) {
       .expect({{"/a", 30}, {"/a/x", 25}, {"/b", 10}});
 }
 
+BOOST_AUTO_TEST_CASE(a_task_asks_for_what_it_is_charged) {
+  const PoolTree tree(std::vector<PoolSpec>{{"/a", {{"disk", 1}}, {{"iops", 1}}}});
+  const Resources task{{{1}, {2}, {{"iops", {3}}}}, {Milli{2000}, Milli{4}, Milli{5}}, {6}, 7, {8}};
+  Amounts asked;
+  for (const Portion& portion : tree.ask_of(task)) {
+    asked[tree.resources()[portion.resource]] = portion.amount;
+  }
+  BOOST_TEST((asked == amounts_of(task)));
+  BOOST_TEST((asked.at("gpu_memory") == 12));
+}
+
 BOOST_AUTO_TEST_CASE(only_the_pools_whose_result_can_change_divide_again) {
   std::vector<PoolSpec> specs;
   Cores demand;

@@ -35,7 +35,7 @@ void Teams::vary(Tick& tick) {
   if (!jobs_.empty() && chance(15)) {
     JobSpec changed = earlier();
     changed.spec += "+";
-    changed.after = chance(20) ? std::vector{earlier().key} : changed.after;
+    changed.after = chance(50) ? std::vector{earlier().key} : changed.after;
     tick.events.push_back({.payload = Submit{std::make_shared<JobSpec>(std::move(changed))}});
   } else if (!jobs_.empty() && chance(8)) {
     tick.events.push_back({.payload = Rollback{earlier().key}});

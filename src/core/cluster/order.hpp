@@ -49,6 +49,7 @@ struct Proposal {
   Hold hold;
   std::vector<Loss> evictions;  // Of a hold that is `evicting`.
   Cost cost{};
+  bool by_share = false;  // Against each victim, that is its only ground.
 };
 
 }  // namespace weir

@@ -25,22 +25,25 @@ bool is_same(const Hold& old, const Hold& next) {
 
 }  // namespace
 
-void Advocate::begin(bool anew) {
+void Advocate::begin(bool anew, bool work_is_left) {
   planned_.clear();
   fruitless_.clear();
-  if (!anew && review_.value_or(EngineTime::max()) > context_.now.engine) {
+  if (!anew && (work_is_left || review_.value_or(EngineTime::max()) > context_.now.engine)) {
     return;
   }
-  review_.reset();
-  wake_.reset();
-  accounts_.take_changed();
+  const bool full = anew || wake_.value_or(EngineTime::max()) <= context_.now.engine;
+  if (full) {
+    wake_.reset();
+    accounts_.take_changed();
+  }
+  review_ = wake_;
   if (anew) {
     queue_.forget_setbacks();
     return;
   }
   queue_.reopen_to_plan([&](JobId job, const Wants& wants) {
     note_times(wants);
-    return would_plan(job, wants);
+    return (full || wants.held || may_wait(job, wants)) && would_plan(job, wants);
   });
 }
 
@@ -77,7 +80,7 @@ void Advocate::note_times(const Wants& wants) {
       review_at(held->hold.review, held->hold.kind != HoldKind::waiting);
     }
   } else if (const EngineTime of_age = wants.since + context_.policy->placement.hold_after;
-             of_age > now) {
+             of_age > now && has_free_slot()) {
     review_at(std::chrono::ceil<std::chrono::seconds>(of_age), false);
   }
 }
@@ -124,6 +127,19 @@ bool Advocate::is_due(const HeldFor& held, const Wants& wants) const {
   return held.hold.review <= context_.now.engine || std::ssize(held.hold.places) < wants.together;
 }
 
+bool Advocate::has_free_slot() const {
+  return accounts_.waiting_holds() < context_.policy->placement.max_holds;
+}
+
+bool Advocate::may_wait(JobId job, const Wants& wants) const {
+  const HeldFor* held = wants.held ? recorder_.ledger().find_hold(wants.job->key) : nullptr;
+  const bool renews = held != nullptr && held->hold.kind == HoldKind::waiting &&
+                      accounts_.waiting_holds() <= context_.policy->placement.max_holds;
+  return wants.since + context_.policy->placement.hold_after <= context_.now.engine &&
+         (renews ||
+          (has_free_slot() && !fruitless_.contains({queue_.shape_of(job), std::nullopt})));
+}
+
 Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
   const JobSpec& spec = *wants.job;
   const Policy& policy = *context_.policy;
@@ -133,10 +149,7 @@ Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
     return {};
   }
   const std::uint64_t shape = queue_.shape_of(job);
-  const bool has_slot = held != nullptr && held->hold.kind == HoldKind::waiting;
-  Leave leave{.wait = wants.since + policy.placement.hold_after <= now &&
-                      accounts_.waiting_holds() - (has_slot ? 1 : 0) < policy.placement.max_holds &&
-                      !fruitless_.contains({shape, std::nullopt})};
+  Leave leave{.wait = may_wait(job, wants)};
   if (policy.preemption.enabled) {
     const Rights rights = rights_of(spec);
     leave.evict = rights.outranks_any() || rights.is_owed(wants.together) ||
@@ -217,6 +230,11 @@ bool Advocate::take_up(JobId job, const Petition& petition, const std::string& c
                        std::optional<Proposal> proposal) {
   const Wants& wants = queue_.wants(job);
   const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
+  // A share is no promise of a time, so no room stands idle for it while its victims are young.
+  if (proposal && proposal->hold.kind == HoldKind::pending && proposal->by_share) {
+    review_at(proposal->hold.start, true);
+    proposal.reset();
+  }
   if (!proposal) {
     if (petition.order.evicts && !petition.order.just_refused) {
       fruitless_.emplace(queue_.shape_of(job), parent_of(*wants.job));

@@ -20,8 +20,9 @@ class Advocate {
   Advocate(Queue& queue, Accounts& accounts, Recorder& recorder, const Context& context)
       : queue_(queue), accounts_(accounts), recorder_(recorder), context_(context) {}
 
-  /// Holds a review if one is due. With `anew`, all is as after a restore.
-  void begin(bool anew);
+  /// Holds a review if one is due. It waits while the last tick has left work, which reviews
+  /// could otherwise put off for ever. With `anew`, all is as after a restore.
+  void begin(bool anew, bool work_is_left);
   void end();
   /// The next review, if it could evict. Any other waits for a tick that comes anyway.
   [[nodiscard]] std::optional<EngineTime> wake() const;
@@ -58,6 +59,8 @@ class Advocate {
   /// What makes plans come out alike: the shape, and for evictions the parent of the pool.
   using Likeness = std::pair<std::uint64_t, std::optional<PoolId>>;
 
+  [[nodiscard]] bool has_free_slot() const;
+  [[nodiscard]] bool may_wait(JobId job, const Wants& wants) const;
   Leave leave_for(JobId job, const Wants& wants);
   [[nodiscard]] bool is_due(const HeldFor& held, const Wants& wants) const;
   [[nodiscard]] PoolId parent_of(const JobSpec& job) const;
@@ -75,7 +78,7 @@ class Advocate {
   Recorder& recorder_;
   const Context& context_;
   std::optional<EngineTime> review_;
-  std::optional<EngineTime> wake_;
+  std::optional<EngineTime> wake_;  // A review before this looks only at holds.
   bool freed_ = false;
   // Of the tick in progress.
   std::set<JobId> planned_;

@@ -35,6 +35,7 @@ void Dispatcher::begin() {
   grant_ = {.context = context_};
   budget_ = context_.policy->placement.tasks_per_tick;
   batch_ = first_batch;
+  reopen_hindered();
   clusters_.clear();
   for (const auto& [name, nodes] : recorder_.ledger().clusters()) {
     if (nodes > 0 && queue_.waiting_jobs() > 0) {
@@ -48,13 +49,21 @@ void Dispatcher::reopen_relieved() {
   for (const PoolId leaf : accounts_.take_relieved()) {
     queue_.reopen(leaf);
   }
+}
+
+/// This costs the number of classes, so it waits until the open ones have been tried.
+void Dispatcher::reopen_hindered() {
   if (advocate_.take_freed()) {
     queue_.reopen(room_reliefs | only(Relief::departure));
+  }
+  if (std::exchange(placed_, false)) {
+    queue_.reopen(only(Relief::arrival));
   }
 }
 
 std::map<JobId, JobStatus> Dispatcher::close() {
   reopen_relieved();
+  reopen_hindered();
   reliefs_.clear();
   return queue_.close();
 }
@@ -89,8 +98,8 @@ ClusterRequests Dispatcher::to_all(Asked asked, const ClusterRequest& request) {
 
 ClusterRequests Dispatcher::next_grant() {
   reopen_relieved();
-  if (!queue_.has_work() && std::exchange(placed_, false)) {
-    queue_.reopen(only(Relief::arrival));
+  if (!queue_.has_work()) {
+    reopen_hindered();
   }
   grant_.orders.clear();
   jobs_.clear();

@@ -35,8 +35,6 @@ class Dispatcher {
   ClusterRequests next(std::vector<ClusterReply> replies);
   /// Whether a hold has changed, and the mail has to be delivered before it goes on.
   [[nodiscard]] bool paused() const { return paused_; }
-  /// Opens the classes that what has happened since the last call could help.
-  void reopen_relieved();
   /// Ends the tick's offer, and returns the jobs that have yet to hear why they wait.
   std::map<JobId, JobStatus> close();
 
@@ -55,6 +53,8 @@ class Dispatcher {
   void set_aside(JobId job, Setback setback);
   ClusterRequests to_all(Asked asked, const ClusterRequest& request);
   void renew_offer();
+  void reopen_relieved();
+  void reopen_hindered();
 
   Queue& queue_;
   Accounts& accounts_;

@@ -15,7 +15,7 @@ void Fleet::set_policy(const Policy& policy) {
   }
   if (policy.placement.home_wait != context_.policy->placement.home_wait) {
     for (const auto& [time, job] : timers_) {
-      recorder_.mail().jobs.try_emplace(job);
+      recorder_.mail().jobs[job].due = true;
     }
   }
   context_.policy = std::make_shared<const Policy>(policy);
@@ -155,6 +155,7 @@ Round Fleet::run_phase(Replies replies) {
       }
       dispatcher_.close();  // What was freed meanwhile is offered in the next tick.
       advocate_.end();
+      carried_over_ = queue_.has_work();
       router_.answer_pings(*tick_);
       break;
     case Phase::restore_until_samples:
@@ -187,7 +188,7 @@ Round Fleet::wake_jobs() {
   router_.route_job_events(*tick_, *context_.policy, accounts_.pools().tree(),
                            queue_.waiting_jobs());
   for (auto timer = timers_.begin(); timer != timers_.end() && timer->first <= now; ++timer) {
-    recorder_.mail().jobs.try_emplace(timer->second);
+    recorder_.mail().jobs[timer->second].due = true;
   }
   return post_to_jobs(JobRequest::Mode::live);
 }
@@ -212,7 +213,7 @@ void Fleet::begin_placing() {
   for (PoolsNoticed& notice : notices) {
     recorder_.record({.change = std::move(notice)}, Recorder::Author::fleet);
   }
-  advocate_.begin(std::exchange(plan_anew_, false));
+  advocate_.begin(std::exchange(plan_anew_, false), carried_over_);
   dispatcher_.begin();
 }
 
@@ -343,6 +344,9 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
   }
   for (RefusedEvent& refused : reply.refused) {
     recorder_.refuse(std::move(refused));
+  }
+  if (reply.untouched) {
+    return;
   }
   if (const auto old = timer_of_.extract(job)) {
     timers_.erase({old.mapped(), job});

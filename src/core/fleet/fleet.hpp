@@ -103,6 +103,7 @@ class Fleet {
   Queue queue_{accounts_.pools()};
   Advocate advocate_{queue_, accounts_, recorder_, context_};
   Dispatcher dispatcher_{queue_, accounts_, advocate_, recorder_, context_};
+  bool carried_over_ = false;
   bool plan_anew_ = false;                         // The next tick lets every class plan.
   std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
   absl::flat_hash_map<JobId, EngineTime> timer_of_;

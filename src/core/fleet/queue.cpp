@@ -273,6 +273,13 @@ void Queue::put_back(JobId job, Setback setback, const Test& would_plan) {
   if (kind->setback.full_pool) {
     return;
   }
+  // This costs the number of pools, and is needless if some job is about to take the room.
+  constexpr int enough_misses = 3;
+  auto& [tick, misses] = shape->second.misses;
+  misses = std::exchange(tick, closes_) == closes_ ? misses + 1 : 1;
+  if (misses < enough_misses) {
+    return;
+  }
   for (auto& [lane, other] : shape->second.classes) {
     if (!other.judged && !other.jobs.empty() && !other.fresh && !other.setback.full_pool &&
         other.setback.verdict.reason == kind->setback.verdict.reason &&
@@ -288,6 +295,7 @@ std::map<JobId, JobStatus> Queue::close() {
   for (const JobId head : lanes_.needing(std::exchange(offered_, {}))) {
     open(class_of(head));
   }
+  ++closes_;
   std::map<JobId, JobStatus> verdicts;
   for (Class* kind : std::exchange(judged_, {})) {
     if (!kind->judged) {

@@ -82,8 +82,8 @@ class Queue {
   /// For a job whose attempts, some of an order's, found places in `cluster`.
   void put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster,
                 EngineTime now);
-  /// For a job that found no place. Its class is set aside; and so are those of its shape in other
-  /// pools that have missed for the same reason before, unless they pass `would_plan`.
+  /// For a job that found no place. Its class is set aside. Once its shape has missed a few times
+  /// in a tick, so are those in other pools that last missed alike, unless they pass `would_plan`.
   void put_back(JobId job, Setback setback, const Test& would_plan);
 
   /// Ends the tick's offer; a class that it opened and that was not tried stays open. Returns the
@@ -105,6 +105,7 @@ class Queue {
   };
   struct Shape {
     std::uint64_t number = 0;
+    std::pair<std::uint64_t, int> misses;  // The last tick in which it had any, and how many.
     std::map<std::pair<PoolId, bool>, Class> classes;  // By leaf, and whether they are preemptible.
   };
   /// The demand, how many go together, their cluster, the magnitude of their duration, and the job
@@ -134,6 +135,7 @@ class Queue {
   absl::node_hash_map<JobId, Entry> entries_;
   Shapes shapes_;
   std::uint64_t last_shape_ = 0;
+  std::uint64_t closes_ = 0;
   std::size_t waiting_jobs_ = 0;
   std::map<std::int32_t, std::int64_t> priorities_;  // How many of those jobs have each.
   Lanes lanes_;

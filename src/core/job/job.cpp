@@ -36,6 +36,10 @@ JobReply Job::handle(const JobRequest& request) {
   for (const JobInput& input : request.inputs) {
     take(input);
   }
+  if (!reply_.refused.empty() && reply_.refused.size() == request.inputs.size() && !request.due) {
+    reply_.untouched = true;
+    return std::exchange(reply_, {});
+  }
   if (request.mode == JobRequest::Mode::live) {
     fire_timers();  // After the inputs: an ack that comes at the deadline is in time.
     advance_upgrade();

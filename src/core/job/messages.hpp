@@ -56,6 +56,7 @@ struct JobRequest {
   Context context;
   Mode mode = Mode::live;
   std::vector<JobInput> inputs;
+  bool due = false;  // Its wake-up time has come.
   /// Why its waiting tasks found no place in this tick, if they were tried.
   std::optional<JobStatus> verdict;
   std::shared_ptr<const JobLedger> image;  // Where set, the state to begin with.
@@ -86,6 +87,8 @@ struct JobReply {
   std::optional<Wants> wants;  // None once it has an outcome.
   Holdings holdings;
   std::optional<EngineTime> wake;
+  /// It refused all that it was sent. The journal lacks those events, so nothing may come of them.
+  bool untouched = false;
   bool homeless = false;  // A daemon with no node: its status waits for a verdict.
   bool retired = false;
   std::string ledger;                // When inspected.

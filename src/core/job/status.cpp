@@ -106,7 +106,7 @@ std::optional<JobStatus> status_of(const JobLedger& job, const std::optional<Job
     return JobStatus{
         state, Reason::upgrading,
         fmt::format("{} {} at a time", job.upgrade().rollback ? "rolls back" : "replaces",
-                    count_of(job.spec()->upgrade.batch, "task"))};
+                    count_of(std::max<std::int64_t>(std::ssize(job.upgrade().batch), 1), "task"))};
   }
   if (const auto& stuck = job.stuck(); !stuck.empty()) {
     const std::string& first = stuck.begin()->second;

@@ -184,6 +184,9 @@ class Plan {
         }
       }
     }
+    proposal.by_share = std::ranges::all_of(selection_.victims(), [](const Victim& victim) {
+      return victim.ground.value_or(Ground::share) == Ground::share;
+    });
     if (kind_ == HoldKind::pending && proposal.hold.start == now) {
       proposal.hold.kind = HoldKind::evicting;
     }

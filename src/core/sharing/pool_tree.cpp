@@ -1,5 +1,6 @@
 #include "core/sharing/pool_tree.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/model/lookup.hpp"
@@ -92,16 +93,30 @@ PoolId PoolTree::leaf_of(std::string_view path) const {
   return pools_[root].leaf;
 }
 
+/// Gives what `amounts_of` does, without its allocations: a plan asks this of every booking.
 Ask PoolTree::ask_of(const Resources& resources) const {
   Ask ask;
-  if (has_pools()) {
-    const Amounts amounts = amounts_of(resources);
-    for (ResourceId resource = 0; resource < resources_.size(); ++resource) {
-      if (const Sum* amount = lookup(amounts, resources_[resource])) {
-        ask.push_back({resource, *amount});
-      }
-    }
+  if (!has_pools()) {
+    return ask;
   }
+  ResourceId resource = 0;
+  const auto next = [&](Sum amount) {
+    if (amount != 0) {
+      ask.push_back({resource, amount});
+    }
+    ++resource;
+  };
+  std::ranges::for_each(resources.accelerators, [&](Milli share) { next(share.count); });
+  next(Sum{resources.gpu_memory.count} *
+       std::max<std::int64_t>(resources.of(CardKind::gpu).count / whole_card.count, 1));
+  next(resources.queues);
+  next(resources.bandwidth.count);
+  while (resource + 2 < resources_.size()) {
+    const Milli* amount = lookup(resources.host.named, resources_[resource]);
+    next(amount != nullptr ? amount->count : 0);
+  }
+  next(resources.host.cpu.count);
+  next(resources.host.memory.count);
   return ask;
 }
 

@@ -67,6 +67,7 @@ class PoolTree {
 
   /// The built-in ones and those that a pool names, the scarcest first. None without pools.
   [[nodiscard]] const std::vector<std::string>& resources() const { return resources_; }
+  static bool is_card(ResourceId resource) { return resource < accelerator_kinds.size(); }
   [[nodiscard]] Ask ask_of(const Resources& resources) const;
 
  private:

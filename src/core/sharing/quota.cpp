@@ -18,7 +18,7 @@ void narrow(Quota& quota, Quota other) {
 
 /// A shrunk reservation is rounded up to whole cards, or some of them could not be used at all.
 Sum shrunk_reservation(const Pools& pools, PoolId pool, ResourceId resource) {
-  const double step = is_accelerator(pools.tree().resources()[resource]) ? whole_card.real() : 1;
+  const double step = PoolTree::is_card(resource) ? whole_card.real() : 1;
   return Sum{std::ceil(pools.reservation(pool, resource) / step) * step};
 }
 

@@ -73,11 +73,14 @@ std::optional<Ground> Rights::ground(const JobSpec& victim, std::int64_t tasks,
   const Ask other_ask = pools_.tree().ask_of(victim.demand.resources);
   const Side own = own_side(own_branch, draft);
   const Side other{pools_, other_branch, other_ask, draft};
+  const std::optional<ResourceId> owed = guarantee(own);
+  if (!owed && !keeps_share(other, tasks, Rounding::down)) {
+    return std::nullopt;
+  }
   const bool guaranteed = guarantee(other).has_value();
   // A guaranteed victim yields only a resource that comes later in the order than its own, so two
   // pools cannot take from each other in turn.
-  if (const auto resource = guarantee(own);
-      resource && (!guaranteed || borrows(other, *resource))) {
+  if (owed && (!guaranteed || borrows(other, *owed))) {
     return Ground::reservation;
   }
   const auto by_share = [&](Rounding rounding) {
@@ -207,7 +210,7 @@ bool Rights::borrows(const Side& side, ResourceId resource) const {
 /// up to the card below from any pool that keeps the card below its own, and likewise above.
 double Rights::bound(PoolId pool, const Portion& each, Rounding rounding) const {
   const double part = pools_.fair_part(pool, each.resource);
-  if (!is_accelerator(pools_.tree().resources()[each.resource]) || each.amount < whole_card.count) {
+  if (!PoolTree::is_card(each.resource) || each.amount < whole_card.count) {
     return part;
   }
   const double cards = std::round(part) / whole_card.real();
