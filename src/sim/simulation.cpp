@@ -22,8 +22,8 @@ class TraceFleet {
         capacity_(gpu_capacity(simulation.nodes)),
         engine_(simulation.threads),
         replayer_(engine_, {.policy = simulation.policy},
-                  [this](const auto& /*tick*/, const Outcome& outcome, const Rejects& /*rejects*/) {
-                    observe(outcome);
+                  [this](const auto& tick, const Outcome& outcome, const Rejects& /*rejects*/) {
+                    observe(tick->now, outcome);
                   }) {
     for (const auto& node : simulation.nodes) {
       replayer_.add(Event{.payload = SetNode{node}});
@@ -52,6 +52,17 @@ class TraceFleet {
     return std::exchange(newly_placed_, {});
   }
 
+  /// Steps until every command is confirmed, and so no timer is left that waits for an ack.
+  std::vector<std::size_t> settle() {
+    std::vector<std::size_t> placed;
+    for (auto more = step(); !more.empty(); more = step()) {
+      placed.insert(placed.end(), more.begin(), more.end());
+    }
+    return placed;
+  }
+
+  /// When the engine next acts by itself. A hold that ends then can let a pod in.
+  [[nodiscard]] Duration next_timer() const { return next_timer_; }
   [[nodiscard]] Milli capacity() const { return capacity_; }
   [[nodiscard]] double allocation() const { return allocated_.real() / capacity_.real(); }
 
@@ -64,7 +75,9 @@ class TraceFleet {
   }
 
  private:
-  void observe(const Outcome& outcome) {
+  void observe(const Moment& now, const Outcome& outcome) {
+    const std::optional<EngineTime> due = outcome.wakeup.engine;
+    next_timer_ = due ? now.wall.time_since_epoch() + (*due - now.engine) : Duration::max();
     if (!outcome.refused.empty()) {
       throw std::runtime_error("the engine refused a pod: " + outcome.refused.front().message);
     }
@@ -91,6 +104,7 @@ class TraceFleet {
   Milli capacity_;
   Milli allocated_;
   std::size_t placed_ = 0;
+  Duration next_timer_ = Duration::max();
   std::map<std::size_t, Reason> unplaced_;
   std::vector<std::size_t> newly_placed_;
   std::vector<DecisionId> unacked_;
@@ -164,7 +178,7 @@ TimedResult run_timed(const Simulation& simulation) {
   double allocation_time = 0;  // The integral of allocation over microseconds.
   Duration now = agenda.empty() ? Duration::zero() : agenda.begin()->first;
   while (!agenda.empty()) {
-    const Duration elapsed = agenda.begin()->first - now;
+    const Duration elapsed = std::min(agenda.begin()->first, fleet.next_timer()) - now;
     allocation_time += fleet.allocation() * static_cast<double>(elapsed.count());
     result.span += elapsed;
     now += elapsed;
@@ -177,7 +191,7 @@ TimedResult run_timed(const Simulation& simulation) {
         fleet.finish(turn.pod);
       }
     }
-    for (const std::size_t pod : fleet.step()) {
+    for (const std::size_t pod : fleet.settle()) {
       result.waits.push_back(now - pods[pod].arrival);
       agenda.emplace(now + pods[pod].runtime, Turn{pod, false});
     }

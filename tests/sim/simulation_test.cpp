@@ -122,6 +122,15 @@ BOOST_AUTO_TEST_CASE(a_pod_that_waits_still_runs_for_its_whole_runtime) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_hold_keeps_a_later_pod_from_passing_a_big_one) {
+  // The big pod has waited over a minute when a card comes free at 100 s, so that card is held. It
+  // runs from 200 s to 210 s, and only then does the pod of 90 s get a card.
+  const TimedResult result = run_timed(on_two_gpus(
+      {pod(1000, 0s, 100s), pod(1000, 0s, 200s), pod(2000, 10s, 10s), pod(1000, 90s, 500s)},
+      placement_policies[0]));
+  BOOST_CHECK((result.waits == std::vector<Duration>{0s, 0s, 120s, 190s}));
+}
+
 BOOST_AUTO_TEST_CASE(a_pod_with_no_runtime_makes_room_at_once) {
   const TimedResult result =
       run_timed(on_two_gpus({pod(2000, 5s, 0s), pod(2000, 5s, 0s)}, placement_policies[0]));
