@@ -170,7 +170,10 @@ void read_nodes(const YamlValue& map, const std::vector<Link>& shared, Scenario&
 }
 
 JobSpec read_job(const YamlValue& map) {
-  JobSpec job{.kind = JobKind::service, .service_class = map.get("service_class").name()};
+  // As in a `submit` of a service that does not say otherwise.
+  JobSpec job{.kind = JobKind::service,
+              .preemptible = false,
+              .service_class = map.get("service_class").name()};
   const YamlValue resources = map.get("resources");
   job.demand.resources = read_resources(resources, read_task_resources);
   read_rate(resources.get("bandwidth"));
