@@ -33,10 +33,15 @@ std::string column_name(std::string text) {
   return text;
 }
 
+/// As `take_line`, with the line spelt as names of columns are.
+std::string take_names(std::string_view& text) {
+  return column_name(std::string(take_line(text).substr(0, max_row_bytes)));
+}
+
 /// The separator on the first line that holds `key_column`.
 char find_separator(std::string_view text, std::string_view key_column) {
   for (std::size_t count = 0; count <= max_title_lines; ++count) {
-    const std::string line = column_name(std::string(take_line(text).substr(0, max_row_bytes)));
+    const std::string line = take_names(text);
     const std::size_t separator = line.find_first_of(",;\t");
     if (line.find(key_column) != std::string::npos && separator != std::string::npos) {
       return line[separator];
@@ -105,6 +110,15 @@ CsvTable::CsvTable(std::string file, std::string_view text, std::string_view key
 }
 
 CsvTable::~CsvTable() = default;
+
+bool CsvTable::mentions(std::string_view text, std::string_view column) {
+  for (std::size_t count = 0; count <= max_title_lines; ++count) {
+    if (take_names(text).find(column) != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
+}
 
 bool CsvTable::read_header(std::string_view key_column) {
   while (lines_read_ <= max_title_lines && read_row()) {

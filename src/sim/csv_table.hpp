@@ -23,6 +23,9 @@ class CsvTable {
   CsvTable(const CsvTable&) = delete;
   CsvTable& operator=(const CsvTable&) = delete;
 
+  /// Whether the name stands on one of the lines where a header may.
+  static bool mentions(std::string_view text, std::string_view column);
+
   [[nodiscard]] bool has(std::string_view column) const { return columns_.contains(column); }
   void require(std::string_view column, std::string_view advice = {}) const;
 

@@ -19,3 +19,4 @@ sim_dep = declare_dependency(
 )
 
 subdir('scenario')
+subdir('sharing')

@@ -93,7 +93,7 @@ void read_times(const CsvTable& table, Pod& pod) {
 
 }  // namespace
 
-TraceNodes read_nodes(const std::string& file, std::string_view text) {
+TraceNodes read_nodes(const std::string& file, std::string_view text, const NodeFitter& fit) {
   CsvTable table(file, text, "cpu_milli");
   for (const std::string_view column : {"sn", "memory_mib", "gpu"}) {
     table.require(column, table.has("num_gpu") ? "this looks like a pod list" : "");
@@ -104,7 +104,11 @@ TraceNodes read_nodes(const std::string& file, std::string_view text) {
     if (nodes.size() == max_trace_nodes) {
       table.fail({}, fmt::format("more than {} nodes", max_trace_nodes));
     }
-    const auto& node = nodes.emplace_back(std::make_shared<const NodeSpec>(node_of_row(table)));
+    const auto node = std::make_shared<NodeSpec>(node_of_row(table));
+    if (fit) {
+      fit(table, *node);
+    }
+    nodes.push_back(node);
     if (const auto [first, fresh] = lines.emplace(node->name, table.line()); !fresh) {
       table.fail("sn", fmt::format("{} is also on line {}", in_quotes(node->name), first->second));
     }

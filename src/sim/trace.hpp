@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -28,8 +29,12 @@ struct Pod {
 
 enum class PodTimes : bool { ignored, required };
 
+class CsvTable;
+/// Adds to a node what further columns of its row say.
+using NodeFitter = std::function<void(const CsvTable&, NodeSpec&)>;
+
 // `file` names the text in messages. Both throw InputError, also for a list with no rows.
-TraceNodes read_nodes(const std::string& file, std::string_view text);
+TraceNodes read_nodes(const std::string& file, std::string_view text, const NodeFitter& fit = {});
 std::vector<Pod> read_pods(const std::string& file, std::string_view text, PodTimes times);
 
 Milli gpu_capacity(const TraceNodes& nodes);

@@ -2,9 +2,10 @@ test(
   'sim',
   executable(
     'sim_tests',
+    'sharing_test.cpp',
     'simulation_test.cpp',
     'trace_test.cpp',
-    dependencies: [test_main_dep, sim_dep, actors_dep],
+    dependencies: [test_main_dep, sharing_dep, actors_dep],
     override_options: test_options,
   ),
   timeout: 120,
