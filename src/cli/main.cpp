@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/chargeback.hpp"
 #include "cli/check_config.hpp"
 #include "cli/demo.hpp"
 #include "cli/explain.hpp"
@@ -191,6 +192,25 @@ void add_record(CommandLine& line) {
       "Example:\n  weir record incident.weir --config weir.yaml --from 30m\n\n{}", moment_help));
 }
 
+void add_chargeback(CommandLine& line) {
+  auto [command, options] =
+      line.add("chargeback", "Sum up each pool's resource-hours, own and borrowed", &charge_back);
+  add_journal_source(command, options.config, options.source);
+  add_from(command, options.source)->description("The start (default: the earliest that is kept)");
+  add_until(command, options.source)->description("The end (default: now, or a recording's end)");
+  command.add_option("--format", options.format, "table (the default), csv or json")
+      ->check(CLI::IsMember({"table", "csv", "json"}))
+      ->option_text("NAME");
+  command.add_flag("--json", options.json, "The same as --format json")
+      ->option_text(" ")
+      ->excludes("--format");
+  command.footer(
+      fmt::format("Examples:\n"
+                  "  weir chargeback --config weir.yaml --from 8h\n"
+                  "  weir chargeback --journal run.weir --format csv\n\n{}",
+                  moment_help));
+}
+
 void add_scenario_options(CLI::App& command, SimulateOptions& options) {
   const std::string group = "With a scenario";
   CLI::Option* scenario =
@@ -213,9 +233,11 @@ void add_scenario_options(CLI::App& command, SimulateOptions& options) {
 
 void add_simulate(CommandLine& line) {
   auto [command, options] = line.add(
-      "simulate", "Run a scenario, or Alibaba's 2023 GPU trace, through the engine", &simulate);
-  command.add_option("--nodes", options.nodes, "The trace's node list")->option_text("CSV");
-  command.add_option("--jobs", options.jobs, "The trace's pod list")->option_text("CSV");
+      "simulate", "Run a scenario, or one of Alibaba's GPU traces, through the engine", &simulate);
+  command.add_option("--nodes", options.nodes, "The node list; optional for the 2025 trace")
+      ->option_text("CSV");
+  command.add_option("--jobs", options.jobs, "The 2023 pod list, or the 2025 instance list")
+      ->option_text("CSV");
   const std::vector<std::string> policies(placement_policies.begin(), placement_policies.end());
   command.add_option("--policy", options.policy, CLI::detail::join(policies, ", "))
       ->check(CLI::IsMember(policies))
@@ -235,9 +257,11 @@ void add_simulate(CommandLine& line) {
       "Examples:\n"
       "  weir simulate --scenario config/scenarios/surge.yaml --seeds 10 --html surge.html\n"
       "  weir simulate --nodes nodes.csv --jobs pods.csv\n"
-      "  weir simulate --nodes nodes.csv --jobs pods.csv --fill 1.3 --policy best-fit --json\n\n"
+      "  weir simulate --nodes nodes.csv --jobs pods.csv --fill 1.3 --policy best-fit --json\n"
+      "  weir simulate --jobs disaggregated_DLRM_trace.csv\n\n"
+      "A 2025 list runs twice, with a pool for each application: elastic, and as fixed quotas.\n"
       "With a scenario, --threads is how many runs go at once (default one a core).\n"
-      "The trace is in github.com/alibaba/clusterdata, under cluster-trace-gpu-v2023.");
+      "The traces are in github.com/alibaba/clusterdata: cluster-trace-gpu-v2023 and -v2025.");
 }
 
 void add_demo(CommandLine& line) {
@@ -269,6 +293,7 @@ int run_command_line(int argc, char** argv) {
   add_explain(line);
   add_replay(line);
   add_record(line);
+  add_chargeback(line);
   add_simulate(line);
   add_check_config(line);
   return line.execute(argc, argv);

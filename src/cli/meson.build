@@ -4,15 +4,19 @@ cli_dependencies = [
   actors_dep,
   connectors_dep,
   debug_dep,
+  chargeback_dep,
   sim_dep,
   scenario_dep,
+  sharing_dep,
   dependency('nlohmann_json', include_type: 'system'),
 ]
 
 cli_sources = files(
+  'chargeback.cpp',
   'check_config.cpp',
   'demo.cpp',
   'explain.cpp',
+  'figures.cpp',
   'open_journal.cpp',
   'record.cpp',
   'replay.cpp',
@@ -20,6 +24,7 @@ cli_sources = files(
   'run.cpp',
   'simulate.cpp',
   'simulate_scenario.cpp',
+  'simulate_sharing.cpp',
 )
 
 # CLI11 is slow to optimise and runs once.

@@ -1,62 +1,44 @@
 #include "cli/simulate.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <vector>
 
+#include "cli/figures.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/simulate_scenario.hpp"
+#include "cli/simulate_sharing.hpp"
 #include "connectors/file/input_file.hpp"
-#include "connectors/file/output.hpp"
+#include "sim/sharing/instances.hpp"
 #include "sim/simulation.hpp"
 
 namespace weir {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = Figures::Json;
 using Seconds = std::chrono::duration<double>;
 
 constexpr double least_fill = 0.01;
 constexpr double most_fill = 10;
 
-/// One summary in both forms, so that they cannot tell different things.
-struct Figures {
-  Json json;
-  std::vector<std::string> lines;
-
-  void add(std::string_view label, std::string_view text, const Json& fields) {
-    lines.push_back(fmt::format("{:<12}{}", label, text));
-    json.update(fields);
-  }
-};
-
-double rounded(double value) {
-  return std::round(value * 1000) / 1000;
-}
-
-Simulation load_simulation(const SimulateOptions& options) {
+Simulation load_simulation(const SimulateOptions& options, const std::string& jobs,
+                           std::string_view text) {
   if (options.fill && std::clamp(*options.fill, least_fill, most_fill) != *options.fill) {
     throw InputError(fmt::format("--fill: {} is not from {} to {}; 1.3 is 130% of the GPUs",
                                  *options.fill, least_fill, most_fill));
   }
-  const Config config = options.engine.load();
+  const Config config = options.load();
   InputFile nodes(options.nodes);
-  InputFile jobs(options.jobs);
-  Simulation simulation{.nodes = read_nodes(nodes.name(), nodes.read_all(max_trace_bytes)),
-                        .pods = read_pods(jobs.name(), jobs.read_all(max_trace_bytes),
-                                          options.fill ? PodTimes::ignored : PodTimes::required),
-                        .policy = config.policy,
-                        .threads = config.engine.threads};
-  if (options.policy) {
-    simulation.policy.placement.policy = *options.policy;
-  }
+  Simulation simulation{
+      .nodes = read_nodes(nodes.name(), nodes.read_all(max_trace_bytes)),
+      .pods = read_pods(jobs, text, options.fill ? PodTimes::ignored : PodTimes::required),
+      .policy = config.policy,
+      .threads = config.engine.threads};
   if (options.fill) {
     const Milli target{std::llround(gpu_capacity(simulation.nodes).real() * *options.fill)};
-    simulation.pods = draw_fill(jobs.name(), simulation.pods, target, options.seed);
+    simulation.pods = draw_fill(jobs, simulation.pods, target, options.seed);
   }
   return simulation;
 }
@@ -91,8 +73,8 @@ void report_fill(Figures& report, const SimulateOptions& options, const Simulati
   report.add("Allocation",
              fmt::format("{}{:.2f}% at the end", *options.fill > 1 ? at_capacity : "",
                          100 * result.final_allocation),
-             {{"allocation_percent", rounded(100 * result.allocation)},
-              {"final_allocation_percent", rounded(100 * result.final_allocation)}});
+             {{"allocation_percent", Figures::rounded(100 * result.allocation)},
+              {"final_allocation_percent", Figures::rounded(100 * result.final_allocation)}});
 }
 
 void report_waits(Figures& report, const std::vector<Duration>& waits) {
@@ -100,23 +82,13 @@ void report_waits(Figures& report, const std::vector<Duration>& waits) {
     report.add("Waits", "no pod was placed", {{"wait_seconds", nullptr}});
     return;
   }
-  // By nearest rank: the least wait that this many percent of the pods do not exceed.
-  const auto percentile = [&](std::size_t percent) {
-    return Seconds(waits[(waits.size() * percent + 99) / 100 - 1]).count();
-  };
-  Seconds total{};
-  for (const Duration wait : waits) {
-    total += wait;
-  }
-  const double mean = total.count() / static_cast<double>(waits.size());
-  report.add("Waits",
-             fmt::format("mean {:.1f} s, median {} s, 99th percentile {} s, longest {} s", mean,
-                         percentile(50), percentile(99), percentile(100)),
-             {{"wait_seconds",
-               {{"mean", rounded(mean)},
-                {"p50", percentile(50)},
-                {"p99", percentile(99)},
-                {"max", percentile(100)}}}});
+  const auto [mean, median, p99, longest] = summarise_waits(waits);
+  report.add(
+      "Waits",
+      fmt::format("mean {:.1f} s, median {} s, 99th percentile {} s, longest {} s", mean, median,
+                  p99, longest),
+      {{"wait_seconds",
+        {{"mean", Figures::rounded(mean)}, {"p50", median}, {"p99", p99}, {"max", longest}}}});
 }
 
 void report_timed(Figures& report, const Simulation& simulation) {
@@ -128,13 +100,12 @@ void report_timed(Figures& report, const Simulation& simulation) {
   report.add("Allocation",
              fmt::format("{:.2f}% at the peak, {:.2f}% on average", 100 * result.peak_allocation,
                          100 * result.mean_allocation),
-             {{"peak_allocation_percent", rounded(100 * result.peak_allocation)},
-              {"mean_allocation_percent", rounded(100 * result.mean_allocation)}});
+             {{"peak_allocation_percent", Figures::rounded(100 * result.peak_allocation)},
+              {"mean_allocation_percent", Figures::rounded(100 * result.mean_allocation)}});
   report_waits(report, result.waits);
 }
 
-Figures run_simulation(const SimulateOptions& options) {
-  Simulation simulation = load_simulation(options);
+Figures run_simulation(const SimulateOptions& options, Simulation simulation) {
   ProgressLine progress;
   const std::size_t pods = simulation.pods.size();
   simulation.progress = [&](std::size_t arrived) {
@@ -142,19 +113,14 @@ Figures run_simulation(const SimulateOptions& options) {
   };
 
   Figures report;
-  const std::int64_t gpus = gpu_capacity(simulation.nodes).count / whole_card.count;
-  const std::string& policy = simulation.policy.placement.policy;
-  report.add("Fleet", fmt::format("{} nodes, {} GPUs", simulation.nodes.size(), gpus),
-             {{"nodes", simulation.nodes.size()}, {"gpus", gpus}});
-  report.add("Policy", policy, {{"policy", policy}});
+  report.add_fleet(simulation.nodes);
+  report.add_policy(simulation.policy);
   if (options.fill) {
     report_fill(report, options, simulation);
   } else {
     report_timed(report, simulation);
   }
-  const double cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-  report.add("CPU time", fmt::format("{:.2f} s", cpu_seconds),
-             {{"cpu_seconds", rounded(cpu_seconds)}});
+  report.add_cpu_time();
   return report;
 }
 
@@ -164,14 +130,22 @@ int simulate(const SimulateOptions& options) {
   if (options.scenario) {
     return simulate_scenario(options);
   }
-  if (options.nodes.empty() || options.jobs.empty()) {
-    throw InputError("simulate: give --scenario, or both --nodes and --jobs");
+  if (options.jobs.empty()) {
+    throw InputError(
+        "simulate: give --scenario, or both --nodes and --jobs; a 2025 list needs only --jobs");
   }
-  const Figures report = run_simulation(options);
-  for (const std::string& line : options.json ? std::vector{report.json.dump()} : report.lines) {
-    write_line(line);
+  InputFile jobs(options.jobs);
+  const std::string text = jobs.read_all(max_trace_bytes);
+  if (sharing::is_instance_list(text)) {
+    return simulate_sharing(options, jobs.name(), text);
   }
-  flush_output();
+  if (options.nodes.empty()) {
+    throw InputError(
+        fmt::format("simulate: give both --nodes and --jobs; {} lacks the columns of a 2025 list, "
+                    "such as cpu_request, and only that needs no nodes",
+                    jobs.name()));
+  }
+  run_simulation(options, load_simulation(options, jobs.name(), text)).print(options.json);
   return 0;
 }
 

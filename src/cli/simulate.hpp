@@ -25,6 +25,13 @@ struct SimulateOptions {
   std::optional<std::string> duration;
   std::size_t seeds = 1;
   std::vector<std::string> variants;  // Empty for all.
+
+  /// For a trace: the settings, with the flags on top. Throws InputError.
+  [[nodiscard]] Config load() const {
+    Config config = engine.load();
+    config.policy.placement.policy = policy.value_or(config.policy.placement.policy);
+    return config;
+  }
 };
 
 int simulate(const SimulateOptions& options);

@@ -1,4 +1,5 @@
 cli_tests = [
+  'chargeback',
   'debugger',
   'published_trace',
   'replay',
@@ -6,6 +7,7 @@ cli_tests = [
   'replay_stream',
   'replay_threads',
   'scenario',
+  'sharing',
   'simulate',
   'standalone',
   'usage',

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Alibaba's 2023 trace as published, from the folder that WEIR_TRACES names.
+# Alibaba's 2023 and 2025 traces as published, from the folder that WEIR_TRACES names.
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
 if [[ -z ${WEIR_TRACES:-} ]]; then
-  echo "Set WEIR_TRACES to a folder with the openb_*.csv files; see docs/simulation.md."
+  echo "Set WEIR_TRACES to a folder with the traces' CSV files; see docs/simulation.md."
   exit 77
 fi
 traces=$WEIR_TRACES
@@ -49,6 +49,23 @@ test_by_its_own_times_the_default_list_never_waits() {
     "$traces/openb_pod_list_default.csv" | sort -k1,1n -k2,2n |
     awk '{ held += $2; if (held > most) most = held } END { printf "%.3f", most / 62120 }')
   expect "$(values ".peak_allocation_percent == $peak")" true
+}
+
+# The GPU instances of ten applications, so that it takes seconds.
+test_elastic_pools_serve_the_2025_list_no_worse_than_fixed_quotas() {
+  awk -F, 'NR == 1 || ($2 == "HN" && $3 ~ /^app_2[0-9]$/)' \
+    "$traces/disaggregated_DLRM_trace.csv" >list.csv
+  exits 0 simulate --jobs list.csv --json
+  expect "$(values '.instances, .pools')" "$(($(wc -l <list.csv) - 1)) 10"
+  expect "$(values '.fixed.evictions, .fixed.over_node_limit, .elastic.over_node_limit')" '0 0 0'
+  expect "$(values '.elastic.served_percent >= .fixed.served_percent')" true
+  # Each instance has one GPU, so the GPU-seconds placed and those waited for are all that was asked.
+  local asked
+  asked=$(awk -F, -v end="$(values .span_seconds)" \
+    'NR > 1 { sum += ($17 == "" ? end : $17) - $15 } END { printf "%.0f", sum }' list.csv)
+  expect "$(values "(.gpus * .span_seconds / 100) as \$percent | .instances as \$count | .fixed, .elastic
+    | .utilisation_percent.gpu * \$percent + .wait_seconds.mean * \$count | . / $asked - 1
+    | fabs < 1e-4")" 'true true'
 }
 
 run_tests
