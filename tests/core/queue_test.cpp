@@ -16,7 +16,7 @@ struct Waiting {
   /// Takes the first job, which then finds no place.
   void miss(Obstacle obstacle) {
     const Setback setback{{.reason = reason_of(obstacle)}, reliefs_of(obstacle)};
-    waiting.put_back(waiting.take(), setback, [](JobId, const Wants&) { return false; });
+    waiting.put_back(waiting.take(), setback);
   }
 
   /// Takes the first job, and places so many of its tasks.

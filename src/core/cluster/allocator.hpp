@@ -66,6 +66,12 @@ class Allocator {
 
   /// Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
+  /// Gives what the matrix has against a node, until its next change.
+  auto obstacles(const Demand& demand) {
+    return [this, &column = matrix_.refresh(demand).column](NodeId node) {
+      return column.at(matrix_.slot_of(node)).obstacle;
+    };
+  }
   /// These two look at one node as it is now, and need no refresh.
   std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node);
   std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node);

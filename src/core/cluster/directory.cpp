@@ -62,10 +62,12 @@ void Directory::each_entry(const JobSpec& job, Visit visit) {
 }
 
 void Directory::add(BookingId id, const JobSpec& job) {
+  by_pool_[job.pool].insert(id);
   each_entry(job, [&](Tagged& index, const Tag& tag) { index[tag].insert(id); });
 }
 
 void Directory::remove(BookingId id, const JobSpec& job) {
+  strike(by_pool_, job.pool, id);
   each_entry(job, [&](Tagged& index, const Tag& tag) { strike(index, tag, id); });
 }
 

@@ -1,4 +1,4 @@
-// Finds a cluster's nodes by their labels, and its bookings by the names and labels of their jobs.
+// Finds a cluster's nodes by their labels, and its bookings by the pools, names and labels of jobs.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -27,6 +27,9 @@ class Directory {
   void remove(BookingId id, const JobSpec& job);
 
   [[nodiscard]] const Domains& domains(const std::string& label) const;
+  [[nodiscard]] const std::map<std::string, std::set<BookingId>>& by_pool() const {
+    return by_pool_;
+  }
   /// Those of all runs of the job.
   [[nodiscard]] const std::set<BookingId>& named(const std::string& job) const;
   /// All that the rule selects, and perhaps more.
@@ -43,6 +46,7 @@ class Directory {
   void each_entry(const JobSpec& job, Visit visit);
 
   std::map<std::string, Domains> domains_;
+  std::map<std::string, std::set<BookingId>> by_pool_;
   Tagged tagged_;
   Tagged repelling_;  // By one tag of each of their anti-affinities.
 };

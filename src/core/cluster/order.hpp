@@ -27,6 +27,7 @@ struct Order {
   std::shared_ptr<const Rights> rights;
   bool plans = false;  // If it misses, the orders after it have to wait for its plan.
   // For a plan.
+  Duration waited{};
   bool evicts = false;        // Otherwise it takes only room that is being released anyway.
   bool just_refused = false;  // Then it evicts nobody on the nodes in `avoid`.
   bool replaces = false;  // An upgrade has released its tasks, and their room is to stay its own.

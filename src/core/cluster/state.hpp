@@ -33,6 +33,10 @@ class ClusterState : public ClusterEstimates {
   std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node) {
     return allocator_.obstacle_on(request, node);
   }
+  auto obstacles(const Demand& demand) {
+    allocator_.refresh(dirty);
+    return allocator_.obstacles(demand);
+  }
   Survey survey(const Demand& demand, const Preference& preference);
   // These change the overlay.
   void lift(const JobKey& holder, bool lifted);

@@ -42,7 +42,7 @@ void Advocate::begin(bool anew, bool work_is_left) {
     return;
   }
   queue_.reopen_to_plan([&](JobId job, const Wants& wants) {
-    note_times(wants);
+    note_times(job, wants);
     return (full || wants.held || may_wait(job, wants)) && would_plan(job, wants);
   });
 }
@@ -70,7 +70,7 @@ void Advocate::review_at(EngineTime time, bool could_evict) {
 }
 
 /// Jobs come of age all the time, so those reviews are on whole seconds.
-void Advocate::note_times(const Wants& wants) {
+void Advocate::note_times(JobId job, const Wants& wants) {
   const EngineTime now = context_.now.engine;
   if (const auto pardon = pardon_of(wants); pardon > now) {
     review_at(pardon.value(), true);
@@ -79,8 +79,9 @@ void Advocate::note_times(const Wants& wants) {
     if (held->hold.review > now) {
       review_at(held->hold.review, held->hold.kind != HoldKind::waiting);
     }
-  } else if (const EngineTime of_age = wants.since + context_.policy->placement.hold_after;
-             of_age > now && has_free_slot()) {
+  } else if (const EngineTime of_age = std::max(wants.since + context_.policy->placement.hold_after,
+                                                queue_.next_hold(job));
+             of_age > now && free_slots() > 0) {
     review_at(std::chrono::ceil<std::chrono::seconds>(of_age), false);
   }
 }
@@ -127,17 +128,20 @@ bool Advocate::is_due(const HeldFor& held, const Wants& wants) const {
   return held.hold.review <= context_.now.engine || std::ssize(held.hold.places) < wants.together;
 }
 
-bool Advocate::has_free_slot() const {
-  return accounts_.waiting_holds() < context_.policy->placement.max_holds;
+/// Held room stands idle, which a small fleet can afford least.
+std::int64_t Advocate::free_slots() const {
+  constexpr std::int64_t nodes_per_hold = 10;
+  const std::int64_t affordable =
+      std::max<std::int64_t>(recorder_.ledger().node_count() / nodes_per_hold, 1);
+  return std::min(context_.policy->placement.max_holds, affordable) - accounts_.waiting_holds();
 }
 
 bool Advocate::may_wait(JobId job, const Wants& wants) const {
   const HeldFor* held = wants.held ? recorder_.ledger().find_hold(wants.job->key) : nullptr;
-  const bool renews = held != nullptr && held->hold.kind == HoldKind::waiting &&
-                      accounts_.waiting_holds() <= context_.policy->placement.max_holds;
+  const bool renews = held != nullptr && held->hold.kind == HoldKind::waiting && free_slots() >= 0;
   return wants.since + context_.policy->placement.hold_after <= context_.now.engine &&
-         (renews ||
-          (has_free_slot() && !fruitless_.contains({queue_.shape_of(job), std::nullopt})));
+         (renews || (free_slots() > 0 && queue_.next_hold(job) <= context_.now.engine &&
+                     !fruitless_.contains({queue_.shape_of(job), std::nullopt})));
 }
 
 Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
@@ -179,6 +183,7 @@ Petition Advocate::petition(JobId job) {
   const std::int64_t tasks =
       leave.evict ? most_planned(wants) : std::min(most_planned(wants), wants.replacing);
   Petition petition{context_, queue_.order_of(job, static_cast<std::size_t>(tasks)), leave.wait};
+  petition.order.waited = context_.now.engine - wants.since;
   petition.order.evicts = leave.evict;
   petition.order.replaces = leave.replace;
   petition.order.just_refused = pardon_of(wants) > context_.now.engine;
@@ -238,6 +243,9 @@ bool Advocate::take_up(JobId job, const Petition& petition, const std::string& c
   if (!proposal) {
     if (petition.order.evicts && !petition.order.just_refused) {
       fruitless_.emplace(queue_.shape_of(job), parent_of(*wants.job));
+    }
+    if (petition.may_wait) {
+      queue_.next_hold(job) = context_.now.engine + petition.order.waited / 4;
     }
     if (petition.may_wait && quota(wants).tasks >= wants.together) {
       fruitless_.emplace(queue_.shape_of(job), std::nullopt);
@@ -339,7 +347,7 @@ void Advocate::amend(JobId job, Setback& setback) {
     setback.for_want_of_room = setback.personal = true;
   }
   if (setback.for_want_of_room) {
-    note_times(wants);
+    note_times(job, wants);
     // It has been refused or is about to be dropped, and the next of its class may yet plan.
     setback.personal |=
         queue_.plan_is_due(job) && (pardon_of(wants) > context_.now.engine ||

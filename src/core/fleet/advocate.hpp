@@ -59,7 +59,7 @@ class Advocate {
   /// What makes plans come out alike: the shape, and for evictions the parent of the pool.
   using Likeness = std::pair<std::uint64_t, std::optional<PoolId>>;
 
-  [[nodiscard]] bool has_free_slot() const;
+  [[nodiscard]] std::int64_t free_slots() const;
   [[nodiscard]] bool may_wait(JobId job, const Wants& wants) const;
   Leave leave_for(JobId job, const Wants& wants);
   [[nodiscard]] bool is_due(const HeldFor& held, const Wants& wants) const;
@@ -70,7 +70,7 @@ class Advocate {
   Rights rights_of(const JobSpec& job);
   void complete(Proposal& proposal, const Wants& wants) const;
   void set_hold(const std::shared_ptr<const JobSpec>& job, const std::string& cluster, Hold hold);
-  void note_times(const Wants& wants);
+  void note_times(JobId job, const Wants& wants);
   void review_at(EngineTime time, bool could_evict);
 
   Queue& queue_;

@@ -126,6 +126,10 @@ ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
     set_aside(job, {Miss{}.status()});
     return {};
   }
+  if (queue_.put_back_if_hopeless(
+          job, [&](JobId head, const Wants& its) { return advocate_.would_plan(head, its); })) {
+    return {};
+  }
   const Quota quota = advocate_.quota(wants);
   const bool plans = queue_.plan_is_due(job) && advocate_.would_plan(job, wants);
   if (quota.tasks < wants.together) {
@@ -264,9 +268,7 @@ void Dispatcher::choose_plan(std::vector<ClusterReply> replies) {
 
 void Dispatcher::set_aside(JobId job, Setback setback) {
   advocate_.amend(job, setback);
-  queue_.put_back(job, std::move(setback), [&](JobId other, const Wants& wants) {
-    return advocate_.would_plan(other, wants);
-  });
+  queue_.put_back(job, std::move(setback));
 }
 
 }  // namespace weir

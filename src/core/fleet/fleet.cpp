@@ -231,7 +231,7 @@ Round Fleet::place(std::vector<ClusterReply> replies) {
   }
   for (const JobId daemon : homeless_) {
     recorder_.mail().jobs[daemon].verdict =
-        recorder_.ledger().has_nodes()
+        recorder_.ledger().node_count() > 0
             ? JobStatus{JobState::waiting, Reason::no_match, "is a daemon, and no node matches it"}
             : Miss{}.status();
   }

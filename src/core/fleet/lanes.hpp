@@ -37,8 +37,10 @@ class Lanes {
   /// Whether a pool other than this leaf has an open class.
   [[nodiscard]] bool any_open_beside(PoolId leaf, Reliefs offered) const;
   /// The first job of the pool whose turn it is. Between pools that are level, the older job's.
-  [[nodiscard]] Rank first_open(Reliefs offered) const {
-    return first_open(PoolTree::root, offered);
+  /// `favoured` is a leaf whose turn it still is, if it has an open class.
+  [[nodiscard]] Rank first_open(Reliefs offered, std::optional<PoolId> favoured) const {
+    return first_open(favoured && is_open(*favoured, offered) ? *favoured : PoolTree::root,
+                      offered);
   }
   /// The first jobs of the blocked classes that need any of these.
   [[nodiscard]] std::vector<JobId> needing(Reliefs reliefs) const;

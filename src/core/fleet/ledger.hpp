@@ -54,7 +54,7 @@ class FleetLedger {
   /// The id under which this very command is still unanswered, if it is.
   [[nodiscard]] std::optional<DecisionId> id_of(const Command& command) const;
   [[nodiscard]] bool migration_paused() const { return migration_paused_; }
-  [[nodiscard]] bool has_nodes() const { return !nodes_.empty(); }
+  [[nodiscard]] std::int64_t node_count() const { return std::ssize(nodes_); }
   [[nodiscard]] const Kin& kin() const { return kin_; }
   [[nodiscard]] const std::map<JobKey, HeldFor>& holds() const { return holds_; }
   /// The resources whose reservations were last said to be shrunk.

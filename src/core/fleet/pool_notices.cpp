@@ -16,7 +16,7 @@ std::vector<PoolsNoticed> reservation_notices(const Pools& pools, const FleetLed
     const std::string& name = tree.resources()[resource];
     const Sum reserved = tree.pool(PoolTree::root).terms[resource].reservation;
     const Sum supply = pools.supply(resource);
-    if (reserved > supply && restored.erase(name) == 0 && ledger.has_nodes()) {
+    if (reserved > supply && restored.erase(name) == 0 && ledger.node_count() > 0) {
       notices.push_back(
           {NoticeKind::reservations_shrunk, name,
            fmt::format("the pools reserve {} and the nodes that take work have {}, so each "

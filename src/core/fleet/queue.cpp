@@ -142,6 +142,7 @@ void Queue::leave(JobId job, Entry& entry) {
 }
 
 void Queue::reopen(Reliefs reliefs) {
+  round_ += (reliefs & room_reliefs).any() ? 1 : 0;  // No miss of this tick proves anything now.
   for (const JobId head : lanes_.needing(reliefs)) {
     open(class_of(head));
   }
@@ -166,6 +167,7 @@ void Queue::forget_setbacks() {
   for (auto& [key, shape] : shapes_) {
     for (auto& [lane, kind] : shape.classes) {
       kind.plan_due = kind.fresh = true;
+      kind.next_hold = {};
       open(kind);
       if (const JobId head = kind.jobs.begin()->job; entries_.at(head).alone) {
         loners.push_back(head);
@@ -202,8 +204,9 @@ std::optional<std::int32_t> Queue::top_priority() const {
 }
 
 JobId Queue::take() {
-  const Rank rank = lanes_.first_open(offered_);
+  const Rank rank = lanes_.first_open(offered_, turn_);
   Class& kind = class_of(rank.job);
+  turn_ = kind.leaf;
   edit(kind, [&] { kind.jobs.erase(rank); });
   return rank.job;
 }
@@ -240,6 +243,7 @@ void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::st
                      EngineTime now) {
   Entry& entry = entries_.at(job);
   leave(job, entry);
+  turn_.reset();
   for (const AttemptId attempt : placed) {
     entry.homes.erase(attempt.task);
     entry.wants.first_untouched += entry.next_attempts.erase(attempt.task) > 0 ? 0 : 1;
@@ -254,7 +258,7 @@ void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::st
   }
 }
 
-void Queue::put_back(JobId job, Setback setback, const Test& would_plan) {
+void Queue::put_back(JobId job, Setback setback) {
   Entry& entry = entries_.at(job);
   if (setback.personal && !std::exchange(entry.alone, true)) {
     leave(job, entry);
@@ -270,32 +274,46 @@ void Queue::put_back(JobId job, Setback setback, const Test& would_plan) {
   });
   set_aside(*kind);
   kind->fresh = false;
-  if (kind->setback.full_pool) {
-    return;
+  if (Shape& missed = shape->second; !kind->setback.full_pool) {
+    missed.misses = std::exchange(missed.missed_in, round_) == round_ ? missed.misses : 0;
+    missed.reason = kind->setback.verdict.reason;
+    missed.reliefs = kind->setback.reliefs;
   }
-  // This costs the number of pools, and is needless if some job is about to take the room.
-  constexpr int enough_misses = 3;
-  auto& [tick, misses] = shape->second.misses;
-  misses = std::exchange(tick, closes_) == closes_ ? misses + 1 : 1;
-  if (misses < enough_misses) {
-    return;
+}
+
+bool Queue::put_back_if_hopeless(JobId job, const Test& would_plan) {
+  Shape& shape = entries_.at(job).kind.value().first->second;
+  const auto is_hopeless = [&](const Class& kind, JobId head) {
+    return !kind.judged && !kind.fresh && !kind.setback.full_pool &&
+           kind.setback.verdict.reason == shape.reason &&
+           !(kind.plan_due && would_plan(head, wants(head)));
+  };
+  const auto give_up = [&](Class& kind) {
+    edit(kind, [&] { kind.setback.reliefs = shape.reliefs; });
+    set_aside(kind);
+  };
+  if (shape.missed_in != round_ || !is_hopeless(class_of(job), job)) {
+    return false;
   }
-  for (auto& [lane, other] : shape->second.classes) {
-    if (!other.judged && !other.jobs.empty() && !other.fresh && !other.setback.full_pool &&
-        other.setback.verdict.reason == kind->setback.verdict.reason &&
-        !(other.plan_due && would_plan(other.jobs.begin()->job, wants(other.jobs.begin()->job)))) {
-      edit(other,
-           [&, kind = kind, &other = other] { other.setback.reliefs = kind->setback.reliefs; });
-      set_aside(other);
+  put_back(job);
+  give_up(class_of(job));
+  // Finding each in its turn costs the number of pools, and so does going through them all.
+  if (constexpr int many = 64; ++shape.misses == many) {
+    for (auto& [lane, kind] : shape.classes) {
+      if (!kind.jobs.empty() && is_hopeless(kind, kind.jobs.begin()->job)) {
+        give_up(kind);
+      }
     }
   }
+  return true;
 }
 
 std::map<JobId, JobStatus> Queue::close() {
   for (const JobId head : lanes_.needing(std::exchange(offered_, {}))) {
     open(class_of(head));
   }
-  ++closes_;
+  ++round_;
+  turn_.reset();
   std::map<JobId, JobStatus> verdicts;
   for (Class* kind : std::exchange(judged_, {})) {
     if (!kind->judged) {

@@ -63,6 +63,8 @@ class Queue {
   [[nodiscard]] const Wants& wants(JobId job) const { return entries_.at(job).wants; }
   /// Whether it is new at the head of its class, or was let plan, and has not missed since.
   [[nodiscard]] bool plan_is_due(JobId job) const { return class_of(job).plan_due; }
+  /// Before this, no job of its class asks for a hold again.
+  EngineTime& next_hold(JobId job) { return class_of(job).next_hold; }
   /// Whether another pool has an open class.
   [[nodiscard]] bool has_rivals(JobId job) const {
     return lanes_.any_open_beside(class_of(job).leaf, offered_);
@@ -82,9 +84,11 @@ class Queue {
   /// For a job whose attempts, some of an order's, found places in `cluster`.
   void put_back(JobId job, std::span<const AttemptId> placed, const std::string& cluster,
                 EngineTime now);
-  /// For a job that found no place. Its class is set aside. Once its shape has missed a few times
-  /// in a tick, so are those in other pools that last missed alike, unless they pass `would_plan`.
-  void put_back(JobId job, Setback setback, const Test& would_plan);
+  /// For a job that found no place. Its class is set aside.
+  void put_back(JobId job, Setback setback);
+  /// If its shape has just missed in another pool, as its own class did last, this sets the class
+  /// aside untried. After many such, it does so for all of them that do not pass `would_plan`.
+  bool put_back_if_hopeless(JobId job, const Test& would_plan);
 
   /// Ends the tick's offer; a class that it opened and that was not tried stays open. Returns the
   /// jobs that have yet to hear why they wait.
@@ -99,13 +103,18 @@ class Queue {
     bool blocked = false;
     bool judged = false;  // Blocked in this tick, so that no offer opens it.
     bool plan_due = true;
+    EngineTime next_hold;
     bool fresh = true;           // It has changed since it last missed by itself.
     Setback setback;             // The last.
     Reason told = Reason::none;  // What the jobs not in `untold` have heard.
   };
   struct Shape {
     std::uint64_t number = 0;
-    std::pair<std::uint64_t, int> misses;  // The last tick in which it had any, and how many.
+    // Of the last round in which it had a miss.
+    std::uint64_t missed_in = 0;
+    int misses = 0;
+    Reason reason = Reason::none;
+    Reliefs reliefs;
     std::map<std::pair<PoolId, bool>, Class> classes;  // By leaf, and whether they are preemptible.
   };
   /// The demand, how many go together, their cluster, the magnitude of their duration, and the job
@@ -135,11 +144,13 @@ class Queue {
   absl::node_hash_map<JobId, Entry> entries_;
   Shapes shapes_;
   std::uint64_t last_shape_ = 0;
-  std::uint64_t closes_ = 0;
+  std::uint64_t round_ = 1;  // Rises when there may be more room.
   std::size_t waiting_jobs_ = 0;
   std::map<std::int32_t, std::int64_t> priorities_;  // How many of those jobs have each.
   Lanes lanes_;
   Reliefs offered_;
+  std::optional<PoolId>
+      turn_;  // A pool keeps its turn until it has a place, or nothing left to try.
   // Their order reaches no decision: the verdicts are sorted anew.
   std::set<Class*> judged_;
   std::map<PoolId, std::set<Class*>> stopped_by_;

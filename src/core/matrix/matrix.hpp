@@ -50,6 +50,7 @@ class CapacityMatrix {
   NodeView exact_view(Slot slot, const Request& request);
   NodeView coarse_view(Slot slot, const Request& request);
   [[nodiscard]] const std::set<NodeId>& members(Slot slot) const { return groups_[slot].members; }
+  [[nodiscard]] Slot slot_of(NodeId node) const { return nodes_.at(node); }
   [[nodiscard]] const Evaluator& evaluator() const { return evaluator_; }
   [[nodiscard]] std::uint64_t version() const { return forgotten_ + dirty_.size(); }
   /// How many cells have been worked out so far: the measure of the matrix's work.

@@ -12,8 +12,8 @@ constexpr int enough_options = 64;
 }  // namespace
 
 Clearing::Clearing(ClusterState& state, const Demand& demand, Selection& selection,
-                   const VictimChoice& choice, std::span<const NodeId> nodes)
-    : state_(state), request_(demand), selection_(selection), choice_(choice), nodes_(nodes) {}
+                   const VictimChoice& choice, const std::set<NodeId>* scope)
+    : state_(state), request_(demand), selection_(selection), choice_(choice), scope_(scope) {}
 
 /// Among equals the newest goes first, so a job shrinks from its last task.
 Clearing::Picks Clearing::by_cost(const std::set<BookingId>& bookings) {
@@ -48,20 +48,51 @@ std::set<BookingId> Clearing::in_the_way(const NodeAccount& node) const {
 }
 
 /// A node with nothing to pick may still be cured by victims on a link that it shares.
-void Clearing::list_prospects() {
-  std::vector<Prospect>& prospects = prospects_.emplace();
+void Clearing::list_prospects(const Neighbours& neighbours) {
+  const ClusterLedger& ledger = state_.ledger();
+  const auto obstacle_of = state_.obstacles(request_.demand);
+  const auto is_curable = [&](NodeId node) {
+    return obstacle_of(node).value_or(Obstacle::congested) >= Obstacle::card_share;
+  };
+  std::map<NodeId, Cost> bounds;
+  bool on_shared_links = false;
   const bool by_links = static_cast<bool>(request_.demand.resources.bandwidth);
-  for (const NodeId id : nodes_) {
-    const NodeAccount& node = state_.ledger().node(id);
-    std::optional<Cost> bound;
-    for (const BookingId booking : node.bookings) {
-      if (const auto victim = selection_.victim_for(state_.ledger().booking(booking))) {
-        const Cost cost = choice_.cost({&*victim, 1});
-        bound = std::min(cost, bound.value_or(cost));
+  const auto look_at = [&](BookingId id) {
+    const Booking& booking = ledger.booking(id);
+    const bool shares = by_links && !on_shared_links &&
+                        std::ranges::count(booking.links, LinkKey::shared, &LinkKey::node) > 0;
+    if (const auto victim =
+            shares || is_curable(booking.node) ? selection_.victim_for(booking) : std::nullopt) {
+      const Cost cost = choice_.cost({&*victim, 1});
+      Cost& bound = bounds.try_emplace(booking.node, cost).first->second;
+      bound = std::min(bound, cost);
+      on_shared_links |= shares;
+    }
+  };
+  if (scope_ != nullptr) {
+    for (const NodeId node : *scope_) {
+      std::ranges::for_each(ledger.node(node).bookings, look_at);
+      if (by_links && obstacle_of(node).value_or(Obstacle::congested) == Obstacle::congested) {
+        bounds[node] = choice_.cost({});
       }
     }
-    if (bound || by_links) {
-      prospects.push_back({bound.value_or(choice_.cost({})), id});
+  } else {
+    for (const auto& [pool, bookings] : ledger.directory().by_pool()) {
+      if (selection_.may_find_in(pool)) {
+        std::ranges::for_each(bookings, look_at);
+      }
+    }
+  }
+  for (const NodeId node :
+       on_shared_links&& scope_ == nullptr ? ledger.all_nodes() : std::vector<NodeId>{}) {
+    if (obstacle_of(node).value_or(Obstacle::congested) == Obstacle::congested) {
+      bounds[node] = choice_.cost({});
+    }
+  }
+  std::vector<Prospect>& prospects = prospects_.emplace();
+  for (const auto& [node, bound] : bounds) {
+    if (is_curable(node) && !neighbours.bar(ledger.node(node))) {
+      prospects.push_back({bound, node});
     }
   }
   std::ranges::stable_sort(prospects, {}, &Prospect::bound);
@@ -94,7 +125,7 @@ Clearing::Prospect* Clearing::best_prospect(const Neighbours& neighbours) {
 /// What was studied for an earlier task may no longer hold, or cost more: then it is studied anew.
 const NodeAccount* Clearing::clear_best(const Neighbours& neighbours) {
   if (!prospects_) {
-    list_prospects();
+    list_prospects(neighbours);
   }
   while (Prospect* best = best_prospect(neighbours)) {
     const NodeAccount& node = state_.ledger().node(best->node);
@@ -128,6 +159,18 @@ bool Clearing::apply(const NodeAccount& node, const Picks& picks) {
   return fits;
 }
 
+std::optional<Obstacle> Clearing::obstacle_without(const NodeAccount& node, const Picks& bookings) {
+  const auto suppose = [&](bool absent) {
+    for (const Booking* booking : bookings) {
+      state_.suppose_absent(*booking, absent);
+    }
+  };
+  suppose(true);
+  const std::optional<Obstacle> obstacle = state_.obstacle_on(request_, node);
+  suppose(false);
+  return obstacle;
+}
+
 /// Tries the cheapest in turn; then each alone, and the tenants of each card, which may do better.
 std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
   const std::optional<Obstacle> obstacle = state_.obstacle_on(request_, node);
@@ -138,10 +181,13 @@ std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
     return std::nullopt;
   }
   Picks candidates = by_cost(node.bookings);
-  std::optional<Option> best = fewest_of(node, candidates);
-  if (!best && request_.demand.resources.bandwidth) {
-    best = fewest_of(node, by_cost(in_the_way(node)));
+  const std::optional<Obstacle> left = obstacle_without(node, candidates);
+  if (left) {
+    // Only a link can be cured from other nodes.
+    const bool by_links = *left == Obstacle::congested;
+    return by_links ? fewest_of(node, by_cost(in_the_way(node))) : std::nullopt;
   }
+  std::optional<Option> best = fewest_of(node, candidates);
   const auto consider = [&](const Picks& picks) {
     std::optional<Option> option = fewest_of(node, picks);
     if (option && (!best || option->cost < best->cost)) {

@@ -3,7 +3,7 @@
 
 #include <map>
 #include <optional>
-#include <span>
+#include <set>
 #include <vector>
 
 #include "core/cluster/neighbours.hpp"
@@ -15,9 +15,9 @@ class Clearing {
  public:
   using Picks = std::vector<const Booking*>;
 
-  /// Looks at `nodes` only, and at them in that order where they cost the same.
+  /// `scope` is null for all nodes. Of those that cost the same, the first to register wins.
   Clearing(ClusterState& state, const Demand& demand, Selection& selection,
-           const VictimChoice& choice, std::span<const NodeId> nodes);
+           const VictimChoice& choice, const std::set<NodeId>* scope);
 
   /// Picks the victims, and returns the node on which the task then fits.
   const NodeAccount* clear_best(const Neighbours& neighbours);
@@ -38,7 +38,8 @@ class Clearing {
     std::optional<Option> option;
   };
 
-  void list_prospects();
+  void list_prospects(const Neighbours& neighbours);
+  std::optional<Obstacle> obstacle_without(const NodeAccount& node, const Picks& bookings);
   Prospect* best_prospect(const Neighbours& neighbours);
   /// On the node, or on a link that it shares.
   [[nodiscard]] std::set<BookingId> in_the_way(const NodeAccount& node) const;
@@ -51,7 +52,7 @@ class Clearing {
   Request request_;
   Selection& selection_;
   const VictimChoice& choice_;
-  std::span<const NodeId> nodes_;
+  const std::set<NodeId>* scope_;
   std::optional<std::vector<Prospect>> prospects_;  // By their bounds.
 };
 

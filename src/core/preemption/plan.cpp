@@ -21,13 +21,11 @@ class Plan {
         order_(order),
         kind_(kind),
         scope_(scope),
-        nodes_(scope != nullptr ? std::vector(scope->begin(), scope->end())
-                                : state.ledger().all_nodes()),
         choice_(kind == HoldKind::waiting
                     ? make_soonest_choice()
                     : make_victim_choice(state.context.policy->preemption.victims)),
         selection_(state, order, kind),
-        clearing_(state, order.job->demand, selection_, *choice_, nodes_) {}
+        clearing_(state, order.job->demand, selection_, *choice_, scope) {}
   ~Plan() { state_.take_back(booked_); }
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
@@ -102,12 +100,12 @@ class Plan {
   [[nodiscard]] std::set<BookingId> counted_towards(std::pair<PoolId, ResourceId> limit) const {
     const ClusterLedger& ledger = state_.ledger();
     std::set<BookingId> bookings;
-    for (const NodeId node : ledger.all_nodes()) {
-      for (const BookingId id : ledger.node(node).bookings) {
-        const Booking& booking = ledger.booking(id);
-        if (!booking.releasing && order_.rights->counts_towards(*booking.job, limit)) {
-          bookings.insert(id);
-        }
+    for (const auto& [pool, ids] : ledger.directory().by_pool()) {
+      if (order_.rights->lies_in(pool, limit.first)) {
+        std::ranges::copy_if(ids, std::inserter(bookings, bookings.end()), [&](BookingId id) {
+          return !ledger.booking(id).releasing &&
+                 order_.rights->takes(*ledger.booking(id).job, limit.second);
+        });
       }
     }
     return bookings;
@@ -197,7 +195,6 @@ class Plan {
   const Order& order_;
   HoldKind kind_;
   const std::set<NodeId>* scope_;
-  std::vector<NodeId> nodes_;
   std::unique_ptr<const VictimChoice> choice_;
   Selection selection_;
   Clearing clearing_;

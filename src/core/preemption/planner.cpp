@@ -87,18 +87,19 @@ std::optional<Proposal> plan_room(ClusterState& state, const Petition& petition)
       still_stands(state, order, *room)) {
     return Proposal{room->hold};
   }
-  for (const auto& [kind, allowed] : {std::pair{HoldKind::evicting, order.evicts || order.replaces},
-                                      std::pair{HoldKind::pending, order.evicts},
-                                      std::pair{HoldKind::waiting, petition.may_wait}}) {
-    if (!allowed) {
-      continue;
-    }
+  const auto plan = [&](HoldKind kind) {
     auto proposal = petition.keep ? plan_on_held_nodes(state, order, kind) : std::nullopt;
-    proposal = proposal ? proposal : plan_anywhere(state, order, kind);
-    if (proposal &&
-        (kind != HoldKind::waiting || !is_pointless(state.ledger(), *order.job, proposal->hold))) {
-      return proposal;
-    }
+    return proposal ? proposal : plan_anywhere(state, order, kind);
+  };
+  // Where not even the young would do, the old alone will not.
+  if (auto proposal = order.evicts || order.replaces ? plan(HoldKind::pending) : std::nullopt) {
+    auto at_once =
+        proposal->hold.kind == HoldKind::pending ? plan(HoldKind::evicting) : std::nullopt;
+    return at_once ? at_once : proposal;
+  }
+  if (auto proposal = petition.may_wait ? plan(HoldKind::waiting) : std::nullopt;
+      proposal && !is_pointless(state.ledger(), *order.job, proposal->hold)) {
+    return proposal;
   }
   return std::nullopt;
 }

@@ -44,6 +44,10 @@ bool Selection::is_shunned(const Booking& booking) const {
   return order_.just_refused && std::ranges::count(order_.avoid, booking.placement.node) > 0;
 }
 
+bool Selection::may_find_in(const std::string& pool) const {
+  return kind_ == HoldKind::waiting || order_.rights->may_take_from(pool, order_.together);
+}
+
 std::optional<Victim> Selection::victim_for(const Booking& booking) {
   const JobSpec& job = *booking.job;
   const bool will_go = kind_ == HoldKind::waiting
@@ -51,6 +55,10 @@ std::optional<Victim> Selection::victim_for(const Booking& booking) {
                            : job.preemptible && order_.evicts && !is_shunned(booking);
   if ((!will_go && !booking.releasing) || is_out_of_reach(booking)) {
     return std::nullopt;
+  }
+  if (kind_ == HoldKind::waiting && !booking.releasing && !job.duration &&
+      state_.context.now.engine - booking.since > 2 * order_.waited) {
+    return std::nullopt;  // It may run for long yet, and the room beside it would stand idle.
   }
   if (booking.releasing || kind_ == HoldKind::waiting) {
     return Victim{.job = &job, .gone = expected_end(booking, state_.context.now.engine)};

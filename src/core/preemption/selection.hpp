@@ -23,6 +23,8 @@ class Selection {
   Selection(const Selection&) = delete;
   Selection& operator=(const Selection&) = delete;
 
+  /// False if no task of that pool may be picked.
+  [[nodiscard]] bool may_find_in(const std::string& pool) const;
   /// What picking the booking would come to now; none if it may not be picked.
   [[nodiscard]] std::optional<Victim> victim_for(const Booking& booking);
   /// Returns whether it could. A gang that has no task to spare is picked whole.

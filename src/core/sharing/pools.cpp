@@ -121,6 +121,10 @@ void Pools::refresh() {
   if (!std::exchange(charged_, false)) {
     return;
   }
+  any_borrows_ = false;
+  for (PoolId id = 1; id < tree_.size() && !any_borrows_; ++id) {
+    any_borrows_ = !keeps_to_reservation(id);
+  }
   for (ResourceId resource = 0; resource < supply_.size(); ++resource) {
     overdrawn_[resource] = false;
     for (PoolId id = 1; at(PoolTree::root, resource).staying > 0 && id < tree_.size(); ++id) {
@@ -192,6 +196,16 @@ double Pools::entitlement(PoolId pool, ResourceId resource) const {
     amount = divide(amount, stakes(line[level + 1], resource))[static_cast<std::size_t>(place)];
   }
   return amount;
+}
+
+bool Pools::keeps_to_reservation(PoolId pool) const {
+  for (ResourceId resource = 0; resource < supply_.size(); ++resource) {
+    if (const Sum used = figures(pool, resource).staying;
+        used > 0 && real(used) > reservation(pool, resource)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool Pools::runs_below(PoolId leaf, std::int32_t priority) const {

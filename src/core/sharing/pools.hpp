@@ -77,6 +77,11 @@ class Pools {
   /// Whether some pool has more of the resource than its fair part. Valid after `refresh`.
   [[nodiscard]] bool overdrawn(ResourceId resource) const { return overdrawn_[resource]; }
 
+  /// Whether it has no more of any resource than it reserves.
+  [[nodiscard]] bool keeps_to_reservation(PoolId pool) const;
+  /// Whether some pool does not. Valid after `refresh`.
+  [[nodiscard]] bool any_borrows() const { return any_borrows_; }
+
   /// Among its siblings. The order in which max-min fairness would hand out more.
   [[nodiscard]] const Turn& turn(PoolId pool) const { return states_[pool].turn; }
   /// Whether a task in the leaf that can be preempted has a lower priority.
@@ -108,6 +113,7 @@ class Pools {
   std::vector<bool> scarce_;  // By resource: more is wanted than there is.
   std::vector<bool> overdrawn_;
   std::set<std::pair<PoolId, ResourceId>> dirty_;
+  bool any_borrows_ = false;
   bool charged_ = false;  // Since the last refresh.
   std::uint64_t divisions_ = 0;
 };

@@ -54,7 +54,7 @@ bool Rights::could_pass_on(const JobSpec& job) const {
 
 bool Rights::is_owed(std::int64_t tasks) const {
   const Draft draft{tasks};
-  return guarantee(own_side(whole_branch(), draft)).has_value();
+  return pools_.any_borrows() && guarantee(own_side(whole_branch(), draft));
 }
 
 bool Rights::is_below_share(std::int64_t tasks) const {
@@ -64,9 +64,33 @@ bool Rights::is_below_share(std::int64_t tasks) const {
          within_share(own_side(whole_branch().first(1), draft), Rounding::up);
 }
 
+bool Rights::may_take_from(std::string_view pool, std::int64_t tasks) const {
+  const auto [own_branch, other_branch] = branches(pool);
+  if (own_branch.empty() ||
+      std::ranges::any_of(ask_, [&, leaf = other_branch.front()](const Portion& each) {
+        return pools_.figures(leaf, each.resource).leaving > 0;
+      })) {
+    return true;
+  }
+  if (std::ranges::any_of(other_branch,
+                          [&](PoolId id) { return pools_.keeps_to_reservation(id); })) {
+    return false;
+  }
+  // Victims in its own branch can bring it within a reservation as the plan goes on.
+  if (is_owed(tasks) || outranks_any()) {
+    return true;
+  }
+  return std::ranges::any_of(ask_, [&, &branch = other_branch](const Portion& each) {
+    return std::ranges::all_of(branch, [&](PoolId id) {
+      return static_cast<double>(pools_.figures(id, each.resource).staying) >
+             pools_.fair_part(id, each.resource);
+    });
+  });
+}
+
 std::optional<Ground> Rights::ground(const JobSpec& victim, std::int64_t tasks,
                                      const Draft& draft) const {
-  const auto [own_branch, other_branch] = branches(victim);
+  const auto [own_branch, other_branch] = branches(victim.pool);
   if (own_branch.empty()) {
     return victim.priority < waiter_.job->priority ? std::optional{Ground::priority} : std::nullopt;
   }
@@ -120,11 +144,13 @@ std::optional<std::pair<PoolId, ResourceId>> Rights::passed_limit(const Draft& d
   return std::nullopt;
 }
 
-bool Rights::counts_towards(const JobSpec& job, std::pair<PoolId, ResourceId> limit) const {
-  const PoolTree& tree = pools_.tree();
-  return std::ranges::count(tree.pool(tree.leaf_of(job.pool)).line, limit.first) > 0 &&
-         std::ranges::count(tree.ask_of(job.demand.resources), limit.second, &Portion::resource) >
-             0;
+bool Rights::lies_in(std::string_view pool, PoolId top) const {
+  return std::ranges::count(pools_.tree().pool(pools_.tree().leaf_of(pool)).line, top) > 0;
+}
+
+bool Rights::takes(const JobSpec& job, ResourceId resource) const {
+  return std::ranges::count(pools_.tree().ask_of(job.demand.resources), resource,
+                            &Portion::resource) > 0;
 }
 
 std::string Rights::describe(Ground ground, const JobSpec& victim) const {
@@ -133,7 +159,7 @@ std::string Rights::describe(Ground ground, const JobSpec& victim) const {
                        victim.priority);
   }
   const PoolTree& tree = pools_.tree();
-  const auto [own_branch, other_branch] = branches(victim);
+  const auto [own_branch, other_branch] = branches(victim.pool);
   const PoolId other = other_branch.back();
   const Ask used = tree.ask_of(victim.demand.resources);
   const auto bound_of = [&](ResourceId resource) {
@@ -159,10 +185,10 @@ std::string Rights::describe(Ground ground, const JobSpec& victim) const {
   return text;
 }
 
-std::pair<Rights::Branch, Rights::Branch> Rights::branches(const JobSpec& victim) const {
+std::pair<Rights::Branch, Rights::Branch> Rights::branches(std::string_view pool) const {
   const PoolTree& tree = pools_.tree();
   Branch own{tree.pool(leaf_).line};
-  Branch other{tree.pool(tree.leaf_of(victim.pool)).line};
+  Branch other{tree.pool(tree.leaf_of(pool)).line};
   while (!own.empty() && !other.empty() && own.back() == other.back()) {
     own = own.first(own.size() - 1);
     other = other.first(other.size() - 1);

@@ -33,6 +33,10 @@ class Rights {
   [[nodiscard]] bool is_owed(std::int64_t tasks) const;
   [[nodiscard]] bool is_below_share(std::int64_t tasks) const;
 
+  /// False if so many tasks can have no ground against any task in that pool, and none there is
+  /// being released that could be of use.
+  [[nodiscard]] bool may_take_from(std::string_view pool, std::int64_t tasks) const;
+
   /// Against so many tasks of `victim`, all at once. It does not ask whether they are preemptible.
   [[nodiscard]] std::optional<Ground> ground(const JobSpec& victim, std::int64_t tasks,
                                              const Draft& draft) const;
@@ -45,7 +49,8 @@ class Rights {
 
   /// The first limit that the draft would pass, once all that is being released has gone.
   [[nodiscard]] std::optional<std::pair<PoolId, ResourceId>> passed_limit(const Draft& draft) const;
-  [[nodiscard]] bool counts_towards(const JobSpec& job, std::pair<PoolId, ResourceId> limit) const;
+  [[nodiscard]] bool lies_in(std::string_view pool, PoolId top) const;
+  [[nodiscard]] bool takes(const JobSpec& job, ResourceId resource) const;
 
   /// For the victim's `release`.
   [[nodiscard]] std::string describe(Ground ground, const JobSpec& victim) const;
@@ -55,7 +60,7 @@ class Rights {
   using Branch = std::span<const PoolId>;
   struct Side;
 
-  [[nodiscard]] std::pair<Branch, Branch> branches(const JobSpec& victim) const;
+  [[nodiscard]] std::pair<Branch, Branch> branches(std::string_view pool) const;
   [[nodiscard]] Branch whole_branch() const;
   [[nodiscard]] Side own_side(Branch branch, const Draft& draft) const;
   /// The resource by which the side is within a reservation, if it is.
