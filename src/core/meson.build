@@ -38,6 +38,7 @@ core_dep = declare_dependency(
     'fleet/advocate.cpp',
     'fleet/dispatcher.cpp',
     'fleet/fleet.cpp',
+    'fleet/fleet_images.cpp',
     'fleet/inquiry.cpp',
     'fleet/lanes.cpp',
     'fleet/ledger.cpp',

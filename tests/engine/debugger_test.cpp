@@ -19,11 +19,18 @@ constexpr std::uint64_t journal_ticks = 120;
 constexpr std::uint64_t snapshot_every = 25;
 constexpr std::uint64_t restart_every = 55;
 
+struct Options {
+  bool shared = false;
+  bool claims = true;
+};
+
 /// What a live shard would have left behind.
 struct Past {
-  explicit Past(int seed, const std::function<void(JournalEntry&)>& tamper = [](JournalEntry&) {}) {
+  explicit Past(
+      int seed, const std::function<void(JournalEntry&)>& tamper = [](JournalEntry&) {},
+      Options options = {}) {
     auto engine = std::make_unique<Engine>();
-    test::Workload workload(900 + seed, policy_for(seed));
+    test::Workload workload(900 + seed, policy_for(seed), options.shared);
     std::uint64_t epoch = 1;
     for (std::uint64_t number = 1; number <= journal_ticks; ++number) {
       const auto tick = workload.next_tick();
@@ -31,6 +38,9 @@ struct Past {
         engine = std::make_unique<Engine>();
         engine->load(state_at(log, {}));
         ++epoch;
+      }
+      if (tick->policy && !options.claims) {
+        tick->policy->migration.claim = {};
       }
       tick->epoch = epoch;
       tick->after_snapshot = number > 1 && number % snapshot_every == 1;
@@ -143,13 +153,19 @@ void check_choice(const Choice& choice, DecisionId id) {
   }
 }
 
-BOOST_DATA_TEST_CASE(every_place_and_move_comes_first_in_its_explanation, seeds(4), seed) {
-  Past past(seed);
+BOOST_DATA_TEST_CASE(every_place_and_move_comes_first_in_its_explanation, seeds(8), seed) {
+  const bool claims = seed % 2 == 0;
+  Past past(seed / 2, [](JournalEntry&) {}, {.shared = seed % 8 == 5, .claims = claims});
   int explained = 0;
   for (const Outcome& outcome : past.outcomes) {
+    int with_bandwidth = 0;
     for (const Decision& decision : outcome.decisions) {
       const auto* migrate = std::get_if<Migrate>(&decision.payload);
-      if (std::holds_alternative<Place>(decision.payload) ||
+      const auto* place = std::get_if<Place>(&decision.payload);
+      // An explanation makes claims anew, and the earlier places of a tick can have shifted them.
+      const bool shifted = place != nullptr && place->job->demand.resources.bandwidth &&
+                           ++with_bandwidth > 1 && claims;
+      if ((place != nullptr && !shifted) ||
           (migrate != nullptr && migrate->step == Step::precopy)) {
         check_choice(explain_decision(past.log, decision.id).choice.value(), decision.id);
         ++explained;

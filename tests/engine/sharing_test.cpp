@@ -166,8 +166,8 @@ BOOST_DATA_TEST_CASE(a_demanded_reservation_is_met_in_time_where_it_can_fit, see
 }
 
 /// `run_world` returns only once the engine asks for no more ticks.
-BOOST_DATA_TEST_CASE(with_constant_demand_evictions_stop, seeds(10), seed) {
-  Tenants world(400 + seed);
+BOOST_DATA_TEST_CASE(with_constant_demand_evictions_stop, seeds(20), seed) {
+  Tenants world(400 + seed, seed % 3 > 0);
   EngineTime last;
   run_world(world, {.on_decision = [&](const Decision& decision) {
               last = eviction_in(decision) != nullptr ? world.now : last;
@@ -175,18 +175,41 @@ BOOST_DATA_TEST_CASE(with_constant_demand_evictions_stop, seeds(10), seed) {
   BOOST_TEST((last > EngineTime{} && last < EngineTime{Tenants::busy_time + 10min}));
 }
 
+Event core_job(const std::string& name, const std::string& pool = "/a") {
+  JobSpec job{.key = {name}, .pool = pool};
+  job.demand.resources.host.cpu = {1000};
+  return {.payload = Submit{std::make_shared<JobSpec>(job)}};
+}
+
+Event eight_cores() {
+  return {.payload = SetNode{std::make_shared<NodeSpec>(NodeSpec{"n1", "default", {}, {{8000}}})}};
+}
+
+template <class Payload>
+std::vector<Payload> all_of_kind(const Outcome& outcome) {
+  std::vector<Payload> found;
+  for (const Decision& decision : outcome.decisions) {
+    if (const auto* payload = std::get_if<Payload>(&decision.payload)) {
+      found.push_back(*payload);
+    }
+  }
+  return found;
+}
+
+std::string placed_in(const Outcome& outcome) {
+  std::string names;
+  for (const Place& place : all_of_kind<Place>(outcome)) {
+    names += place.job->key.name + ";";
+  }
+  return names;
+}
+
 /// Kueue's report 1654.
 BOOST_AUTO_TEST_CASE(jobs_that_finished_before_a_restart_hold_no_quota_and_stay_finished) {
-  const auto submit = [](const std::string& name) {
-    JobSpec job{.key = {name}, .pool = "/a"};
-    job.demand.resources.host.cpu = {1000};
-    return Event{.payload = Submit{std::make_shared<JobSpec>(job)}};
-  };
-  const auto node = std::make_shared<NodeSpec>(NodeSpec{"n1", "default", {}, {{8000}}});
   const std::vector<Tick> ticks{
       {.number = 1,
        .policy = Policy{.pools = {{"/a", {}, {{"cpu", 2000}}}}},
-       .events = {{.payload = SetNode{node}}, submit("one"), submit("two")}},
+       .events = {eight_cores(), core_job("one"), core_job("two")}},
       {.number = 2, .events = {{.payload = Ack{{1, 0}}}, {.payload = Ack{{1, 1}}}}},
       {.number = 3, .events = {{.payload = Finish{{"one"}}}, {.payload = Finish{{"two"}}}}}};
   Engine live;
@@ -197,15 +220,30 @@ BOOST_AUTO_TEST_CASE(jobs_that_finished_before_a_restart_hold_no_quota_and_stay_
   const Outcome outcome = restarted.step(std::make_shared<Tick>(
       Tick{.number = 4,
            .epoch = 2,
-           .events = {submit("one"), submit("three"), submit("four"), submit("five")}}));
-  std::vector<std::string> placed;
-  for (const Decision& decision : outcome.decisions) {
-    if (const auto* place = std::get_if<Place>(&decision.payload)) {
-      placed.push_back(place->job->key.name);
-    }
-  }
-  BOOST_TEST(placed == (std::vector<std::string>{"three", "four"}),
-             boost::test_tools::per_element());
+           .events = {core_job("one"), core_job("three"), core_job("four"), core_job("five")}}));
+  BOOST_TEST(placed_in(outcome) == "three;four;");
+}
+
+BOOST_AUTO_TEST_CASE(work_of_a_removed_pool_goes_on_within_the_limit_of_the_pool_above) {
+  Engine engine;
+  const auto step = [&](Tick tick) { return engine.step(std::make_shared<Tick>(std::move(tick))); };
+  const PoolSpec parent{"/a", {}, {{"cpu", 1000}}};
+  BOOST_TEST(placed_in(step({.number = 1,
+                             .policy = Policy{.pools = {parent, {"/a/x"}}},
+                             .events = {eight_cores(), core_job("runs", "/a/x"),
+                                        core_job("waits", "/a/x")}})) == "runs;");
+
+  const Outcome reload = step({.number = 2,
+                               .policy = Policy{.pools = {parent}},
+                               .events = {{.payload = Ack{{1, 0}}}, core_job("new", "/a/x")}});
+  BOOST_TEST(all_of_kind<Notice>(reload).at(0).message ==
+             "pool /a/x is not in the configuration and has 2 jobs; that work goes on, and counts "
+             "towards pool /a");
+  BOOST_TEST(reload.refused.size() == 1);
+  BOOST_TEST(all_of_kind<Release>(reload).empty());
+  BOOST_TEST(placed_in(reload).empty());
+
+  BOOST_TEST(placed_in(step({.number = 3, .events = {{.payload = Finish{{"runs"}}}}})) == "waits;");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

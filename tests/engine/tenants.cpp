@@ -9,7 +9,7 @@ int Tenants::Task::gpus() const {
   return gpus_of(*job);
 }
 
-Tenants::Tenants(std::uint64_t seed) : random_(seed) {
+Tenants::Tenants(std::uint64_t seed, bool mixed) : random_(seed) {
   int gpus = 0;
   for (int number = 3 + below(4); number > 0; --number) {
     NodeSpec node{"n" + std::to_string(number),
@@ -25,7 +25,7 @@ Tenants::Tenants(std::uint64_t seed) : random_(seed) {
   add_pools(gpus);
   policy.preemption.victims = victim_policies.at(seed % 2);
   for (int count = 0; count < 50; ++count) {
-    add_job(now + std::chrono::seconds{below(420)});
+    add_job(now + std::chrono::seconds{below(420)}, mixed);
   }
 }
 
@@ -45,7 +45,7 @@ void Tenants::add_pools(int gpus) {
   }
 }
 
-void Tenants::add_job(EngineTime time) {
+void Tenants::add_job(EngineTime time, bool mixed) {
   constexpr std::array pools{"/a/x", "/a/y", "/b/x", "/b/y", "/c", "/a"};
   JobSpec job{.key = {"job" + std::to_string(++submitted_)},
               .pool = pools.at(random_() % pools.size()),
@@ -54,6 +54,10 @@ void Tenants::add_job(EngineTime time) {
               .preemptible = below(8) > 0};
   job.min_tasks = below(2) == 0 ? 1 + below(job.tasks) : 1;
   job.demand.resources = {{{1000}}, {Milli{1000 << std::max(below(4) - 1, 0)}}};
+  if (mixed) {
+    job.demand.resources.host.cpu = {12'000 << below(3)};
+    job.demand.resources.of(CardKind::gpu).count *= below(2);
+  }
   coming_.emplace(time, Event{.payload = Submit{std::make_shared<JobSpec>(job)}});
 }
 

@@ -26,7 +26,8 @@ class Tenants {
 
   static constexpr Duration busy_time = std::chrono::minutes{8};
 
-  explicit Tenants(std::uint64_t seed);
+  /// With `mixed`, cores are scarce too, and some jobs take no GPU.
+  explicit Tenants(std::uint64_t seed, bool mixed = false);
 
   /// Null once nothing is left to happen.
   std::shared_ptr<Tick> next_tick(const Wakeup& wakeup);
@@ -53,7 +54,7 @@ class Tenants {
  private:
   int below(int bound) { return static_cast<int>(random_() % static_cast<std::uint64_t>(bound)); }
   void add_pools(int gpus);
-  void add_job(EngineTime time);
+  void add_job(EngineTime time, bool mixed);
   void take(const Event& event);
 
   std::mt19937_64 random_;

@@ -1,5 +1,7 @@
 // format_1 is a standalone directory as Weir 0.1.0 left it. Never write it again: journals and
 // snapshots like these are on people's disks and brokers.
+#include <regex>
+
 #include "connectors/file/line_source.hpp"
 #include "connectors/file/local_journal.hpp"
 #include "runtime/recovery.hpp"

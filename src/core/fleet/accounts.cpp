@@ -86,7 +86,8 @@ void Accounts::set_hold(const JobKey& job, const HeldFor* held) {
 
 Waiter Accounts::waiter(const JobSpec& job) const {
   const Promise* promise = lookup(promises_, job.key);
-  return {&job, promise != nullptr ? promise->counts : TaskCounts{}};
+  return {&job, promise != nullptr ? promise->counts : TaskCounts{},
+          promise != nullptr && promise->kind == HoldKind::evicting};
 }
 
 std::vector<Waiter> Accounts::patient_holders() const {

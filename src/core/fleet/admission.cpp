@@ -32,6 +32,11 @@ const JobSpec* Admission::live(const JobKey& job) const {
   return id != nullptr ? ledger_.job(*id).get() : nullptr;
 }
 
+void Admission::note_update(const std::shared_ptr<const JobSpec>& job) {
+  rewired_ |= job->after != live(job->key)->after;
+  updates_[job->key] = job;
+}
+
 std::optional<std::string> Admission::out_of_scope(const JobKey& job,
                                                    const std::string& scope) const {
   const JobSpec* known = live(job);
@@ -72,7 +77,8 @@ std::variant<std::shared_ptr<const JobSpec>, Objection> Admission::examine(
         fmt::format("{} is of kind {} and cannot become {}; submit it under another name or `run`",
                     to_text(job->key), to_text(known->kind), to_text(job->kind))};
   }
-  if (auto cycle = cycle_through(*job)) {
+  if (auto cycle =
+          known != nullptr && known->after == job->after ? std::nullopt : cycle_through(*job)) {
     return Objection{"submit.after", *std::move(cycle)};
   }
   return job;
@@ -94,7 +100,7 @@ std::string Admission::unknown_pool(const std::string& pool) const {
 
 /// The live jobs have no cycle, so a new one would lead through this job.
 std::optional<std::string> Admission::cycle_through(const JobSpec& job) const {
-  const bool has_children = !ledger_.kin().children(job.key).empty() || !updates_.empty();
+  const bool has_children = !ledger_.kin().children(job.key).empty() || rewired_;
   if (!has_children && !std::ranges::binary_search(job.after, job.key)) {
     return std::nullopt;
   }

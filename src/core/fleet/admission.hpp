@@ -28,7 +28,7 @@ class Admission {
   [[nodiscard]] std::variant<std::shared_ptr<const JobSpec>, Objection> examine(
       const std::shared_ptr<const JobSpec>& given, const std::string& scope) const;
   /// For an update that is on its way to its job, so that the ledger has yet to learn of it.
-  void note_update(const std::shared_ptr<const JobSpec>& job) { updates_[job->key] = job; }
+  void note_update(const std::shared_ptr<const JobSpec>& job);
   /// Why a team may not speak for this job, if it is live and not the team's.
   [[nodiscard]] std::optional<std::string> out_of_scope(const JobKey& job,
                                                         const std::string& scope) const;
@@ -42,6 +42,7 @@ class Admission {
   const PoolTree& pools_;
   const Policy& policy_;
   std::map<JobKey, std::shared_ptr<const JobSpec>> updates_;
+  bool rewired_ = false;  // Whether one of those has changed its `after`.
 };
 
 }  // namespace weir

@@ -93,7 +93,9 @@ std::optional<EngineTime> Advocate::pardon_of(const Wants& wants) const {
 
 Rights Advocate::rights_of(const JobSpec& job) {
   accounts_.pools().refresh();
-  return {accounts_.pools(), accounts_.waiter(job)};
+  Waiter waiter = accounts_.waiter(job);
+  waiter.restless = recorder_.ledger().is_restless(job.key);
+  return {accounts_.pools(), waiter};
 }
 
 PoolId Advocate::parent_of(const JobSpec& job) const {

@@ -57,57 +57,6 @@ void Fleet::begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> 
   phase_ = Phase::restore_until_samples;
 }
 
-void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
-  live_ = false;
-  set_policy(image->policy);
-  context_ = {image->tick, image->now, context_.policy, image->ledger.migration_paused(),
-              image->watch.now()};
-  epoch_ = image->epoch;
-  recorder_.load(image->ledger);
-  for (const auto& [job, held] : image->ledger.holds()) {
-    accounts_.set_hold(job, &held);
-  }
-  recorder_.watch() = image->watch;
-  router_.load(image->recency);
-  for (const auto& [id, job] : image->jobs) {
-    question_.jobs.emplace_back(
-        id,
-        JobRequest{.context = context_, .mode = JobRequest::Mode::restore, .image{image, &job}});
-  }
-  for (const auto& [name, cluster] : image->clusters) {
-    question_.clusters.emplace_back(name, LoadImage{context_, {image, &cluster}});
-  }
-  phase_ = Phase::ask;
-}
-
-void Fleet::begin_save() {
-  answer_ = std::make_shared<Image>(Image{context_.tick,
-                                          epoch_,
-                                          context_.now,
-                                          *context_.policy,
-                                          recorder_.ledger(),
-                                          router_.recency(),
-                                          {},
-                                          {},
-                                          recorder_.watch()});
-  ask_all(JobRequest::Mode::save, SaveImage{});
-}
-
-void Fleet::begin_inspection() {
-  answer_ = Inspection{recorder_.ledger().describe() + recorder_.watch().describe()};
-  ask_all(JobRequest::Mode::inspect, Inspect{});
-}
-
-void Fleet::ask_all(JobRequest::Mode mode, const ClusterRequest& request) {
-  for (const JobId job : recorder_.ledger().all_jobs()) {
-    question_.jobs.emplace_back(job, JobRequest{.mode = mode});
-  }
-  for (const auto& [cluster, nodes] : recorder_.ledger().clusters()) {
-    question_.clusters.emplace_back(cluster, request);
-  }
-  phase_ = Phase::ask;
-}
-
 Round Fleet::next(Replies replies) {
   Round round;
   while (round.empty() && phase_ != Phase::done) {
@@ -185,8 +134,7 @@ Round Fleet::wake_jobs() {
   if (const auto runs = recorder_.ledger().runs_to_forget(now - policy.remember_ended); runs > 0) {
     recorder_.record({.change = RunsForgotten{runs}}, Recorder::Author::fleet);
   }
-  router_.route_job_events(*tick_, *context_.policy, accounts_.pools().tree(),
-                           queue_.waiting_jobs());
+  router_.route_job_events(*tick_, *context_.policy, accounts_.pools().tree(), queue_.all_jobs());
   for (auto timer = timers_.begin(); timer != timers_.end() && timer->first <= now; ++timer) {
     recorder_.mail().jobs[timer->second].due = true;
   }
@@ -315,30 +263,13 @@ void Fleet::absorb(Replies replies) {
   }
 }
 
-void Fleet::absorb_answers(Replies replies) {
-  if (auto* inspection = std::get_if<Inspection>(&answer_.value())) {
-    for (ClusterReply& reply : replies.clusters) {
-      inspection->ledger += reply.inspection.ledger;
-      std::ranges::move(reply.inspection.faults, std::back_inserter(inspection->faults));
-    }
-    for (const JobReply& reply : replies.jobs) {
-      inspection->ledger += reply.ledger;
-    }
-    return;
-  }
-  Image& image = *std::get<std::shared_ptr<Image>>(answer_.value());
-  for (std::size_t index = 0; index < replies.clusters.size(); ++index) {
-    image.clusters[asked_clusters_[index]] = std::move(*replies.clusters[index].image);
-  }
-  for (std::size_t index = 0; index < replies.jobs.size(); ++index) {
-    image.jobs[asked_jobs_[index]] = std::move(*replies.jobs[index].image);
-  }
-}
-
 void Fleet::absorb_job(JobId job, JobReply reply) {
   // The job may be retired by its effects, and its hold has to end all the same.
   const bool held = live_ && !recorder_.ledger().holds().empty();
   const JobKey key = held ? recorder_.ledger().job(job)->key : JobKey{};
+  const bool moved = std::ranges::any_of(reply.effects, [](const Effect& effect) {
+    return !std::holds_alternative<StatusSet>(effect.change);
+  });
   for (Effect& effect : reply.effects) {
     recorder_.record(std::move(effect), Recorder::Author::job);
   }
@@ -355,12 +286,12 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
     timers_.emplace(*reply.wake, job);
     timer_of_[job] = *reply.wake;
   }
-  // At the close a job only takes in what the queue already knows, unless it is dropped.
+  // At the close a job only takes in what the queue already knows, unless its verdict moves it.
   std::shared_ptr<const JobSpec> spec = reply.wants ? reply.wants->job : nullptr;
   if (reply.wants) {
     reply.wants->held = recorder_.ledger().find_hold(spec->key) != nullptr;
   }
-  if (phase_ != Phase::close || !reply.wants) {
+  if (phase_ != Phase::close || moved || !reply.wants) {
     queue_.update(job, std::move(reply.wants));
   }
   accounts_.set(job, std::move(reply.holdings), std::move(spec),

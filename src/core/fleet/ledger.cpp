@@ -11,7 +11,24 @@
 
 namespace weir {
 
+void FleetLedger::count_evictions(const Effect& effect) {
+  constexpr std::int32_t too_many = 3;
+  const Change& change = effect.change;
+  if (std::holds_alternative<JobSet>(change) || std::holds_alternative<JobRetired>(change) ||
+      std::holds_alternative<NodeSet>(change) || std::holds_alternative<NodeRemoved>(change)) {
+    evictions_.clear();
+    restless_.clear();
+  }
+  const auto* withdrawn = std::get_if<Withdrawn>(&change);
+  if (withdrawn != nullptr && withdrawn->cause == ReleaseCause::preempted &&
+      !id_of(Command{id_of(effect.job), withdrawn->attempt, true}) &&
+      ++evictions_[{effect.job, withdrawn->attempt.task}] >= too_many) {
+    restless_.insert(effect.job);
+  }
+}
+
 void FleetLedger::apply(const Effect& effect, EngineTime now) {
+  count_evictions(effect);
   std::visit(
       Overloaded{
           [&](const NodeSet& set) {
@@ -167,6 +184,9 @@ std::string FleetLedger::describe() const {
   }
   for (const auto& [key, held] : holds_) {
     text += fmt::format("held for {} in {} {}\n", dump(key), dump(held.cluster), dump(held.hold));
+  }
+  for (const auto& [task, times] : evictions_) {
+    text += fmt::format("evicted {} task={} times={}\n", dump(task.first), task.second, times);
   }
   for (const std::string& resource : shrunk_) {
     text += fmt::format("shrunk {}\n", dump(resource));

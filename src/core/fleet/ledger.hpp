@@ -57,6 +57,9 @@ class FleetLedger {
   [[nodiscard]] std::int64_t node_count() const { return std::ssize(nodes_); }
   [[nodiscard]] const Kin& kin() const { return kin_; }
   [[nodiscard]] const std::map<JobKey, HeldFor>& holds() const { return holds_; }
+  /// Whether a task of it has been evicted three times while no job or node has come, changed or
+  /// gone.
+  [[nodiscard]] bool is_restless(const JobKey& job) const { return restless_.contains(job); }
   /// The resources whose reservations were last said to be shrunk.
   [[nodiscard]] const std::set<std::string>& shrunk() const { return shrunk_; }
   /// Every cluster that has been named, with its number of nodes.
@@ -71,12 +74,13 @@ class FleetLedger {
   [[nodiscard]] std::string describe() const;
 
   WEIR_FIELDS(clusters_, nodes_, links_, jobs_, last_job_, migration_paused_, commands_, ended_,
-              ended_order_, holds_, shrunk_)
+              ended_order_, holds_, shrunk_, evictions_, restless_)
   void reindex();
 
  private:
   /// Fills in the command's job.
   void set_command(const Effect& effect, Command command);
+  void count_evictions(const Effect& effect);
   void clear_command(const JobKey& job, AttemptId attempt);
   void retire(const JobKey& key, JobState outcome, EngineTime now);
 
@@ -93,6 +97,8 @@ class FleetLedger {
   std::deque<std::pair<EngineTime, JobKey>> ended_order_;
   std::map<JobKey, HeldFor> holds_;
   std::set<std::string> shrunk_;
+  std::map<std::pair<JobKey, std::int32_t>, std::int32_t> evictions_;  // By task.
+  std::set<JobKey> restless_;
   Kin kin_;
 };
 

@@ -142,7 +142,7 @@ void Queue::leave(JobId job, Entry& entry) {
 }
 
 void Queue::reopen(Reliefs reliefs) {
-  round_ += (reliefs & room_reliefs).any() ? 1 : 0;  // No miss of this tick proves anything now.
+  ++round_;
   for (const JobId head : lanes_.needing(reliefs)) {
     open(class_of(head));
   }

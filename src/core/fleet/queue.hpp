@@ -58,6 +58,8 @@ class Queue {
   /// Whether any class is open.
   [[nodiscard]] bool has_work() const { return lanes_.any_open(offered_); }
   [[nodiscard]] std::size_t waiting_jobs() const { return waiting_jobs_; }
+  /// With those that wait for a parent, or for the rest of their gang.
+  [[nodiscard]] std::size_t all_jobs() const { return entries_.size(); }
   /// How many of its tasks stand in the queue.
   [[nodiscard]] std::size_t waiting(JobId job) const;
   [[nodiscard]] const Wants& wants(JobId job) const { return entries_.at(job).wants; }

@@ -42,9 +42,10 @@ JobReply Job::handle(const JobRequest& request) {
   }
   if (request.mode == JobRequest::Mode::live) {
     fire_timers();  // After the inputs: an ack that comes at the deadline is in time.
+    const bool outdated = request.verdict && stop_if_unplaceable(*request.verdict);
     advance_upgrade();
     mend_gang();
-    settle(request.verdict);
+    settle(outdated ? std::nullopt : request.verdict);
   }
   summarise();
   context_ = nullptr;
@@ -101,7 +102,13 @@ void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
     }
   }
   const bool upgrades = job->kind != JobKind::batch && !same_tasks(*job, *ledger_.spec());
+  const bool revives = ledger_.spec()->kind == JobKind::batch && job->kind != JobKind::batch;
   emit(JobSet{job});
+  for (std::int32_t task = 0; revives && task < ledger_.rows(); ++task) {
+    if (ledger_.task(task).phase == TaskPhase::ended) {
+      emit(Requeued{task});
+    }
+  }
   if (upgrades) {
     begin_upgrade(false);
   } else if (job->kind == JobKind::batch && ledger_.upgrade() != Upgrade{}) {
@@ -277,7 +284,7 @@ std::optional<EngineTime> Job::next_wake() const {
   if (!ledger_.away().empty()) {
     consider(ledger_.away().begin()->first + context_->policy->placement.home_wait);
   }
-  if (ledger_.upgrade().phase == UpgradePhase::rolling && !ledger_.outcome()) {
+  if (upgrades_now()) {
     consider(batch_ready_time());
   }
   return wake;

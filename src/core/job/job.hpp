@@ -56,7 +56,10 @@ class Job {
   void begin_upgrade(bool rollback);
   void roll_back(std::size_t index);
   void restore_previous();
-  void count_against_upgrade(const JobSpec& failed, std::string error);
+  void count_against_upgrade(const JobSpec& failed, std::string error, bool hopeless = false);
+  /// Returns whether it has stopped an upgrade.
+  bool stop_if_unplaceable(const JobStatus& verdict);
+  [[nodiscard]] bool upgrades_now() const;
   void advance_upgrade();
   [[nodiscard]] bool is_outdated(std::int32_t task) const;
   /// When the batch will have run for `min_ready`; none while a task of it does not run.

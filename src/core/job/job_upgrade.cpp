@@ -25,7 +25,7 @@ void Job::roll_back(std::size_t index) {
   if (ledger_.outcome() || ledger_.upgrade().rollback) {
     return;
   }
-  if (ledger_.previous() == nullptr) {
+  if (ledger_.previous() == nullptr || ledger_.spec()->kind == JobKind::batch) {
     const JobKey& key = ledger_.spec()->key;
     reply_.refused.push_back(
         {index, key, "rollback.job",
@@ -44,14 +44,14 @@ void Job::restore_previous() {
   begin_upgrade(true);
 }
 
-void Job::count_against_upgrade(const JobSpec& failed, std::string error) {
+void Job::count_against_upgrade(const JobSpec& failed, std::string error, bool hopeless) {
   Upgrade upgrade = ledger_.upgrade();
   if (upgrade.phase != UpgradePhase::rolling || !same_tasks(failed, *ledger_.spec())) {
     return;
   }
   const UpgradePlan plan = ledger_.spec()->upgrade;
   upgrade.error = std::move(error);
-  if (++upgrade.failures > plan.max_failures && !upgrade.rollback) {
+  if ((++upgrade.failures > plan.max_failures || hopeless) && !upgrade.rollback) {
     upgrade.phase = UpgradePhase::stopped;
   }
   emit(UpgradeSet{upgrade});
@@ -60,6 +60,16 @@ void Job::count_against_upgrade(const JobSpec& failed, std::string error) {
     emit(StatusSet{stopped_status(ledger_)});
     restore_previous();
   }
+}
+
+bool Job::stop_if_unplaceable(const JobStatus& verdict) {
+  const bool stops = ledger_.upgrade().phase == UpgradePhase::rolling &&
+                     !ledger_.upgrade().rollback && ledger_.spec()->kind != JobKind::daemon &&
+                     (verdict.reason == Reason::too_large || verdict.reason == Reason::no_match);
+  if (stops) {
+    count_against_upgrade(*ledger_.spec(), "the new version " + verdict.message, true);
+  }
+  return stops;
 }
 
 bool Job::is_outdated(std::int32_t task) const {
@@ -74,6 +84,12 @@ std::optional<EngineTime> Job::batch_ready_time() const {
     if (task >= ledger_.size() || phase == TaskPhase::ended) {
       continue;
     }
+    // Among many nodes some are always out of use, and a daemon's upgrade must get past them.
+    if (ledger_.spec()->kind == JobKind::daemon && phase == TaskPhase::waiting &&
+        ledger_.count(phase) <= std::max(ledger_.size() / 10, 1)) {
+      ready = std::max(ready, ledger_.task(task).left + context_->policy->placement.home_wait);
+      continue;
+    }
     if (phase != TaskPhase::running) {
       return std::nullopt;
     }
@@ -83,8 +99,13 @@ std::optional<EngineTime> Job::batch_ready_time() const {
   return ready;
 }
 
+bool Job::upgrades_now() const {
+  return ledger_.upgrade().phase == UpgradePhase::rolling && !ledger_.outcome() &&
+         ledger_.awaited_parents().empty();
+}
+
 void Job::advance_upgrade() {
-  if (ledger_.upgrade().phase != UpgradePhase::rolling || ledger_.outcome()) {
+  if (!upgrades_now()) {
     return;
   }
   const auto replace_outdated = [&] {

@@ -208,6 +208,9 @@ Task& JobLedger::move_task(std::int32_t index, TaskPhase phase, EngineTime now) 
     --counter(old);
     ++counter(phase);
   }
+  if (phase != TaskPhase::ended && std::exchange(row.failed, false) && index < size()) {
+    --failed_;
+  }
   return row;
 }
 

@@ -86,9 +86,10 @@ Quota quota_for(const Pools& pools, const Waiter& waiter, std::span<const Waiter
   each_limit(pools.tree(), *waiter.job, [&](PoolId id, const Portion& each, Sum limit) {
     const Figures& sums = pools.figures(id, each.resource);
     // A job that others make way for takes its turn as soon as they have.
-    const Sum held = waiter.held.claimed > 0
+    const Sum held = waiter.has_evicted
                          ? 0
-                         : sums.claimed + sums.promised - (each.amount * waiter.held.promised) -
+                         : sums.claimed + sums.promised -
+                               (each.amount * (waiter.held.claimed + waiter.held.promised)) -
                                held_in(pools.tree(), passed, id, each.resource);
     narrow(quota,
            {0, Reason::over_limit, id, each, limit, limit - sums.staying - sums.leaving - held});

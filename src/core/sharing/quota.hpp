@@ -12,6 +12,8 @@ namespace weir {
 struct Waiter {
   const JobSpec* job = nullptr;
   TaskCounts held;
+  bool has_evicted = false;
+  bool restless = false;  // It keeps being evicted itself, and so evicts only for a reservation.
 };
 
 struct Quota {

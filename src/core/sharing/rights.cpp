@@ -88,11 +88,22 @@ bool Rights::may_take_from(std::string_view pool, std::int64_t tasks) const {
   });
 }
 
+/// A task that a reservation guarantees would only take its room back from another pool. So it does
+/// not yield to a job that makes no use of that reservation.
+bool Rights::outranks(const JobSpec& victim, const Draft& draft) const {
+  if (waiter_.restless || victim.priority >= waiter_.job->priority) {
+    return false;
+  }
+  const Ask other_ask = pools_.tree().ask_of(victim.demand.resources);
+  const auto resource = guarantee({pools_, whole_branch(), other_ask, draft});
+  return !resource || asks_for(*resource);
+}
+
 std::optional<Ground> Rights::ground(const JobSpec& victim, std::int64_t tasks,
                                      const Draft& draft) const {
   const auto [own_branch, other_branch] = branches(victim.pool);
   if (own_branch.empty()) {
-    return victim.priority < waiter_.job->priority ? std::optional{Ground::priority} : std::nullopt;
+    return outranks(victim, draft) ? std::optional{Ground::priority} : std::nullopt;
   }
   const Ask other_ask = pools_.tree().ask_of(victim.demand.resources);
   const Side own = own_side(own_branch, draft);
@@ -110,7 +121,7 @@ std::optional<Ground> Rights::ground(const JobSpec& victim, std::int64_t tasks,
   const auto by_share = [&](Rounding rounding) {
     return within_share(own, rounding) && keeps_share(other, tasks, rounding);
   };
-  if (!guaranteed && (by_share(Rounding::down) || by_share(Rounding::up))) {
+  if (!guaranteed && !waiter_.restless && (by_share(Rounding::down) || by_share(Rounding::up))) {
     return Ground::share;
   }
   return std::nullopt;

@@ -61,6 +61,7 @@ class Rights {
   struct Side;
 
   [[nodiscard]] std::pair<Branch, Branch> branches(std::string_view pool) const;
+  [[nodiscard]] bool outranks(const JobSpec& victim, const Draft& draft) const;
   [[nodiscard]] Branch whole_branch() const;
   [[nodiscard]] Side own_side(Branch branch, const Draft& draft) const;
   /// The resource by which the side is within a reservation, if it is.

@@ -1,0 +1,1 @@
+placement: {home_wait: 1m}

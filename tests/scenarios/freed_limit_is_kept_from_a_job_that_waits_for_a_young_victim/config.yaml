@@ -1,0 +1,2 @@
+pools:
+  - {path: /a, limit: {gpu: 2}}

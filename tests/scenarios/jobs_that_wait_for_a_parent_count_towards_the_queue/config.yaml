@@ -1,0 +1,1 @@
+placement: {max_waiting_jobs: 1}

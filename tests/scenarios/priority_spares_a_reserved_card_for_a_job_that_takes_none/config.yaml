@@ -1,0 +1,3 @@
+pools:
+  - {path: /a, reservation: {gpu: 1}}
+  - {path: /b}
