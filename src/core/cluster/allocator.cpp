@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
@@ -199,9 +200,15 @@ std::variant<Found, Miss> Allocator::find_on(const Demand& demand, const NodeAcc
   return miss;
 }
 
-std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const NodeAccount& node) {
+std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const NodeAccount& node,
+                                               SharedLinks shared) {
   const NodeState state = node_state(node);
-  const std::vector<LinkState> links = links_of(request, node.id, state);
+  std::vector<LinkState> links = links_of(request, node.id, state);
+  if (shared == SharedLinks::vacated) {
+    for (LinkState& link : links | std::views::drop(state.own_links.size())) {
+      link.booked = link.spare = link.held = {};
+    }
+  }
   const Evaluation result = matrix_.evaluator().evaluate(request, {*state.profile, state, links});
   const auto* refusal = std::get_if<Refusal>(&result);
   return refusal != nullptr ? std::optional{refusal->obstacle} : std::nullopt;

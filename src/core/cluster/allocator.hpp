@@ -53,6 +53,9 @@ struct RowSources {
   const Overlay& overlay;
 };
 
+/// How a node's shared links are taken: as they are, or as if no task were on them.
+enum class SharedLinks : std::uint8_t { as_booked, vacated };
+
 class Allocator {
  public:
   Allocator(RowSources sources, const Policy& policy);
@@ -74,7 +77,8 @@ class Allocator {
   }
   /// These two look at one node as it is now, and need no refresh.
   std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node);
-  std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node);
+  std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node,
+                                      SharedLinks shared);
   /// Its first fit is what `find` finds. It costs the size of the cluster. `now` is on the metrics
   /// clock.
   Survey survey(const Demand& demand, const Preference& preference, EngineTime now);

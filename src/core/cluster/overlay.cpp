@@ -73,8 +73,15 @@ BitsPerSecond held_on(const ClusterLedger& ledger, const Overlay& overlay, const
       }
     }
   }
-  for (const BookingId id : ledger.find_link(key)->bookings) {
-    if (awaits(party, overlay, id)) {
+  std::vector<BookingId> awaited;
+  for (const auto& [room, places] : party) {
+    awaited.insert(awaited.end(), room->awaited.begin(), room->awaited.end());
+  }
+  std::ranges::sort(awaited);
+  awaited.erase(std::ranges::unique(awaited).begin(), awaited.end());
+  const std::set<BookingId>& tenants = ledger.find_link(key)->bookings;
+  for (const BookingId id : awaited) {
+    if (tenants.contains(id) && !overlay.absent.contains(id)) {
       held -= ledger.booking(id).resources().bandwidth + ledger.booking(id).spare();
     }
   }

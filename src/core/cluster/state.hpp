@@ -30,8 +30,9 @@ class ClusterState : public ClusterEstimates {
   std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node) {
     return allocator_.find_on(demand, node);
   }
-  std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node) {
-    return allocator_.obstacle_on(request, node);
+  std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node,
+                                      SharedLinks shared = SharedLinks::as_booked) {
+    return allocator_.obstacle_on(request, node, shared);
   }
   auto obstacles(const Demand& demand) {
     allocator_.refresh(dirty);

@@ -159,14 +159,15 @@ bool Clearing::apply(const NodeAccount& node, const Picks& picks) {
   return fits;
 }
 
-std::optional<Obstacle> Clearing::obstacle_without(const NodeAccount& node, const Picks& bookings) {
+std::optional<Obstacle> Clearing::obstacle_without(const NodeAccount& node, const Picks& bookings,
+                                                   SharedLinks shared) {
   const auto suppose = [&](bool absent) {
     for (const Booking* booking : bookings) {
       state_.suppose_absent(*booking, absent);
     }
   };
   suppose(true);
-  const std::optional<Obstacle> obstacle = state_.obstacle_on(request_, node);
+  const std::optional<Obstacle> obstacle = state_.obstacle_on(request_, node, shared);
   suppose(false);
   return obstacle;
 }
@@ -183,9 +184,7 @@ std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
   Picks candidates = by_cost(node.bookings);
   const std::optional<Obstacle> left = obstacle_without(node, candidates);
   if (left) {
-    // Only a link can be cured from other nodes.
-    const bool by_links = *left == Obstacle::congested;
-    return by_links ? fewest_of(node, by_cost(in_the_way(node))) : std::nullopt;
+    return *left == Obstacle::congested ? study_links(node, candidates) : std::nullopt;
   }
   std::optional<Option> best = fewest_of(node, candidates);
   const auto consider = [&](const Picks& picks) {
@@ -210,6 +209,16 @@ std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
     }
   }
   return best;
+}
+
+/// A shared link can be cured from other nodes. It has many tenants, so two bounds come first.
+std::optional<Clearing::Option> Clearing::study_links(const NodeAccount& node,
+                                                      const Picks& on_node) {
+  if (obstacle_without(node, on_node, SharedLinks::vacated)) {
+    return std::nullopt;
+  }
+  const Picks candidates = by_cost(in_the_way(node));
+  return obstacle_without(node, candidates) ? std::nullopt : fewest_of(node, candidates);
 }
 
 /// Picks in order until the task fits, and then spares each that it fits without, the dearest

@@ -39,11 +39,13 @@ class Clearing {
   };
 
   void list_prospects(const Neighbours& neighbours);
-  std::optional<Obstacle> obstacle_without(const NodeAccount& node, const Picks& bookings);
+  std::optional<Obstacle> obstacle_without(const NodeAccount& node, const Picks& bookings,
+                                           SharedLinks shared = SharedLinks::as_booked);
   Prospect* best_prospect(const Neighbours& neighbours);
   /// On the node, or on a link that it shares.
   [[nodiscard]] std::set<BookingId> in_the_way(const NodeAccount& node) const;
   std::optional<Option> study(const NodeAccount& node);
+  std::optional<Option> study_links(const NodeAccount& node, const Picks& on_node);
   std::optional<Option> fewest_of(const NodeAccount& node, const Picks& candidates);
   /// Picks them all and returns true if the task then fits; otherwise picks none.
   bool apply(const NodeAccount& node, const Picks& picks);
