@@ -24,6 +24,7 @@ core_dep = declare_dependency(
     'cluster/ledger_nodes.cpp',
     'cluster/ledger_text.cpp',
     'cluster/lifting.cpp',
+    'cluster/lineup.cpp',
     'cluster/losses.cpp',
     'cluster/neighbours.cpp',
     'cluster/overlay.cpp',

@@ -70,10 +70,12 @@ void add_question(Page& page, const Choice& choice) {
           ? ""
           : fmt::format(" in cluster {}, where its earlier tasks went,", choice.cluster)));
   if (survey.barred > 0) {
-    page.line(
-        fmt::format("{} more had room, but on the link that it must leave, past a migration "
-                    "budget, or owing it an ack.",
-                    survey.barred));
+    page.line(fmt::format(
+        "{} more had room, but {}.", survey.barred,
+        choice.is_move
+            ? "on the link that it must leave, past a migration budget, owing it an ack, or "
+              "against a constraint"
+            : "not in its domain or at its home, or against a constraint on other tasks"));
   }
   if (choice.together > 1 && survey.fits.empty()) {
     page.line(

@@ -234,11 +234,11 @@ ClusterReply Cluster::place(const Grant& grant) {
       }
       const OrderResult& result =
           reply_.results.emplace_back(Placer(state_, order).fill(grant.bid_only));
-      if (plain && !result.merit && !result.personal) {
+      if (plain && !result.bid && !result.personal) {
         missed.push_back(reply_.results.size() - 1);
       }
     }
-    if (order.plans && !reply_.results.back().merit) {
+    if (order.plans && !reply_.results.back().bid) {
       break;
     }
   }

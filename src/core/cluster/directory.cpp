@@ -35,6 +35,12 @@ bool selects(const Affinity& rule, const JobSpec& job) {
          std::ranges::includes(job.labels, rule.labels);
 }
 
+bool keeps_to_one_cluster(const JobSpec& job) {
+  return job.min_tasks > 1 || (job.layout.topology && job.layout.topology->required) ||
+         std::ranges::any_of(job.layout.affinity,
+                             [&](const Affinity& rule) { return selects(rule, job); });
+}
+
 void Directory::add(NodeId id, const NodeSpec& node) {
   for (const auto& [label, value] : node.labels) {
     domains_[label][value].insert(id);

@@ -16,6 +16,9 @@ namespace weir {
 /// Whether the rule is about that job's tasks.
 bool selects(const Affinity& rule, const JobSpec& job);
 
+/// Whether the job's tasks depend on each other's places, which only their own cluster knows.
+bool keeps_to_one_cluster(const JobSpec& job);
+
 class Directory {
  public:
   /// The nodes that have each value of one label.

@@ -1,6 +1,9 @@
 #include "core/cluster/domain.hpp"
 
 #include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
 
 #include "core/cluster/neighbours.hpp"
 #include "core/placement/matching.hpp"
@@ -25,16 +28,42 @@ std::int64_t most_by_links(const Demand& demand, const NodeSpec& node, std::int6
   return std::min(tasks, most);
 }
 
+bool has_company(const ClusterLedger& ledger, const Affinity& rule) {
+  return std::ranges::any_of(ledger.directory().near(rule), [&](BookingId id) {
+    const Booking& booking = ledger.booking(id);
+    return !booking.releasing && selects(rule, *booking.job) &&
+           domain_of(*ledger.node(booking.node).spec, rule.over) != nullptr;
+  });
+}
+
+/// With an anti-affinity to itself, a job has at most one task in each of that rule's domains.
 template <typename Nodes>
 std::int64_t ceiling_of(const ClusterLedger& ledger, const JobSpec& job, const Nodes& nodes,
-                        std::int64_t enough) {
+                        const Affinity* apart, std::int64_t enough) {
   const std::int64_t per_node = job.layout.max_per_node > 0 ? job.layout.max_per_node : enough;
+  std::set<std::string_view> taken;
   std::int64_t tasks = 0;
   for (auto id = nodes.begin(); id != nodes.end() && tasks < enough; ++id) {
     const NodeSpec& node = *ledger.node(*id).spec;
-    tasks += most_by_links(job.demand, node, std::min(per_node, most_tasks_on(job.demand, node)));
+    const std::int64_t most =
+        most_by_links(job.demand, node, std::min(per_node, most_tasks_on(job.demand, node)));
+    if (const std::string* domain = apart != nullptr ? domain_of(node, apart->over) : nullptr) {
+      tasks += most > 0 && taken.insert(*domain).second ? 1 : 0;
+    } else {
+      tasks += most;
+    }
   }
   return std::min(tasks, enough);
+}
+
+template <typename Nodes>
+std::int64_t ceiling_of(const ClusterLedger& ledger, const JobSpec& job, const Nodes& nodes,
+                        std::int64_t enough) {
+  std::int64_t most = ceiling_of(ledger, job, nodes, nullptr, enough);
+  for (const Affinity& rule : job.layout.anti_affinity) {
+    most = selects(rule, job) ? ceiling_of(ledger, job, nodes, &rule, most) : most;
+  }
+  return most;
 }
 
 }  // namespace
@@ -46,8 +75,7 @@ std::optional<Topology> topology_of(const JobSpec& job, const PlacementPolicy& p
   return job.layout.topology;
 }
 
-const std::set<NodeId>* domain_in_use(const ClusterLedger& ledger, const JobKey& job,
-                                      const std::string& label) {
+Scope domain_in_use(const ClusterLedger& ledger, const JobKey& job, const std::string& label) {
   for (const BookingId id : ledger.directory().named(job.name)) {
     const Booking& booking = ledger.booking(id);
     const std::string* domain = domain_of(*ledger.node(booking.node).spec, label);
@@ -58,13 +86,79 @@ const std::set<NodeId>* domain_in_use(const ClusterLedger& ledger, const JobKey&
   return nullptr;
 }
 
-std::int64_t gang_ceiling(const ClusterLedger& ledger, const JobSpec& job, std::int64_t enough) {
-  if (!job.layout.topology || !job.layout.topology->required) {
-    return ceiling_of(ledger, job, ledger.all_nodes(), enough);
+Scopes::Scopes(const ClusterLedger& ledger, const Order& order)
+    : ledger_(ledger), job_(*order.job) {
+  if (const auto& topology = job_.layout.topology; topology && topology->required) {
+    keep_together(topology->label);
   }
+  for (const Affinity& rule : job_.layout.affinity) {
+    if (order.together > 1 && selects(rule, job_) && !has_company(ledger, rule)) {
+      split(rule.over);
+    }
+  }
+  // A task that went elsewhere would keep those with homes from ever returning.
+  std::set<NodeId> homes;
+  for (const std::string& name : order.homes) {
+    if (const NodeAccount* home = ledger.find_node(name)) {
+      homes.insert(home->id);
+    }
+  }
+  if (!homes.empty() && scopes_.size() > 1) {
+    keep_those_with(homes);
+  }
+}
+
+void Scopes::keep_together(const std::string& label) {
+  const Scope in_use = domain_in_use(ledger_, job_.key, label);
+  if (in_use != nullptr && name_.empty()) {
+    scopes_ = {in_use};
+    name_ = label;
+    return;
+  }
+  split(label);
+  if (in_use != nullptr) {
+    keep_those_with(*in_use);
+  }
+}
+
+void Scopes::split(const std::string& label) {
+  name_ = label.empty() ? "node" : label;
+  const auto divide = [&](const auto& nodes) {
+    std::map<std::string_view, std::set<NodeId>> parts;
+    for (const NodeId node : nodes) {
+      if (const std::string* domain = domain_of(*ledger_.node(node).spec, label)) {
+        parts[*domain].insert(node);
+      }
+    }
+    for (auto& [domain, part] : parts) {
+      scopes_.push_back(&made_.emplace_back(std::move(part)));
+    }
+  };
+  for (const Scope scope : std::exchange(scopes_, {})) {
+    if (scope != nullptr) {
+      divide(*scope);
+    } else if (label.empty()) {
+      divide(ledger_.all_nodes());
+    } else {
+      for (const auto& [domain, nodes] : ledger_.directory().domains(label)) {
+        scopes_.push_back(&nodes);
+      }
+    }
+  }
+}
+
+void Scopes::keep_those_with(const std::set<NodeId>& nodes) {
+  std::erase_if(scopes_, [&](Scope scope) {
+    return std::ranges::none_of(*scope, [&](NodeId node) { return nodes.contains(node); });
+  });
+}
+
+std::int64_t gang_ceiling(const ClusterLedger& ledger, const JobSpec& job, const Scopes& scopes,
+                          std::int64_t enough) {
   std::int64_t most = 0;
-  for (const auto& [domain, nodes] : ledger.directory().domains(job.layout.topology->label)) {
-    most = most < enough ? std::max(most, ceiling_of(ledger, job, nodes, enough)) : most;
+  for (auto scope = scopes.all().begin(); scope != scopes.all().end() && most < enough; ++scope) {
+    most = std::max(most, *scope != nullptr ? ceiling_of(ledger, job, **scope, enough)
+                                            : ceiling_of(ledger, job, ledger.all_nodes(), enough));
   }
   return most;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
@@ -57,6 +58,11 @@ Neighbours::Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Bo
   for (const Spread& spread : job.layout.spread) {
     add_spread(spread);
   }
+  if (!job.layout.spread.empty()) {
+    for (const Booking* member : members_of(ledger, job.key)) {
+      confine_spreads(ledger.node(member->node));
+    }
+  }
   add_repellers();
 }
 
@@ -86,16 +92,39 @@ void Neighbours::add_affinity(Kind kind, const Affinity& affinity) {
   }
 }
 
+bool Neighbours::could_take_task(NodeId id) const {
+  const NodeAccount& node = ledger_.node(id);
+  return node.healthy && !node.cordoned && node.liveness == Liveness::alive &&
+         most_tasks_on(job_.demand, *node.spec) > 0;
+}
+
+/// A required topology leaves a spread only the nodes in the domain of the job's tasks.
+void Neighbours::confine_spreads(const NodeAccount& member) {
+  const std::optional<Topology>& topology = job_.layout.topology;
+  const std::string* own =
+      topology && topology->required ? domain_of(*member.spec, topology->label) : nullptr;
+  if (own == nullptr || std::exchange(confined_, true)) {
+    return;
+  }
+  const std::set<NodeId>& inside = ledger_.directory().domains(topology->label).at(*own);
+  for (Rule& rule : rules_) {
+    if (rule.kind == Kind::spread) {
+      std::erase_if(rule.tasks, [&](const auto& entry) {
+        return std::ranges::none_of(
+            ledger_.directory().domains(rule.over).at(entry.first),
+            [&](NodeId id) { return inside.contains(id) && could_take_task(id); });
+      });
+      rule.fewest = fewest_of(rule.tasks);
+    }
+  }
+}
+
 /// A domain counts while it has a node that could take the task if it were empty.
 void Neighbours::add_spread(const Spread& spread) {
   Rule& rule =
       rules_.emplace_back(Rule{.kind = Kind::spread, .over = spread.over, .most = spread.max_skew});
   for (const auto& [domain, nodes] : ledger_.directory().domains(spread.over)) {
-    if (std::ranges::any_of(nodes, [&](NodeId id) {
-          const NodeAccount& node = ledger_.node(id);
-          return node.healthy && !node.cordoned && node.liveness == Liveness::alive &&
-                 most_tasks_on(job_.demand, *node.spec) > 0;
-        })) {
+    if (std::ranges::any_of(nodes, [&](NodeId id) { return could_take_task(id); })) {
       rule.tasks[domain] = 0;
     }
   }
@@ -142,6 +171,7 @@ void Neighbours::note_repeller(const JobSpec& other, const NodeAccount* node) {
 }
 
 void Neighbours::add(const NodeAccount& node) {
+  confine_spreads(node);
   for (Rule& rule : rules_) {
     if (rule.counts_own) {
       count(rule, &node);
@@ -183,6 +213,9 @@ std::optional<std::size_t> Neighbours::bar(const NodeAccount& node) const {
 std::string Neighbours::describe(std::size_t index) const {
   const Rule& rule = rules_[index];
   const std::string domain = rule.over.empty() ? "node" : rule.over;
+  if (!rule.over.empty() && ledger_.directory().domains(rule.over).empty()) {
+    return fmt::format("needs a node with the label {}", rule.over);
+  }
   switch (rule.kind) {
     case Kind::per_node:
       return fmt::format("may run only {} on a node", count_of(rule.most, "task"));

@@ -54,6 +54,8 @@ class Neighbours {
   }
   void add_affinity(Kind kind, const Affinity& affinity);
   void add_spread(const Spread& spread);
+  void confine_spreads(const NodeAccount& member);
+  [[nodiscard]] bool could_take_task(NodeId id) const;
   void add_repellers();
   void note_repeller(const JobSpec& other, const NodeAccount* node);
   static void count(Rule& rule, const NodeAccount* node);
@@ -63,6 +65,7 @@ class Neighbours {
   const JobSpec& job_;
   const Booking* moving_;
   bool ahead_;
+  bool confined_ = false;
   std::vector<Rule> rules_;
 };
 

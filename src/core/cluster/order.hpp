@@ -40,9 +40,9 @@ struct Order {
 
 struct OrderResult {
   std::vector<Effect> placed;
-  std::optional<Merit> merit;  // Of the first place, if there is one.
-  std::optional<Miss> miss;    // Why the next attempt found none.
-  bool personal = false;       // Another job of its class might not have missed.
+  std::optional<Bid> bid;    // Where enough tasks have places.
+  std::optional<Miss> miss;  // Why the next attempt found none.
+  bool personal = false;     // Another job of its class might not have missed.
 };
 
 /// A way to make room for an order. Nothing is done until the fleet takes it up.

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <utility>
 
-#include "core/cluster/domain.hpp"
+#include "core/cluster/lineup.hpp"
 #include "core/model/limits.hpp"
 
 namespace weir {
@@ -21,49 +23,73 @@ Placer::Placer(ClusterState& state, const Order& order)
     : state_(state),
       order_(order),
       lifting_(state, order, true),
-      neighbours_(state.ledger(), *order.job) {}
+      neighbours_(state.ledger(), *order.job),
+      required_(state.ledger(), order) {}
 
 OrderResult Placer::fill(bool bid_only) {
   if (!order_.cluster.empty() && order_.cluster != state_.name) {
     return {.miss = Miss{}};
   }
+  Miss outlook{.gang_wanted = order_.together, .gang_domain = required_.name()};
+  if (order_.together > 1) {
+    outlook.gang_ceiling = gang_ceiling(state_.ledger(), *order_.job, required_, order_.together);
+  }
+  if (outlook.never_fits()) {
+    return {.miss = std::move(outlook), .personal = neighbours_.has_rules()};
+  }
   const auto needed = static_cast<std::size_t>(order_.together);
-  OrderResult result = fill_any(bid_only ? needed : std::min(order_.attempts.size(), order_.most));
+  OrderResult result = fill_any(bid_only ? needed : most_wanted()).result;
   if (too_few(result)) {
-    Miss& miss = result.miss.value();
-    result.merit.reset();
+    result.bid.reset();
     result.personal = neighbours_.has_rules() || lifting_.narrowly_missed();
-    miss.gang_wanted = order_.together;
-    miss.gang_fitted = static_cast<std::int32_t>(result.placed.size());
-    if (order_.together > 1) {
-      miss.gang_ceiling = gang_ceiling(state_.ledger(), *order_.job, order_.together);
-    }
-    if (miss.for_want_of_room()) {
-      miss.aside += lifting_.describe_rest();
-    }
+    result.miss.value().gang_ceiling = outlook.gang_ceiling;
+    explain(result.miss.value(), result.placed.size());
   }
   if (too_few(result) || bid_only) {
     state_.take_back(std::exchange(result.placed, {}));
   } else if (order_.job->min_tasks > 1) {
     tell_peers(result.placed);
   }
+  if (bid_only && result.bid) {
+    result.bid->room = room();
+  }
   return result;
 }
 
+void Placer::explain(Miss& miss, std::size_t fitted) const {
+  miss.gang_wanted = order_.together;
+  miss.gang_fitted = static_cast<std::int32_t>(fitted);
+  miss.gang_domain = required_.name();
+  if (required_.all().empty() && !miss.bar.empty()) {
+    miss.bar = fmt::format("needs a node with the label {}", required_.name());
+  }
+  if (order_.together == 1 && !required_.name().empty()) {
+    miss.aside += fmt::format("; all its tasks must be in one {}", required_.name());
+  }
+  if (miss.for_want_of_room()) {
+    miss.aside += lifting_.describe_rest();
+  }
+}
+
 Survey Placer::survey() {
-  const OrderResult result = fill_any(order_.attempts.size());
-  const std::size_t fitted = too_few(result) ? result.placed.size() : 0;
-  if (!too_few(result)) {
-    state_.take_back(result.placed);
+  Try taken = fill_any(order_.attempts.size());
+  const bool fits = !too_few(taken.result);
+  std::optional<Bid> bid;
+  if (fits) {
+    state_.take_back(std::exchange(taken.result.placed, {}));
+    bid = taken.result.bid;
+    bid.value().room = room();
   }
   const Neighbours neighbours(state_.ledger(), *order_.job);
-  const std::string& home = order_.home_of(fitted);
+  const std::string& home = order_.home_of(fits ? taken.first_placed : taken.first_missed);
   const auto open = [&](const NodeAccount& node) {
-    return !neighbours.bar(node) && (home.empty() || home == node.spec->name);
+    return !required_.all().empty() && !neighbours.bar(node) &&
+           (home.empty() || home == node.spec->name);
   };
-  Survey survey =
-      state_.survey(order_.job->demand, {.avoid = order_.avoid, .open = open, .within = chosen_});
-  survey.gang_fitted = static_cast<std::int32_t>(fitted);
+  Survey survey = state_.survey(order_.job->demand,
+                                {.avoid = order_.avoid, .open = open, .within = taken.scope});
+  survey.gang_fitted = static_cast<std::int32_t>(taken.result.placed.size());
+  survey.bid = bid;
   return survey;
 }
 
@@ -71,102 +97,140 @@ bool Placer::too_few(const OrderResult& result) const {
   return std::cmp_less(result.placed.size(), order_.together);
 }
 
-OrderResult Placer::fill_any(std::size_t wanted) {
-  const auto topology = topology_of(*order_.job, state_.context.policy->placement);
-  if (!topology ||
-      (!topology->required && state_.ledger().directory().domains(topology->label).size() < 2)) {
-    return fill_within(nullptr, wanted);
+std::size_t Placer::room() {
+  if (!keeps_to_one_cluster(*order_.job) || std::cmp_equal(most_wanted(), order_.together)) {
+    return most_wanted();
   }
-  OrderResult result = fill_one_domain(*topology, wanted);
-  if (!too_few(result)) {
-    return result;
-  }
-  if (!topology->required) {
-    state_.take_back(result.placed);
-    return fill_within(nullptr, wanted);
-  }
-  Miss& miss = result.miss.value();
-  miss.gang_domain = topology->label;
-  if (order_.together == 1) {
-    miss.aside += fmt::format("; all its tasks must be in one {}", topology->label);
-  }
-  return result;
+  const Try all = fill_best(required_, most_wanted());
+  state_.take_back(all.result.placed);
+  return all.result.placed.size();
 }
 
-/// Tries the domains in the order of their best places, and takes the first that has room for all
-/// that is wanted, or else the one with room for the most.
-OrderResult Placer::fill_one_domain(const Topology& topology, std::size_t wanted) {
-  const ClusterLedger& ledger = state_.ledger();
-  if (const Scope in_use = domain_in_use(ledger, order_.job->key, topology.label)) {
-    return fill_within(in_use, wanted);
+Placer::Try Placer::fill_any(std::size_t wanted) {
+  if (const auto topology = topology_of(*order_.job, state_.context.policy->placement);
+      topology && !topology->required &&
+      state_.ledger().directory().domains(topology->label).size() > 1) {
+    Try preferred = fill_preferred(topology->label, wanted);
+    if (!too_few(preferred.result)) {
+      return preferred;
+    }
+    state_.take_back(preferred.result.placed);
   }
-  const Directory::Domains& domains = ledger.directory().domains(topology.label);
+  return fill_best(required_, wanted);
+}
+
+/// A preference does not outweigh a taint or a refusal, so no place is worse in that than the best.
+Placer::Try Placer::fill_preferred(const std::string& label, std::size_t wanted) {
+  const Try anywhere = probe(nullptr, any_standing);
+  if (!anywhere.result.bid) {
+    return {};
+  }
+  preferred_.emplace(state_.ledger(), order_).keep_together(label);
+  return fill_best(*preferred_, wanted, anywhere.result.bid->standing);
+}
+
+/// Tries the scopes in the order of their best places, and takes the first in which all that is
+/// wanted is welcome, or else the best.
+Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
+                              std::int32_t least_standing) {
+  if (scopes.all().size() == 1) {
+    return fill_within(scopes.all().front(), wanted, least_standing);
+  }
+  const auto rank = [&](const Try& one) {
+    const std::size_t placed = one.result.placed.size();
+    return too_few(one.result) ? std::tuple{any_standing, placed, placed}
+                               : std::tuple{one.result.bid.value().standing, one.welcome, placed};
+  };
   std::set<NodeId> untried;
-  for (const auto& [domain, nodes] : domains) {
-    untried.insert(nodes.begin(), nodes.end());
+  for (const Scope scope : scopes.all()) {
+    untried.insert(scope->begin(), scope->end());
   }
-  std::pair<std::size_t, Scope> best{0, nullptr};
+  std::optional<Try> best;
   Reliefs reliefs;
-  auto next = find(0, neighbours_, &untried);
-  for (; std::holds_alternative<Found>(next); next = find(0, neighbours_, &untried)) {
-    const NodeSpec& node = *ledger.find_node(std::get<Found>(next).placement.node)->spec;
-    const Scope scope = &domains.at(*domain_of(node, topology.label));
-    OrderResult result = fill_within(scope, wanted);
-    if (result.placed.size() == wanted) {
-      return result;
+  Try first = probe(&untried, least_standing);
+  for (; first.result.bid; first = probe(&untried, least_standing)) {
+    const Placement& place = std::get<Placed>(first.result.placed.front().change).placement;
+    const NodeId node = state_.ledger().find_node(place.node)->id;
+    const Scope scope =
+        *std::ranges::find_if(scopes.all(), [&](Scope one) { return one->contains(node); });
+    Try next = fill_within(scope, wanted, least_standing);
+    if (next.welcome == wanted) {
+      return next;
     }
-    if (result.placed.size() > best.first) {
-      best = {result.placed.size(), scope};
+    reliefs |= next.result.miss ? next.result.miss->reliefs() : Reliefs{};
+    state_.take_back(next.result.placed);
+    if (!best || rank(next) > rank(*best)) {
+      best = std::move(next);
     }
-    reliefs |= result.miss.value().reliefs();
-    state_.take_back(result.placed);
     std::ranges::for_each(*scope, [&](NodeId id) { untried.erase(id); });
   }
-  if (best.second == nullptr) {
-    chosen_ = nullptr;
-    return {.miss = std::get<Miss>(std::move(next))};
+  if (!best) {
+    first.scope = nullptr;
+    return first;
   }
-  OrderResult result = fill_within(best.second, wanted);
-  result.miss.value().bar_reliefs |= reliefs;
-  return result;
+  Try taken = fill_within(best->scope, wanted, least_standing);
+  if (taken.result.miss) {
+    taken.result.miss->bar_reliefs |= reliefs;
+  }
+  return taken;
+}
+
+Placer::Try Placer::probe(Scope scope, std::int32_t least_standing) {
+  Try probed = fill_within(scope, 1, least_standing);
+  state_.take_back(probed.result.placed);
+  return probed;
 }
 
 /// Water-filling: each task takes the best place there is, and the next one sees that booking.
-OrderResult Placer::fill_within(Scope scope, std::size_t wanted) {
+Placer::Try Placer::fill_within(Scope scope, std::size_t wanted, std::int32_t least_standing) {
   const EngineTime deadline =
       state_.context.now.engine + state_.context.policy->placement.ack_timeout;
-  chosen_ = scope;
   Neighbours neighbours = neighbours_;
-  OrderResult result;
-  bool full = false;  // For the tasks that have no home.
-  for (std::size_t index = 0; index < order_.attempts.size() && result.placed.size() < wanted;
-       ++index) {
-    const bool roams = order_.home_of(index).empty();
-    if (roams && full) {
+  Lineup lineup(state_.ledger(), order_);
+  Try taken{.scope = scope};
+  OrderResult& result = taken.result;
+  for (auto index = lineup.next(neighbours); index && result.placed.size() < wanted;
+       index = lineup.next(neighbours)) {
+    auto outcome = find(*index, neighbours, scope);
+    auto* found = std::get_if<Found>(&outcome);
+    lineup.note(found != nullptr);
+    if (found == nullptr) {
+      taken.note(*index, std::get<Miss>(std::move(outcome)), order_.home_of(*index).empty());
       continue;
     }
-    auto outcome = find(index, neighbours, scope);
-    if (auto* miss = std::get_if<Miss>(&outcome)) {
-      full |= roams;
-      if (result.miss) {
-        result.miss->bar_reliefs |= miss->reliefs();
-      } else if (!miss->need.empty() || !miss->bar.empty() || roams) {
-        result.miss = std::move(*miss);
-      }
-      continue;
+    if (found->merit.standing < least_standing) {
+      break;
     }
-    auto& found = std::get<Found>(outcome);
-    result.merit = result.merit.value_or(found.merit);
-    neighbours.add(*state_.ledger().find_node(found.placement.node));
-    state_.apply(
-        result.placed.emplace_back(Effect{order_.job->key, state_.name,
-                                          Placed{order_.attempts[index], std::move(found.placement),
-                                                 deadline, std::move(found.message), order_.job}}));
+    taken.note(*index, found->merit, too_few(result));
+    neighbours.add(*state_.ledger().find_node(found->placement.node));
+    state_.apply(result.placed.emplace_back(
+        Effect{order_.job->key, state_.name,
+               Placed{order_.attempts[*index], std::move(found->placement), deadline,
+                      std::move(found->message), order_.job}}));
   }
   if (result.placed.size() < wanted && !result.miss) {
     result.miss.emplace();
   }
-  return result;
+  return taken;
+}
+
+void Placer::Try::note(std::size_t attempt, Merit merit, bool needed) {
+  welcome += merit.standing == 0 ? 1 : 0;
+  if (!result.bid) {
+    result.bid = {.standing = merit.standing, .utility = merit.utility};
+    first_placed = attempt;
+  } else if (needed) {
+    result.bid->standing = std::min(result.bid->standing, merit.standing);
+  }
+}
+
+void Placer::Try::note(std::size_t attempt, Miss miss, bool roams) {
+  if (result.miss) {
+    result.miss->bar_reliefs |= miss.reliefs();
+  } else if (!miss.need.empty() || !miss.bar.empty() || roams) {
+    result.miss = std::move(miss);
+    first_missed = attempt;
+  }
 }
 
 std::variant<Found, Miss> Placer::find(std::size_t attempt, const Neighbours& neighbours,

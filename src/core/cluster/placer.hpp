@@ -1,10 +1,15 @@
 // Places one order: within its layout, at its tasks' homes, and a gang whole or not at all.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <set>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
 #include <variant>
 
+#include "core/cluster/domain.hpp"
 #include "core/cluster/lifting.hpp"
 #include "core/cluster/neighbours.hpp"
 
@@ -21,12 +26,35 @@ class Placer {
   Survey survey();
 
  private:
-  /// The nodes that may be used; null for all.
-  using Scope = const std::set<NodeId>*;
+  static constexpr std::int32_t any_standing = std::numeric_limits<std::int32_t>::min();
 
-  OrderResult fill_any(std::size_t wanted);
-  OrderResult fill_one_domain(const Topology& topology, std::size_t wanted);
-  OrderResult fill_within(Scope scope, std::size_t wanted);
+  /// Its places are booked.
+  struct Try {
+    OrderResult result;
+    Scope scope = nullptr;
+    std::size_t welcome = 0;  // Places on nodes that the job has nothing against.
+    // Indices of attempts.
+    std::size_t first_placed = 0;
+    std::size_t first_missed = 0;
+
+    /// `needed` is for one of the tasks that must go together.
+    void note(std::size_t attempt, Merit merit, bool needed);
+    void note(std::size_t attempt, Miss miss, bool roams);
+  };
+
+  Try fill_any(std::size_t wanted);
+  Try fill_preferred(const std::string& label, std::size_t wanted);
+  Try fill_best(const Scopes& scopes, std::size_t wanted,
+                std::int32_t least_standing = any_standing);
+  Try fill_within(Scope scope, std::size_t wanted, std::int32_t least_standing);
+  /// Places one task, and takes it back.
+  Try probe(Scope scope, std::int32_t least_standing);
+  /// As in Bid.
+  std::size_t room();
+  [[nodiscard]] std::size_t most_wanted() const {
+    return std::min(order_.attempts.size(), order_.most);
+  }
+  void explain(Miss& miss, std::size_t fitted) const;
   std::variant<Found, Miss> find(std::size_t attempt, const Neighbours& neighbours, Scope scope);
   std::variant<Found, Miss> find_at_home(std::size_t attempt, const Neighbours& neighbours,
                                          Scope scope);
@@ -36,8 +64,9 @@ class Placer {
   ClusterState& state_;
   const Order& order_;
   Lifting lifting_;
-  Neighbours neighbours_;   // As they were before the order.
-  Scope chosen_ = nullptr;  // Of the best try.
+  Neighbours neighbours_;  // As they were before the order.
+  Scopes required_;
+  std::optional<Scopes> preferred_;
 };
 
 }  // namespace weir

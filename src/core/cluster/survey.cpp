@@ -50,7 +50,8 @@ void Survey::merge(Survey other) {
   for (auto& [obstacle, more] : other.refused) {
     refuse(std::move(more));
   }
-  if (fits.empty() || (!other.fits.empty() && other.fits.front().merit > fits.front().merit)) {
+  if (fits.empty() || other.bid > bid) {
+    bid = other.bid;
     fits.swap(other.fits);
   }
   std::ranges::move(other.fits, std::back_inserter(fits));

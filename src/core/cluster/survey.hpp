@@ -12,7 +12,7 @@
 
 namespace weir {
 
-/// How good a place is, comparable across clusters. Higher is better.
+/// How good a place is. Higher is better.
 struct Merit {
   /// 0, or negative for a node that has a taint which the job would rather avoid; lower for one
   /// that has refused the job, and the more recently, the lower.
@@ -20,6 +20,15 @@ struct Merit {
   double utility = 0;
 
   auto operator<=>(const Merit&) const = default;
+};
+
+/// How well a cluster would take an order. Higher is better.
+struct Bid {
+  std::int32_t standing = 0;  // The worst among the tasks that must go together.
+  std::size_t room = 0;       // In tasks, for a job that cannot go on in another cluster.
+  double utility = 0;         // Of the first place.
+
+  auto operator<=>(const Bid&) const = default;
 };
 
 struct LinkSeen {
@@ -43,7 +52,7 @@ struct Survey {
   struct Fit {
     NodeSeen node;
     Placement placement;
-    Merit merit;       // By which clusters are compared.
+    Merit merit;
     double score = 0;  // By which the nodes of a cluster are ranked: the sum of the ratings.
     std::vector<Rating> ratings;
   };
@@ -56,7 +65,8 @@ struct Survey {
   Demand demand;
   std::vector<Fit> fits;  // The best first.
   std::map<Obstacle, Refused> refused;
-  std::int64_t barred = 0;  // Nodes that fit, but that a migration may not go to.
+  std::int64_t barred = 0;  // Nodes with room that a constraint, or a rule of migration, closes.
+  std::optional<Bid> bid;   // Of the first fit's cluster.
   /// Of a gang that does not fit: how many of its tasks did, and count as booked here.
   std::int32_t gang_fitted = 0;
   /// Of a move: what was measured on each link that the task is on.

@@ -28,14 +28,15 @@ void Accounts::charge(const Account& account, std::int64_t sign) {
   for (const Holding& holding : account.holdings) {
     pools_.charge(*holding.job, {holding.staying, holding.leaving}, sign);
   }
-  if (account.waiter) {
+  if (account.waiter && !account.unplaceable) {
     pools_.charge(*account.waiter, {.waiting = account.waiting}, sign);
   }
 }
 
 void Accounts::set(JobId job, Holdings holdings, std::shared_ptr<const JobSpec> waiter,
-                   std::int64_t waiting) {
-  Account next{std::move(holdings), waiting > 0 ? std::move(waiter) : nullptr, waiting};
+                   std::int64_t waiting, bool unplaceable) {
+  Account next{std::move(holdings), waiting > 0 ? std::move(waiter) : nullptr, waiting,
+               waiting > 0 && unplaceable};
   Account& account = accounts_[job];
   if (account != next) {
     changed_ = true;
@@ -60,7 +61,8 @@ void Accounts::set(JobId job, Holdings holdings, std::shared_ptr<const JobSpec> 
 
 void Accounts::place(JobId job, std::int64_t tasks) {
   Account& account = accounts_.at(job);
-  pools_.charge(*account.waiter, {.staying = tasks, .waiting = -tasks});
+  const std::int64_t newly_wanted = std::exchange(account.unplaceable, false) ? account.waiting : 0;
+  pools_.charge(*account.waiter, {.staying = tasks, .waiting = newly_wanted - tasks});
   add(account.holdings, {account.waiter, tasks});
   if ((account.waiting -= tasks) == 0) {
     account.waiter.reset();

@@ -22,9 +22,10 @@ class Accounts {
   void set_pools(std::span<const PoolSpec> specs);
   void set_supply(const std::string& cluster, Amounts supply);
 
-  /// What the job has booked, and so many tasks that wait as `waiter`.
+  /// What the job has booked, and so many tasks that wait as `waiter`. Those that are `unplaceable`
+  /// are no demand.
   void set(JobId job, Holdings holdings, std::shared_ptr<const JobSpec> waiter,
-           std::int64_t waiting);
+           std::int64_t waiting, bool unplaceable);
   /// So many of its waiting tasks have been placed.
   void place(JobId job, std::int64_t tasks);
   /// `held` is null where the job's hold has ended.
@@ -50,6 +51,7 @@ class Accounts {
     Holdings holdings;
     std::shared_ptr<const JobSpec> waiter;  // Null where none waits.
     std::int64_t waiting = 0;
+    bool unplaceable = false;
 
     bool operator==(const Account&) const = default;
   };

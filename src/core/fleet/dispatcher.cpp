@@ -161,11 +161,11 @@ ClusterRequests Dispatcher::award(const std::vector<ClusterReply>& bids) {
   const Order& order = grant_.orders.front();
   const HeldFor* held = recorder_.ledger().find_hold(order.job->key);
   const auto best = std::ranges::max_element(bids, {}, [&](const ClusterReply& bid) {
-    const std::optional<Merit>& merit = bid.results.front().merit;
+    const std::optional<Bid>& offer = bid.results.front().bid;
     const std::string& cluster = clusters_[static_cast<std::size_t>(&bid - bids.data())];
-    return std::pair{merit && held != nullptr && held->cluster == cluster, merit};
+    return std::pair{offer && held != nullptr && held->cluster == cluster, offer};
   });
-  if (best->results.front().merit) {
+  if (best->results.front().bid) {
     grant_.bid_only = false;
     granted_ = clusters_[static_cast<std::size_t>(best - bids.begin())];
     asked_ = Asked::grant;
@@ -232,7 +232,7 @@ ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool 
   }
   Setback setback{miss.status(), miss.reliefs(), std::nullopt, miss.for_want_of_room(), personal};
   if (!order.cluster.empty() && clusters_.size() > 1) {
-    setback.verdict.message += "; only cluster " + order.cluster + " has the rest of its gang";
+    setback.verdict.message += "; only cluster " + order.cluster + " has its other tasks";
   }
   return set_back(job, std::move(setback), order.plans);
 }

@@ -288,6 +288,7 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
   }
   // At the close a job only takes in what the queue already knows, unless its verdict moves it.
   std::shared_ptr<const JobSpec> spec = reply.wants ? reply.wants->job : nullptr;
+  const bool unplaceable = reply.wants && reply.wants->unplaceable;
   if (reply.wants) {
     reply.wants->held = recorder_.ledger().find_hold(spec->key) != nullptr;
   }
@@ -295,7 +296,7 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
     queue_.update(job, std::move(reply.wants));
   }
   accounts_.set(job, std::move(reply.holdings), std::move(spec),
-                static_cast<std::int64_t>(queue_.waiting(job)));
+                static_cast<std::int64_t>(queue_.waiting(job)), unplaceable);
   if (held) {
     advocate_.check_hold(job, key);
   }

@@ -18,10 +18,10 @@ std::unique_ptr<ClusterState> revive(const Image& image, const std::string& clus
   return state;
 }
 
-/// The job's waiting tasks from `first` on: all of a gang's, and otherwise one.
+/// The job's waiting tasks from `first` on: all, if they go to one cluster, and otherwise one.
 Order order_of(const JobLedger& job, std::int32_t first) {
   Order order{.job = job.spec(), .together = needed_together(job), .avoid = job.avoid()};
-  const std::int32_t most = job.spec()->min_tasks > 1 ? job.size() : 1;
+  const std::int32_t most = keeps_to_one_cluster(*job.spec()) ? job.size() : 1;
   for (std::int32_t index = first; index < job.size() && std::ssize(order.attempts) < most;
        ++index) {
     if (const Task task = job.task(index); task.phase == TaskPhase::waiting) {
@@ -42,7 +42,8 @@ Accounts accounts_of(const Image& image) {
   Accounts accounts;
   accounts.set_pools(image.policy.pools);
   for (const auto& [id, job] : image.jobs) {
-    accounts.set(id, job.holdings(), job.spec(), queued(job) ? job.count(TaskPhase::waiting) : 0);
+    accounts.set(id, job.holdings(), job.spec(), queued(job) ? job.count(TaskPhase::waiting) : 0,
+                 unplaceable(job));
   }
   for (const auto& [job, held] : image.ledger.holds()) {
     accounts.set_hold(job, &held);

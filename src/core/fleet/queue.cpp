@@ -249,7 +249,7 @@ void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::st
     entry.wants.first_untouched += entry.next_attempts.erase(attempt.task) > 0 ? 0 : 1;
   }
   entry.wants.together = 1;
-  entry.wants.cluster = entry.wants.job->min_tasks > 1 ? cluster : "";
+  entry.wants.cluster = keeps_to_one_cluster(*entry.wants.job) ? cluster : "";
   entry.wants.drop.reset();
   entry.wants.since = now;
   join(job, entry);

@@ -252,8 +252,9 @@ void Job::summarise() {
                                  .since = ledger_.waiting_since(),
                                  .refused = ledger_.last_refusal(),
                                  .replacing = replacing(ledger_),
+                                 .unplaceable = unplaceable(ledger_),
                                  .drop = drop_time()});
-  if (wants.job->min_tasks > 1) {
+  if (keeps_to_one_cluster(*wants.job)) {
     const auto& attempts = ledger_.attempts();
     const auto live =
         std::ranges::find_if(attempts, [](const auto& entry) { return !entry.second.given_up(); });

@@ -71,13 +71,14 @@ struct Wants {
   std::int32_t first_untouched = 0;
   std::int32_t together = 1;  // How many must be placed at once to make up `min_tasks`.
   std::vector<std::string> avoid;
-  std::string cluster;  // Where set, the only one that will do: the rest of its gang is there.
+  std::string cluster;  // Where set, the only one that will do: its other tasks are there.
   std::map<std::int32_t, std::string> homes;  // Of those among `changes` that have one.
   bool gated = false;                         // Its parents have yet to succeed.
   bool held = false;                  // Whether room is held for it. The fleet fills this in.
   EngineTime since;                   // When it began to wait.
   std::optional<EngineTime> refused;  // When a node last refused it, or did not answer.
   std::int64_t replacing = 0;      // Tasks that an upgrade has released, and that are still booked.
+  bool unplaceable = false;        // No room that others could give up would help it.
   std::optional<EngineTime> drop;  // When its `max_wait` ends.
 };
 

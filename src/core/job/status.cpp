@@ -42,6 +42,14 @@ bool queued(const JobLedger& job) {
   return job.awaited_parents().empty() && job.count(TaskPhase::waiting) >= needed_together(job);
 }
 
+/// One task's verdict says nothing of others that have homes elsewhere.
+bool unplaceable(const JobLedger& job) {
+  const Reason reason = job.status() ? job.status()->reason : Reason::none;
+  const bool alike = job.tasks_by_home().empty() && job.away().empty();
+  return reason == Reason::not_reserved ||
+         (alike && (reason == Reason::too_large || reason == Reason::no_match));
+}
+
 std::int64_t replacing(const JobLedger& job) {
   std::int64_t tasks = 0;
   for (const std::int32_t task : job.upgrade().batch) {

@@ -16,6 +16,8 @@ std::int32_t needed_together(const JobLedger& job);
 
 /// Whether enough of its tasks wait for it to stand in the queue.
 bool queued(const JobLedger& job);
+/// Whether its waiting tasks have heard that no room which others could give up would help them.
+bool unplaceable(const JobLedger& job);
 
 /// The tasks that an upgrade has released, that wait, and whose release is neither acked nor late.
 std::int64_t replacing(const JobLedger& job);

@@ -77,10 +77,6 @@ std::string others_text(const Tally& tally, Obstacle nearest) {
   return text;
 }
 
-bool never_fits(const Miss& miss) {
-  return miss.gang_ceiling > 0 && miss.gang_ceiling < miss.gang_wanted;
-}
-
 }  // namespace
 
 std::string count_of(std::int64_t count, std::string_view noun) {
@@ -88,22 +84,22 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 void Miss::merge(const Miss& other) {
-  if (other.need.empty() && other.bar.empty()) {
+  if (other.need.empty() && other.bar.empty() && !other.never_fits()) {
     return;
   }
   Tally sum;
   std::ranges::transform(tally, other.tally, sum.begin(), std::plus{});
-  const std::int64_t ceiling = std::max(gang_ceiling, other.gang_ceiling);
+
   const Reliefs lifting = bar_reliefs | other.bar_reliefs;
   const auto nearness = [](const Miss& miss) {
-    return std::tuple{miss.gang_fitted, !miss.bar.empty(), !miss.need.empty(), miss.obstacle,
-                      miss.closeness};
+    return std::tuple{miss.gang_ceiling,  miss.gang_fitted, !miss.bar.empty(),
+                      !miss.need.empty(), miss.obstacle,    miss.closeness};
   };
   if (nearness(other) > nearness(*this)) {
     *this = other;
   }
   tally = sum;
-  gang_ceiling = ceiling;
+
   bar_reliefs = lifting;
 }
 
@@ -118,19 +114,19 @@ Reliefs Miss::reliefs() const {
 }
 
 bool Miss::for_want_of_room() const {
-  return !never_fits(*this) && (gang_fitted > 0 || (reliefs() & room_reliefs).any());
+  return !never_fits() && (gang_fitted > 0 || (reliefs() & room_reliefs).any());
 }
 
 JobStatus Miss::status() const {
   const std::int64_t nodes = tally.at(static_cast<std::size_t>(obstacle));
-  if (nodes == 0 && bar.empty()) {
+  if (nodes == 0 && bar.empty() && !never_fits()) {
     return {JobState::waiting, Reason::no_nodes, "needs a node; 0 are registered"};
   }
   std::string message;
   if (gang_wanted > 1) {
     message = fmt::format("{} tasks must start together{}", gang_wanted,
                           gang_domain.empty() ? "" : " in one " + gang_domain);
-    if (never_fits(*this)) {
+    if (never_fits()) {
       return {JobState::waiting, Reason::too_large,
               fmt::format("{}, and no {} could hold more than {} even when empty", message,
                           gang_domain.empty() ? "cluster" : gang_domain, gang_ceiling)};

@@ -29,6 +29,7 @@ struct Miss {
   void merge(const Miss& other);
   [[nodiscard]] Reliefs reliefs() const;
   [[nodiscard]] JobStatus status() const;
+  [[nodiscard]] bool never_fits() const { return gang_ceiling > 0 && gang_ceiling < gang_wanted; }
   /// Whether the end of other tasks could cure it.
   [[nodiscard]] bool for_want_of_room() const;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/cluster/lineup.hpp"
 #include "core/preemption/clearing.hpp"
 
 namespace weir {
@@ -35,12 +36,11 @@ class Plan {
     const auto needed = static_cast<std::size_t>(order_.together);
     const std::size_t wanted = kind_ == HoldKind::waiting ? needed : order_.most;
     Neighbours neighbours(state_.ledger(), *order_.job, nullptr, order_.replaces);
-    for (std::size_t index = 0; index < order_.attempts.size() && booked_.size() < wanted;
-         ++index) {
+    Lineup lineup(state_.ledger(), order_);
+    for (auto index = lineup.next(neighbours); index && booked_.size() < wanted;
+         index = lineup.next(neighbours)) {
       selection_.draft.tasks = static_cast<std::int64_t>(std::max(needed, booked_.size() + 1));
-      if (!add_task(index, neighbours) && order_.home_of(index).empty()) {
-        break;
-      }
+      lineup.note(add_task(*index, neighbours));
     }
     if (booked_.size() < needed) {
       return std::nullopt;

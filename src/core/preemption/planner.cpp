@@ -12,16 +12,10 @@ namespace weir {
 namespace {
 
 std::optional<Proposal> plan_anywhere(ClusterState& state, const Order& order, HoldKind kind) {
-  const std::optional<Topology>& topology = order.job->layout.topology;
-  if (!topology || !topology->required) {
-    return make_plan(state, order, kind, nullptr);
-  }
-  if (const auto* in_use = domain_in_use(state.ledger(), order.job->key, topology->label)) {
-    return make_plan(state, order, kind, in_use);
-  }
+  const Scopes scopes(state.ledger(), order);
   std::optional<Proposal> best;
-  for (const auto& [domain, nodes] : state.ledger().directory().domains(topology->label)) {
-    auto proposal = make_plan(state, order, kind, &nodes);
+  for (const Scope scope : scopes.all()) {
+    auto proposal = make_plan(state, order, kind, scope);
     if (proposal && (!best || proposal->cost < best->cost)) {
       best = std::move(proposal);
     }

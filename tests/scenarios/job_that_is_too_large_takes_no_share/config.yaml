@@ -1,0 +1,4 @@
+pools:
+  - {path: /a}
+  - {path: /b}
+  - {path: /c, share: 100}
