@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <ranges>
 
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
@@ -97,12 +96,13 @@ const std::shared_ptr<const NodeProfile>& Allocator::profile_of(const NodeAccoun
   return described.profile;
 }
 
-LinkState Allocator::link_state(const LinkKey& key) const {
+LinkState Allocator::link_state(const LinkKey& key, SharedLinks shared) const {
   const LinkAccount* link = sources_.ledger.find_link(key);
   if (link == nullptr || !link->rate) {
     return {};
   }
-  const LinkUse use = use_of(sources_.ledger, sources_.overlay, key);
+  const LinkUse use =
+      shared == SharedLinks::vacated ? LinkUse{} : use_of(sources_.ledger, sources_.overlay, key);
   const LinkStatus heard = sources_.freshness.stale(key) ? LinkStatus::stale : LinkStatus::up;
   return {.status = link->healthy ? heard : LinkStatus::down,
           .rate = link->rate,
@@ -172,12 +172,12 @@ std::variant<Found, Miss> Allocator::find(const Demand& demand, const Preference
 }
 
 std::vector<LinkState> Allocator::links_of(const Request& request, NodeId node,
-                                           const NodeState& state) const {
+                                           const NodeState& state, SharedLinks shared) const {
   std::vector<LinkState> links;
   if (request.demand.uses_channel()) {
     links = state.own_links;
     for (const LinkName& link : std::span{state.profile->links}.subspan(links.size())) {
-      links.push_back(link_state(key_of(node, link)));
+      links.push_back(link_state(key_of(node, link), shared));
     }
   }
   return links;
@@ -203,12 +203,7 @@ std::variant<Found, Miss> Allocator::find_on(const Demand& demand, const NodeAcc
 std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const NodeAccount& node,
                                                SharedLinks shared) {
   const NodeState state = node_state(node);
-  std::vector<LinkState> links = links_of(request, node.id, state);
-  if (shared == SharedLinks::vacated) {
-    for (LinkState& link : links | std::views::drop(state.own_links.size())) {
-      link.booked = link.spare = link.held = {};
-    }
-  }
+  const std::vector<LinkState> links = links_of(request, node.id, state, shared);
   const Evaluation result = matrix_.evaluator().evaluate(request, {*state.profile, state, links});
   const auto* refusal = std::get_if<Refusal>(&result);
   return refusal != nullptr ? std::optional{refusal->obstacle} : std::nullopt;

@@ -94,10 +94,12 @@ class Allocator {
   struct Search;
 
   const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);
-  [[nodiscard]] LinkState link_state(const LinkKey& key) const;
+  [[nodiscard]] LinkState link_state(const LinkKey& key,
+                                     SharedLinks shared = SharedLinks::as_booked) const;
   NodeState node_state(const NodeAccount& node);
   [[nodiscard]] std::vector<LinkState> links_of(const Request& request, NodeId node,
-                                                const NodeState& state) const;
+                                                const NodeState& state,
+                                                SharedLinks shared = SharedLinks::as_booked) const;
   bool consider(Search& search, Slot slot);
   Miss nearest_miss(const Search& search);
 

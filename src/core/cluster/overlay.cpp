@@ -64,14 +64,18 @@ bool awaits(const Party& party, const Overlay& overlay, BookingId id) {
 
 BitsPerSecond held_on(const ClusterLedger& ledger, const Overlay& overlay, const LinkKey& key,
                       const Party& party) {
+  const LinkName name{key.name, key.node == LinkKey::shared};
+  const auto passes_it = [&](const Path& path) { return std::ranges::count(path, name) > 0; };
   BitsPerSecond held;
   for (const auto& [room, places] : party) {
     for (const std::size_t place : *places) {
-      const Path links = room->hold.places[place].links();
-      if (std::ranges::count(links, LinkName{key.name, key.node == LinkKey::shared}) > 0) {
+      if (std::ranges::any_of(room->hold.places[place].paths, passes_it)) {
         held += room->job->demand.headroom();
       }
     }
+  }
+  if (!held) {
+    return held;
   }
   std::vector<BookingId> awaited;
   for (const auto& [room, places] : party) {

@@ -78,6 +78,13 @@ ClusterRequests Dispatcher::next(std::vector<ClusterReply> replies) {
     case Asked::grant:
       requests = settle(std::move(replies.front()));
       break;
+    case Asked::kept_plan:
+      if (auto& plan = replies.front().proposal; plan && plan->hold.kind == HoldKind::evicting) {
+        take_up(granted_, std::move(plan));
+      } else {
+        requests = to_all(Asked::plans, petition_);
+      }
+      break;
     case Asked::plans:
       choose_plan(std::move(replies));
       break;
@@ -247,6 +254,14 @@ ClusterRequests Dispatcher::set_back(JobId job, Setback setback, bool plans) {
   jobs_ = {job};
   setback_ = std::move(setback);
   petition_ = advocate_.petition(job);
+  // While the room that it has evicted for stands, no other cluster can do better.
+  if (const HeldFor* held = recorder_.ledger().find_hold(petition_.order.job->key);
+      petition_.keep && held->hold.kind == HoldKind::evicting && clusters_.size() > 1 &&
+      std::ranges::binary_search(clusters_, held->cluster)) {
+    asked_ = Asked::kept_plan;
+    granted_ = held->cluster;
+    return {{granted_, petition_}};
+  }
   return to_all(Asked::plans, petition_);
 }
 
@@ -256,9 +271,12 @@ void Dispatcher::choose_plan(std::vector<ClusterReply> replies) {
     const auto& plan = reply.proposal;
     return plan ? std::pair{-static_cast<int>(plan->hold.kind), plan->cost} : std::pair{1, Cost{}};
   });
+  take_up(clusters_[static_cast<std::size_t>(best - replies.begin())], std::move(best->proposal));
+}
+
+void Dispatcher::take_up(const std::string& cluster, std::optional<Proposal> proposal) {
   const JobId job = jobs_.front();
-  const std::string& cluster = clusters_[static_cast<std::size_t>(best - replies.begin())];
-  paused_ = advocate_.take_up(job, petition_, cluster, std::move(best->proposal));
+  paused_ = advocate_.take_up(job, petition_, cluster, std::move(proposal));
   if (paused_) {
     queue_.put_back(job);  // It hears of its hold, and then comes back in a class of its own.
   } else {

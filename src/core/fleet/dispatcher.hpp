@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -39,7 +40,7 @@ class Dispatcher {
   std::map<JobId, JobStatus> close();
 
  private:
-  enum class Asked : std::uint8_t { nothing, bids, grant, plans };
+  enum class Asked : std::uint8_t { nothing, bids, grant, kept_plan, plans };
 
   ClusterRequests next_grant();
   /// Returns a petition for a job that its quota stops, if it may plan.
@@ -50,6 +51,7 @@ class Dispatcher {
   ClusterRequests miss(JobId job, const Order& order, Miss miss, bool personal);
   ClusterRequests set_back(JobId job, Setback setback, bool plans);
   void choose_plan(std::vector<ClusterReply> replies);
+  void take_up(const std::string& cluster, std::optional<Proposal> proposal);
   void set_aside(JobId job, Setback setback);
   ClusterRequests to_all(Asked asked, const ClusterRequest& request);
   void renew_offer();
@@ -63,7 +65,7 @@ class Dispatcher {
   const Context& context_;
   std::vector<std::string> clusters_;  // Those with nodes.
   std::map<std::string, Reliefs> reliefs_;
-  std::string granted_;  // The cluster that has the last grant.
+  std::string granted_;  // The cluster that has the last grant, or the hold that is looked at.
   std::int64_t budget_ = 0;
   std::size_t batch_ = 0;
   Asked asked_ = Asked::nothing;

@@ -174,6 +174,11 @@ std::optional<Obstacle> Clearing::obstacle_without(const NodeAccount& node, cons
 
 /// Tries the cheapest in turn; then each alone, and the tenants of each card, which may do better.
 std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
+  // Most nodes fail this bound, which needs no look at the many tenants of a shared link.
+  Picks candidates = by_cost(node.bookings);
+  if (obstacle_without(node, candidates, SharedLinks::vacated)) {
+    return std::nullopt;
+  }
   const std::optional<Obstacle> obstacle = state_.obstacle_on(request_, node);
   if (!obstacle) {
     return Option{{}, choice_.cost({})};
@@ -181,10 +186,8 @@ std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
   if (*obstacle < Obstacle::card_share) {
     return std::nullopt;
   }
-  Picks candidates = by_cost(node.bookings);
-  const std::optional<Obstacle> left = obstacle_without(node, candidates);
-  if (left) {
-    return *left == Obstacle::congested ? study_links(node, candidates) : std::nullopt;
+  if (request_.demand.uses_channel() && obstacle_without(node, candidates)) {
+    return study_links(node);
   }
   std::optional<Option> best = fewest_of(node, candidates);
   const auto consider = [&](const Picks& picks) {
@@ -211,12 +214,8 @@ std::optional<Clearing::Option> Clearing::study(const NodeAccount& node) {
   return best;
 }
 
-/// A shared link can be cured from other nodes. It has many tenants, so two bounds come first.
-std::optional<Clearing::Option> Clearing::study_links(const NodeAccount& node,
-                                                      const Picks& on_node) {
-  if (obstacle_without(node, on_node, SharedLinks::vacated)) {
-    return std::nullopt;
-  }
+/// A shared link can be cured from other nodes.
+std::optional<Clearing::Option> Clearing::study_links(const NodeAccount& node) {
   const Picks candidates = by_cost(in_the_way(node));
   return obstacle_without(node, candidates) ? std::nullopt : fewest_of(node, candidates);
 }

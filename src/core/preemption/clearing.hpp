@@ -45,7 +45,7 @@ class Clearing {
   /// On the node, or on a link that it shares.
   [[nodiscard]] std::set<BookingId> in_the_way(const NodeAccount& node) const;
   std::optional<Option> study(const NodeAccount& node);
-  std::optional<Option> study_links(const NodeAccount& node, const Picks& on_node);
+  std::optional<Option> study_links(const NodeAccount& node);
   std::optional<Option> fewest_of(const NodeAccount& node, const Picks& candidates);
   /// Picks them all and returns true if the task then fits; otherwise picks none.
   bool apply(const NodeAccount& node, const Picks& picks);
