@@ -1,4 +1,4 @@
-# Ninety seconds of a busy fleet: 300 nodes in three clusters, with more work than they can hold,
+# So many $seconds of a busy fleet: 300 nodes in three clusters, with more work than they can hold,
 # links that congest, cards that fail and nodes that leave.
 
 # A fixed scramble of an integer, from 0 to $bound - 1.
@@ -25,7 +25,7 @@ def sample: {sample: {
 
 (range(15) | rack),
 (range(300) | node),
-(range(90) as $second
+(range($seconds) as $second
   | {time: (1767571200 + $second | todate)},
     (range(30) + 30 * $second | submit),
     (range(100) + 100 * $second | sample),

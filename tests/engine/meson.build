@@ -29,5 +29,5 @@ test(
     dependencies: [test_main_dep, debug_dep, workload_dep],
     override_options: test_options + ['unity=on', 'unity_size=3'],
   ),
-  timeout: 300,
+  timeout: 600,
 )

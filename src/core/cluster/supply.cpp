@@ -41,7 +41,10 @@ void Supply::count(const NodeAccount& node, std::int64_t sign) {
     const LinkName& link = profile.links[door];
     if (!link.shared) {
       total.bandwidth += spec.links[door].rate;
-    } else if ((shared_doors_[link.name] += sign) == 0) {
+      continue;
+    }
+    shared_doors_[link.name] += sign;
+    if (shared_doors_.at(link.name) == 0) {
       shared_doors_.erase(link.name);
     }
   }

@@ -64,7 +64,8 @@ void Accounts::place(JobId job, std::int64_t tasks) {
   const std::int64_t newly_wanted = std::exchange(account.unplaceable, false) ? account.waiting : 0;
   pools_.charge(*account.waiter, {.staying = tasks, .waiting = newly_wanted - tasks});
   add(account.holdings, {account.waiter, tasks});
-  if ((account.waiting -= tasks) == 0) {
+  account.waiting -= tasks;
+  if (account.waiting == 0) {
     account.waiter.reset();
   }
   changed_ = true;

@@ -1,6 +1,7 @@
 #include "core/preemption/clearing.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace weir {
@@ -18,8 +19,8 @@ Clearing::Clearing(ClusterState& state, const Demand& demand, Selection& selecti
 /// Among equals the newest goes first, so a job shrinks from its last task.
 Clearing::Picks Clearing::by_cost(const std::set<BookingId>& bookings) {
   std::vector<std::pair<Cost, const Booking*>> costs;
-  for (auto id = bookings.rbegin(); id != bookings.rend(); ++id) {
-    const Booking& booking = state_.ledger().booking(*id);
+  for (const BookingId id : std::views::reverse(bookings)) {
+    const Booking& booking = state_.ledger().booking(id);
     if (const auto victim = selection_.victim_for(booking)) {
       costs.emplace_back(choice_.cost({&*victim, 1}), &booking);
     }

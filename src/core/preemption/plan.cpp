@@ -27,12 +27,16 @@ class Plan {
                     : make_victim_choice(state.context.policy->preemption.victims)),
         selection_(state, order, kind),
         clearing_(state, order.job->demand, selection_, *choice_, scope) {}
-  ~Plan() { state_.take_back(booked_); }
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
 
-  /// The tasks that must go together, and then as many more as it has the right to.
   std::optional<Proposal> make() {
+    std::optional<Proposal> proposal = try_out();
+    state_.take_back(std::exchange(booked_, {}));
+    return proposal;
+  }
+
+ private:
+  /// The tasks that must go together, and then as many more as it has the right to.
+  std::optional<Proposal> try_out() {
     const auto needed = static_cast<std::size_t>(order_.together);
     const std::size_t wanted = kind_ == HoldKind::waiting ? needed : order_.most;
     Neighbours neighbours(state_.ledger(), *order_.job, nullptr, order_.replaces);
@@ -54,7 +58,6 @@ class Plan {
     return proposal.hold.awaited.empty() ? std::nullopt : std::optional{std::move(proposal)};
   }
 
- private:
   bool add_task(std::size_t index, Neighbours& neighbours) {
     const std::size_t before = selection_.size();
     const NodeAccount* node = clear_for(index, neighbours);

@@ -54,7 +54,8 @@ void Pools::charge(const JobSpec& job, const TaskCounts& counts, std::int64_t si
   const PoolId leaf = tree_.leaf_of(job.pool);
   if (job.preemptible && counts.staying != 0) {
     auto& by_priority = states_[leaf].preemptible;
-    if ((by_priority[job.priority] += counts.staying * sign) == 0) {
+    by_priority[job.priority] += counts.staying * sign;
+    if (by_priority.at(job.priority) == 0) {
       by_priority.erase(job.priority);
     }
   }
