@@ -211,10 +211,14 @@ std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const Nod
 
 /// Returns whether the search is over.
 bool Allocator::consider(Search& search, Slot slot) {
-  if (const std::set<NodeId>* within = search.preference.within;
-      within != nullptr && std::ranges::none_of(matrix_.members(slot), [&](NodeId node) {
-        return within->contains(node);
-      })) {
+  const std::set<NodeId>& members = matrix_.members(slot);
+  const std::set<NodeId>* within = search.preference.within;
+  const std::set<NodeId>& fewer =
+      within != nullptr && within->size() < members.size() ? *within : members;
+  const auto is_candidate = [&](NodeId node) {
+    return within == nullptr || (&fewer == within ? members : *within).contains(node);
+  };
+  if (std::ranges::none_of(fewer, is_candidate)) {
     search.preference.passed_over = true;
     return false;
   }
@@ -228,7 +232,10 @@ bool Allocator::consider(Search& search, Slot slot) {
     return false;
   }
   const auto& offer = std::get<Offer>(result);
-  for (const NodeId node : matrix_.members(slot)) {
+  for (const NodeId node : fewer) {
+    if (!is_candidate(node)) {
+      continue;
+    }
     const auto standing = search.preference.standing(
         search.request.demand, sources_.ledger.node(node), view.profile, offer);
     if (standing && (!search.best || *standing > search.best->standing)) {

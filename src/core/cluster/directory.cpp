@@ -36,6 +36,9 @@ bool selects(const Affinity& rule, const JobSpec& job) {
 }
 
 bool keeps_to_one_cluster(const JobSpec& job) {
+  if (job.kind == JobKind::daemon) {
+    return false;
+  }
   return job.min_tasks > 1 || (job.layout.topology && job.layout.topology->required) ||
          std::ranges::any_of(job.layout.affinity,
                              [&](const Affinity& rule) { return selects(rule, job); });

@@ -92,13 +92,15 @@ Scopes::Scopes(const ClusterLedger& ledger, const Order& order)
     keep_together(topology->label);
   }
   for (const Affinity& rule : job_.layout.affinity) {
-    if (order.together > 1 && selects(rule, job_) && !has_company(ledger, rule)) {
+    if ((order.together > 1 || !order.anchors.empty()) && selects(rule, job_) &&
+        !has_company(ledger, rule)) {
       split(rule.over);
     }
   }
+  conceivable_ = scopes_;
   // A task that went elsewhere would keep those with homes from ever returning.
   std::set<NodeId> homes;
-  for (const std::string& name : order.homes) {
+  for (const std::string& name : order.anchors) {
     if (const NodeAccount* home = ledger.find_node(name)) {
       homes.insert(home->id);
     }
@@ -122,6 +124,9 @@ void Scopes::keep_together(const std::string& label) {
 }
 
 void Scopes::split(const std::string& label) {
+  if (scopes_.empty()) {
+    return;
+  }
   name_ = label.empty() ? "node" : label;
   const auto divide = [&](const auto& nodes) {
     std::map<std::string_view, std::set<NodeId>> parts;
@@ -148,15 +153,19 @@ void Scopes::split(const std::string& label) {
 }
 
 void Scopes::keep_those_with(const std::set<NodeId>& nodes) {
-  std::erase_if(scopes_, [&](Scope scope) {
+  const auto has_none = [&](Scope scope) {
     return std::ranges::none_of(*scope, [&](NodeId node) { return nodes.contains(node); });
-  });
+  };
+  if (!std::ranges::all_of(scopes_, has_none)) {
+    std::erase_if(scopes_, has_none);
+  }
 }
 
 std::int64_t gang_ceiling(const ClusterLedger& ledger, const JobSpec& job, const Scopes& scopes,
                           std::int64_t enough) {
   std::int64_t most = 0;
-  for (auto scope = scopes.all().begin(); scope != scopes.all().end() && most < enough; ++scope) {
+  const std::vector<Scope>& all = scopes.conceivable();
+  for (auto scope = all.begin(); scope != all.end() && most < enough; ++scope) {
     most = std::max(most, *scope != nullptr ? ceiling_of(ledger, job, **scope, enough)
                                             : ceiling_of(ledger, job, ledger.all_nodes(), enough));
   }

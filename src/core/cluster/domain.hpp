@@ -36,17 +36,20 @@ class Scopes {
   void keep_together(const std::string& label);
 
   [[nodiscard]] const std::vector<Scope>& all() const { return scopes_; }
+  /// With those that the homes of its tasks rule out.
+  [[nodiscard]] const std::vector<Scope>& conceivable() const { return conceivable_; }
   /// "rack" or "node": the last thing that they were split by, if any.
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
   void split(const std::string& label);
-  /// Only those that have one of the nodes.
+  /// Only those that have one of the nodes, unless none has.
   void keep_those_with(const std::set<NodeId>& nodes);
 
   const ClusterLedger& ledger_;
   const JobSpec& job_;
   std::vector<Scope> scopes_{nullptr};
+  std::vector<Scope> conceivable_;
   std::deque<std::set<NodeId>> made_;  // Those that the directory does not have.
   std::string name_;
 };

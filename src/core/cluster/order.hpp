@@ -22,6 +22,8 @@ struct Order {
   std::string cluster;  // Where set, any other has no place for it.
   /// For each attempt the only node that will do, or "" for any. Empty if none has one.
   std::vector<std::string> homes;
+  /// The homes of all its tasks, if they must keep together and none has a place.
+  std::vector<std::string> anchors;
   std::size_t most = std::numeric_limits<std::size_t>::max();  // How many its pools admit.
   /// Set where there are holds that it might pass. Owned by the fleet, which waits for the answer.
   std::shared_ptr<const Rights> rights;

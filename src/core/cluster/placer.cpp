@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -13,8 +14,17 @@
 namespace weir {
 namespace {
 
+/// Finding the next best scope costs the size of the cluster, so the rest go as they are listed.
+constexpr int most_ranked_scopes = 64;
+
 Miss barred_by(std::string bar) {
   return {.bar = std::move(bar)};
+}
+
+Miss lacks_label(const std::string& label, const ClusterLedger& ledger) {
+  Miss miss{.obstacle = Obstacle::labels, .need = "needs a node with the label " + label};
+  miss.tally.at(static_cast<std::size_t>(miss.obstacle)) = std::ssize(ledger.all_nodes());
+  return miss;
 }
 
 }  // namespace
@@ -30,39 +40,48 @@ OrderResult Placer::fill(bool bid_only) {
   if (!order_.cluster.empty() && order_.cluster != state_.name) {
     return {.miss = Miss{}};
   }
+  if (required_.all().empty()) {
+    return {.miss = lacks_label(required_.name(), state_.ledger())};
+  }
   Miss outlook{.gang_wanted = order_.together, .gang_domain = required_.name()};
   if (order_.together > 1) {
     outlook.gang_ceiling = gang_ceiling(state_.ledger(), *order_.job, required_, order_.together);
   }
   if (outlook.never_fits()) {
+    outlook.bar_reliefs = neighbours_.reliefs() & only(Relief::arrival);
     return {.miss = std::move(outlook), .personal = neighbours_.has_rules()};
   }
-  const auto needed = static_cast<std::size_t>(order_.together);
-  OrderResult result = fill_any(bid_only ? needed : most_wanted()).result;
+  const std::size_t wanted = bid_only ? static_cast<std::size_t>(order_.together)
+                                      : std::min(order_.attempts.size(), order_.most);
+  Try taken = fill_any(binds() ? order_.attempts.size() : wanted);
+  OrderResult& result = taken.result;
   if (too_few(result)) {
     result.bid.reset();
     result.personal = neighbours_.has_rules() || lifting_.narrowly_missed();
     result.miss.value().gang_ceiling = outlook.gang_ceiling;
     explain(result.miss.value(), result.placed.size());
   }
-  if (too_few(result) || bid_only) {
-    state_.take_back(std::exchange(result.placed, {}));
-  } else if (order_.job->min_tasks > 1) {
+  keep_only(too_few(result) || bid_only ? 0 : wanted, result.placed);
+  if (!result.placed.empty() && order_.job->min_tasks > 1) {
     tell_peers(result.placed);
   }
   if (bid_only && result.bid) {
-    result.bid->room = room();
+    measure_room(*result.bid);
   }
-  return result;
+  return std::move(result);
+}
+
+void Placer::keep_only(std::size_t count, std::vector<Effect>& placed) {
+  const auto rest = placed.begin() + static_cast<std::ptrdiff_t>(std::min(count, placed.size()));
+  state_.take_back({std::make_move_iterator(rest), std::make_move_iterator(placed.end())});
+  placed.erase(rest, placed.end());
 }
 
 void Placer::explain(Miss& miss, std::size_t fitted) const {
   miss.gang_wanted = order_.together;
   miss.gang_fitted = static_cast<std::int32_t>(fitted);
   miss.gang_domain = required_.name();
-  if (required_.all().empty() && !miss.bar.empty()) {
-    miss.bar = fmt::format("needs a node with the label {}", required_.name());
-  }
+
   if (order_.together == 1 && !required_.name().empty()) {
     miss.aside += fmt::format("; all its tasks must be in one {}", required_.name());
   }
@@ -78,7 +97,7 @@ Survey Placer::survey() {
   if (fits) {
     state_.take_back(std::exchange(taken.result.placed, {}));
     bid = taken.result.bid;
-    bid.value().room = room();
+    measure_room(bid.value());
   }
   const Neighbours neighbours(state_.ledger(), *order_.job);
   const std::string& home = order_.home_of(fits ? taken.first_placed : taken.first_missed);
@@ -97,13 +116,17 @@ bool Placer::too_few(const OrderResult& result) const {
   return std::cmp_less(result.placed.size(), order_.together);
 }
 
-std::size_t Placer::room() {
-  if (!keeps_to_one_cluster(*order_.job) || std::cmp_equal(most_wanted(), order_.together)) {
-    return most_wanted();
+bool Placer::binds() const {
+  return order_.cluster.empty() && keeps_to_one_cluster(*order_.job);
+}
+
+void Placer::measure_room(Bid& bid) {
+  if (binds() && std::cmp_greater(order_.attempts.size(), order_.together)) {
+    const Try all = fill_best(required_, order_.attempts.size());
+    state_.take_back(all.result.placed);
+    bid.welcome = all.welcome;
+    bid.room = all.result.placed.size();
   }
-  const Try all = fill_best(required_, most_wanted());
-  state_.take_back(all.result.placed);
-  return all.result.placed.size();
 }
 
 Placer::Try Placer::fill_any(std::size_t wanted) {
@@ -147,12 +170,23 @@ Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
   }
   std::optional<Try> best;
   Reliefs reliefs;
-  Try first = probe(&untried, least_standing);
-  for (; first.result.bid; first = probe(&untried, least_standing)) {
-    const Placement& place = std::get<Placed>(first.result.placed.front().change).placement;
-    const NodeId node = state_.ledger().find_node(place.node)->id;
-    const Scope scope =
-        *std::ranges::find_if(scopes.all(), [&](Scope one) { return one->contains(node); });
+  auto listed = scopes.all().begin();
+  for (int tried = 0; !best || !untried.empty(); ++tried) {
+    Scope scope = nullptr;
+    if (tried >= most_ranked_scopes) {
+      listed = std::find_if(listed, scopes.all().end(),
+                            [&](Scope one) { return untried.contains(*one->begin()); });
+      scope = *listed;
+    } else if (Try first = probe(&untried, least_standing); first.result.bid) {
+      const Placement& place = std::get<Placed>(first.result.placed.front().change).placement;
+      const NodeId node = state_.ledger().find_node(place.node)->id;
+      scope = *std::ranges::find_if(scopes.all(), [&](Scope one) { return one->contains(node); });
+    } else if (best) {
+      break;
+    } else {
+      first.scope = nullptr;
+      return first;
+    }
     Try next = fill_within(scope, wanted, least_standing);
     if (next.welcome == wanted) {
       return next;
@@ -163,10 +197,6 @@ Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
       best = std::move(next);
     }
     std::ranges::for_each(*scope, [&](NodeId id) { untried.erase(id); });
-  }
-  if (!best) {
-    first.scope = nullptr;
-    return first;
   }
   Try taken = fill_within(best->scope, wanted, least_standing);
   if (taken.result.miss) {

@@ -1,7 +1,6 @@
 // Places one order: within its layout, at its tasks' homes, and a gang whole or not at all.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -49,11 +48,11 @@ class Placer {
   Try fill_within(Scope scope, std::size_t wanted, std::int32_t least_standing);
   /// Places one task, and takes it back.
   Try probe(Scope scope, std::int32_t least_standing);
-  /// As in Bid.
-  std::size_t room();
-  [[nodiscard]] std::size_t most_wanted() const {
-    return std::min(order_.attempts.size(), order_.most);
-  }
+  /// Takes back all but so many.
+  void keep_only(std::size_t count, std::vector<Effect>& placed);
+  /// Whether its first places decide where all its other tasks may go.
+  [[nodiscard]] bool binds() const;
+  void measure_room(Bid& bid);
   void explain(Miss& miss, std::size_t fitted) const;
   std::variant<Found, Miss> find(std::size_t attempt, const Neighbours& neighbours, Scope scope);
   std::variant<Found, Miss> find_at_home(std::size_t attempt, const Neighbours& neighbours,

@@ -25,8 +25,10 @@ struct Merit {
 /// How well a cluster would take an order. Higher is better.
 struct Bid {
   std::int32_t standing = 0;  // The worst among the tasks that must go together.
-  std::size_t room = 0;       // In tasks, for a job that cannot go on in another cluster.
-  double utility = 0;         // Of the first place.
+  // For a job that cannot go on in another cluster: how many of its tasks fit.
+  std::size_t welcome = 0;  // On nodes that it has nothing against.
+  std::size_t room = 0;
+  double utility = 0;  // Of the first place.
 
   auto operator<=>(const Bid&) const = default;
 };

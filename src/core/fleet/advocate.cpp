@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/fleet/anchor.hpp"
+
 namespace weir {
 namespace {
 
@@ -184,7 +186,9 @@ Petition Advocate::petition(JobId job) {
   const HeldFor* held = recorder_.ledger().find_hold(wants.job->key);
   const std::int64_t tasks =
       leave.evict ? most_planned(wants) : std::min(most_planned(wants), wants.replacing);
-  Petition petition{context_, queue_.order_of(job, static_cast<std::size_t>(tasks)), leave.wait};
+  Petition petition{
+      context_, anchored(queue_.order_of(job, static_cast<std::size_t>(tasks)), recorder_.ledger()),
+      leave.wait};
   petition.order.waited = context_.now.engine - wants.since;
   petition.order.evicts = leave.evict;
   petition.order.replaces = leave.replace;

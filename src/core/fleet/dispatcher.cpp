@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/fleet/anchor.hpp"
+
 namespace weir {
 namespace {
 
@@ -153,7 +155,13 @@ ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
                             : wants.job->min_tasks > 1 || wants.job->kind >= JobKind::stateful
                                 ? budget_
                                 : room;
-  Order order = queue_.order_of(job, static_cast<std::size_t>(std::min(turn, quota.tasks)));
+  // Where its first tasks bind the rest, they go where there is room for all, whatever its turn.
+  const bool binds = wants.cluster.empty() && keeps_to_one_cluster(*wants.job);
+  const auto tasks = [&](std::int64_t most) {
+    return static_cast<std::size_t>(std::min(most, quota.tasks));
+  };
+  Order order = anchored(queue_.order_of(job, tasks(binds ? budget_ : turn)), recorder_.ledger());
+  order.most = tasks(std::max<std::int64_t>(turn, wants.together));
   order.rights = advocate_.rights_to_pass(*wants.job);
   order.plans = plans;
   // What follows a job with a hold has to see the hold shrink, and claims go by falling priority.
@@ -236,6 +244,10 @@ ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool 
     miss.bar = fmt::format(
         "waits with task {} for its node {}, which is not registered",
         order.attempts[static_cast<std::size_t>(gone - order.homes.begin())].task, *gone);
+    miss.gang_ceiling = 0;
+  } else if (miss.says_nothing() && !order.home_of(0).empty()) {
+    miss.bar = fmt::format("has task {} at home on node {}, in another cluster",
+                           order.attempts.front().task, order.homes.front());
   }
   Setback setback{miss.status(), miss.reliefs(), std::nullopt, miss.for_want_of_room(), personal};
   if (!order.cluster.empty() && clusters_.size() > 1) {

@@ -4,6 +4,7 @@
 
 #include "core/cluster/placer.hpp"
 #include "core/fleet/accounts.hpp"
+#include "core/fleet/anchor.hpp"
 #include "core/job/status.hpp"
 #include "core/migration/corrector.hpp"
 
@@ -20,7 +21,10 @@ std::unique_ptr<ClusterState> revive(const Image& image, const std::string& clus
 
 /// The job's waiting tasks from `first` on: all, if they go to one cluster, and otherwise one.
 Order order_of(const JobLedger& job, std::int32_t first) {
-  Order order{.job = job.spec(), .together = needed_together(job), .avoid = job.avoid()};
+  Order order{.job = job.spec(),
+              .together = needed_together(job),
+              .avoid = job.avoid(),
+              .anchors = anchors(job)};
   const std::int32_t most = keeps_to_one_cluster(*job.spec()) ? job.size() : 1;
   for (std::int32_t index = first; index < job.size() && std::ssize(order.attempts) < most;
        ++index) {
@@ -66,11 +70,12 @@ Survey survey_place(const Image& image, const JobKey& job, const std::string& cl
   const JobLedger& ledger = image.jobs.at(image.ledger.id_of(job));
   const JobSpec& spec = *ledger.spec();
   const Accounts accounts = accounts_of(image);
-  Order order = order_of(ledger, task);
+  Order order = anchored(order_of(ledger, task), image.ledger);
   order.rights = std::make_shared<const Rights>(accounts.pools(), accounts.waiter(spec));
   Survey survey{.demand = spec.demand};
   for (const auto& [name, saved] : image.clusters) {
-    if (!cluster.empty() && name != cluster) {
+    if (const std::string& only = cluster.empty() ? order.cluster : cluster;
+        !only.empty() && name != only) {
       continue;
     }
     const auto state = revive(image, name);

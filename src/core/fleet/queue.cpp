@@ -93,7 +93,7 @@ void Queue::join(JobId job, Entry& entry) {
   }
   const JobSpec& spec = *wants.job;
   const bool alone = entry.alone || wants.held || wants.replacing > 0 || !entry.homes.empty() ||
-                     spec.layout != Layout{};
+                     !wants.anchors.empty() || spec.layout != Layout{};
   const auto [shape, added] = shapes_.try_emplace(
       {spec.demand, wants.together, wants.cluster, magnitude_of(spec.duration), alone ? job : 0});
   if (added) {
@@ -214,8 +214,11 @@ JobId Queue::take() {
 Order Queue::order_of(JobId job, std::size_t most_tasks) const {
   const Entry& entry = entries_.at(job);
   const Wants& wants = entry.wants;
-  Order order{
-      .job = wants.job, .together = wants.together, .avoid = wants.avoid, .cluster = wants.cluster};
+  Order order{.job = wants.job,
+              .together = wants.together,
+              .avoid = wants.avoid,
+              .cluster = wants.cluster,
+              .anchors = wants.anchors};
   order.most = std::max(most_tasks, static_cast<std::size_t>(wants.together));
   const std::size_t size = std::min(entry.waiting(), order.most + entry.homes.size());
   auto touched = entry.next_attempts.begin();
@@ -250,6 +253,7 @@ void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::st
   }
   entry.wants.together = 1;
   entry.wants.cluster = keeps_to_one_cluster(*entry.wants.job) ? cluster : "";
+  entry.wants.anchors.clear();
   entry.wants.drop.reset();
   entry.wants.since = now;
   join(job, entry);

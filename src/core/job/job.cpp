@@ -259,6 +259,7 @@ void Job::summarise() {
     const auto live =
         std::ranges::find_if(attempts, [](const auto& entry) { return !entry.second.given_up(); });
     wants.cluster = live != attempts.end() ? live->second.cluster : "";
+    wants.anchors = anchors(ledger_);
   }
   for (const std::int32_t index : changed) {
     const Task task = ledger_.task(index);

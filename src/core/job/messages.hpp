@@ -73,6 +73,7 @@ struct Wants {
   std::vector<std::string> avoid;
   std::string cluster;  // Where set, the only one that will do: its other tasks are there.
   std::map<std::int32_t, std::string> homes;  // Of those among `changes` that have one.
+  std::vector<std::string> anchors;           // As in Order.
   bool gated = false;                         // Its parents have yet to succeed.
   bool held = false;                  // Whether room is held for it. The fleet fills this in.
   EngineTime since;                   // When it began to wait.

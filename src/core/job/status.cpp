@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/cluster/directory.hpp"
 #include "core/placement/miss.hpp"
 
 namespace weir {
@@ -48,6 +49,16 @@ bool unplaceable(const JobLedger& job) {
   const bool alike = job.tasks_by_home().empty() && job.away().empty();
   return reason == Reason::not_reserved ||
          (alike && (reason == Reason::too_large || reason == Reason::no_match));
+}
+
+std::vector<std::string> anchors(const JobLedger& job) {
+  std::vector<std::string> homes;
+  if (job.live() == 0 && keeps_to_one_cluster(*job.spec())) {
+    for (const auto& [left, task] : job.away()) {
+      homes.push_back(job.task(task).home);
+    }
+  }
+  return homes;
 }
 
 std::int64_t replacing(const JobLedger& job) {

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/job/ledger.hpp"
 
@@ -18,6 +20,8 @@ std::int32_t needed_together(const JobLedger& job);
 bool queued(const JobLedger& job);
 /// Whether its waiting tasks have heard that no room which others could give up would help them.
 bool unplaceable(const JobLedger& job);
+/// As in Order.
+std::vector<std::string> anchors(const JobLedger& job);
 
 /// The tasks that an upgrade has released, that wait, and whose release is neither acked nor late.
 std::int64_t replacing(const JobLedger& job);

@@ -84,7 +84,7 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 void Miss::merge(const Miss& other) {
-  if (other.need.empty() && other.bar.empty() && !other.never_fits()) {
+  if (other.says_nothing()) {
     return;
   }
   Tally sum;

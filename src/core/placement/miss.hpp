@@ -30,6 +30,7 @@ struct Miss {
   [[nodiscard]] Reliefs reliefs() const;
   [[nodiscard]] JobStatus status() const;
   [[nodiscard]] bool never_fits() const { return gang_ceiling > 0 && gang_ceiling < gang_wanted; }
+  [[nodiscard]] bool says_nothing() const { return need.empty() && bar.empty() && !never_fits(); }
   /// Whether the end of other tasks could cure it.
   [[nodiscard]] bool for_want_of_room() const;
 };

@@ -1,0 +1,3 @@
+pools:
+  - {path: /a}
+  - {path: /b}
