@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <optional>
 #include <set>
 #include <string>
@@ -50,7 +50,7 @@ class Scopes {
   const JobSpec& job_;
   std::vector<Scope> scopes_{nullptr};
   std::vector<Scope> conceivable_;
-  std::deque<std::set<NodeId>> made_;  // Those that the directory does not have.
+  std::list<std::set<NodeId>> made_;  // Those that the directory does not have.
   std::string name_;
 };
 

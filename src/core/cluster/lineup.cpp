@@ -5,7 +5,7 @@
 namespace weir {
 namespace {
 
-std::size_t take_first(std::deque<std::size_t>& attempts) {
+std::size_t take_first(std::list<std::size_t>& attempts) {
   const std::size_t first = attempts.front();
   attempts.pop_front();
   return first;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
+#include <list>
 #include <optional>
 
 #include "core/cluster/neighbours.hpp"
@@ -24,8 +24,8 @@ class Lineup {
  private:
   const ClusterLedger& ledger_;
   const Order& order_;
-  std::deque<std::size_t> homed_;
-  std::deque<std::size_t> put_off_;
+  std::list<std::size_t> homed_;
+  std::list<std::size_t> put_off_;
   std::size_t next_roamer_ = 0;
   bool roaming_ = false;     // The last has no home.
   bool progressed_ = false;  // Since those that are put off were looked at.

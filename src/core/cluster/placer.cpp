@@ -66,7 +66,7 @@ OrderResult Placer::fill(bool bid_only) {
     tell_peers(result.placed);
   }
   if (bid_only && result.bid) {
-    measure_room(*result.bid);
+    measure_room(*result.bid, taken.welcome);
   }
   return std::move(result);
 }
@@ -81,7 +81,6 @@ void Placer::explain(Miss& miss, std::size_t fitted) const {
   miss.gang_wanted = order_.together;
   miss.gang_fitted = static_cast<std::int32_t>(fitted);
   miss.gang_domain = required_.name();
-
   if (order_.together == 1 && !required_.name().empty()) {
     miss.aside += fmt::format("; all its tasks must be in one {}", required_.name());
   }
@@ -97,7 +96,7 @@ Survey Placer::survey() {
   if (fits) {
     state_.take_back(std::exchange(taken.result.placed, {}));
     bid = taken.result.bid;
-    measure_room(bid.value());
+    measure_room(bid.value(), taken.welcome);
   }
   const Neighbours neighbours(state_.ledger(), *order_.job);
   const std::string& home = order_.home_of(fits ? taken.first_placed : taken.first_missed);
@@ -120,8 +119,12 @@ bool Placer::binds() const {
   return order_.cluster.empty() && keeps_to_one_cluster(*order_.job);
 }
 
-void Placer::measure_room(Bid& bid) {
-  if (binds() && std::cmp_greater(order_.attempts.size(), order_.together)) {
+void Placer::measure_room(Bid& bid, std::size_t welcome) {
+  if (!binds() || std::cmp_equal(order_.attempts.size(), order_.together)) {
+    return;
+  }
+  bid.welcome = bid.room = welcome;
+  if (welcome < order_.attempts.size()) {
     const Try all = fill_best(required_, order_.attempts.size());
     state_.take_back(all.result.placed);
     bid.welcome = all.welcome;
@@ -257,7 +260,7 @@ void Placer::Try::note(std::size_t attempt, Merit merit, bool needed) {
 void Placer::Try::note(std::size_t attempt, Miss miss, bool roams) {
   if (result.miss) {
     result.miss->bar_reliefs |= miss.reliefs();
-  } else if (!miss.need.empty() || !miss.bar.empty() || roams) {
+  } else if (!miss.says_nothing() || roams) {
     result.miss = std::move(miss);
     first_missed = attempt;
   }

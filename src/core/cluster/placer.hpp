@@ -52,7 +52,9 @@ class Placer {
   void keep_only(std::size_t count, std::vector<Effect>& placed);
   /// Whether its first places decide where all its other tasks may go.
   [[nodiscard]] bool binds() const;
-  void measure_room(Bid& bid);
+  /// `welcome` is that of the try behind the bid. Unless it is all, a preference may have hidden
+  /// room.
+  void measure_room(Bid& bid, std::size_t welcome);
   void explain(Miss& miss, std::size_t fitted) const;
   std::variant<Found, Miss> find(std::size_t attempt, const Neighbours& neighbours, Scope scope);
   std::variant<Found, Miss> find_at_home(std::size_t attempt, const Neighbours& neighbours,

@@ -248,6 +248,7 @@ void Job::summarise() {
                                  .first_untouched = daemon ? limits::tasks_per_job : ledger_.rows(),
                                  .together = needed_together(ledger_),
                                  .avoid = ledger_.avoid(),
+                                 .anchors = anchors(ledger_),
                                  .gated = !ledger_.awaited_parents().empty(),
                                  .since = ledger_.waiting_since(),
                                  .refused = ledger_.last_refusal(),
@@ -259,7 +260,6 @@ void Job::summarise() {
     const auto live =
         std::ranges::find_if(attempts, [](const auto& entry) { return !entry.second.given_up(); });
     wants.cluster = live != attempts.end() ? live->second.cluster : "";
-    wants.anchors = anchors(ledger_);
   }
   for (const std::int32_t index : changed) {
     const Task task = ledger_.task(index);
