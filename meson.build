@@ -12,6 +12,7 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments(
   # Fused multiply-add would make a score depend on the processor.
   '-ffp-contract=off',
+  '-fopenmp-simd',
   '-Wshadow=local',
   # Designated initialisers leave members at their defaults on purpose.
   '-Wno-missing-field-initializers',

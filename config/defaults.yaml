@@ -38,7 +38,7 @@ channel:
   burst_room: 0.2 # Kept free for a task that is marked bursty, as a part of its bandwidth.
 
 placement:
-  policy: water-filling # Or a baseline: best-fit, least-allocated.
+  policy: packing # Or water-filling, which learns nothing; or a baseline: fgd, best-fit, least-allocated.
   ack_timeout: 60s # How long a node has to answer a command.
   backoff: 1s # The pause after a refused or timed-out attempt,
   max_backoff: 5m # which doubles up to this.
@@ -69,6 +69,7 @@ migration:
   per_link: 2 # over one link,
   per_cluster: 32 # and in one cluster.
   drain_releases: 8 # The most tasks that draining releases in one pass of a cluster.
+  defrag_moves: 4 # The most migrations that make room for one waiting job; 0 for none.
 
 reconciliation:
   grace: 30s # How long a node's reports must differ from the ledger before Weir acts.

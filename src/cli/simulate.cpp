@@ -103,6 +103,15 @@ void report_timed(Figures& report, const Simulation& simulation) {
              {{"peak_allocation_percent", Figures::rounded(100 * result.peak_allocation)},
               {"mean_allocation_percent", Figures::rounded(100 * result.mean_allocation)}});
   report_waits(report, result.waits);
+  Json by_gpus = Json::object();
+  std::string means;
+  for (const auto& [gpus, waits] : result.waits_by_gpus) {
+    const double mean = summarise_waits(waits).mean;
+    by_gpus[std::to_string(gpus)] = Figures::rounded(mean);
+    means += fmt::format("{}{:.1f} s for {}", means.empty() ? "" : ", ", mean, gpus);
+  }
+  report.add("By GPUs", means.empty() ? "no pod was placed" : "a mean wait of " + means,
+             {{"mean_wait_seconds_by_gpus", by_gpus}});
 }
 
 Figures run_simulation(const SimulateOptions& options, Simulation simulation) {

@@ -125,6 +125,23 @@ PoolsNoticed load(const Stored::PoolsNoticed& in) {
   return {notice_kinds.read(in.kind(), Field{"a notice's kind"}), in.subject(), in.message()};
 }
 
+HostAmounts load(const Stored::Repriced::Host& in) {
+  return {{in.cpu()}, {in.memory()}, {in.bandwidth()}};
+}
+
+Repriced load(const Stored::Repriced& in) {
+  PriceList list{.per_card = load(in.per_card()), .seen = in.seen(), .policy = in.policy()};
+  for (const Stored::Repriced::Shape& shape : in.shapes()) {
+    list.shapes.push_back({{stored_card_kinds.read(shape.kind(), Field{"a shape's kind"}),
+                            {shape.cards()},
+                            load(shape.host()),
+                            {shape.models().begin(), shape.models().end()}},
+                           shape.arrivals(),
+                           shape.price()});
+  }
+  return {std::make_shared<const PriceList>(std::move(list))};
+}
+
 Change load_change(const Stored::Effect& in, Peers& last_peers) {
   switch (in.change_case()) {
     case Stored::Effect::kNodeSet:
@@ -199,6 +216,8 @@ Change load_change(const Stored::Effect& in, Peers& last_peers) {
       return ParentSucceeded{load(in.parent_succeeded())};
     case Stored::Effect::kPoolsNoticed:
       return load(in.pools_noticed());
+    case Stored::Effect::kRepriced:
+      return load(in.repriced());
     case Stored::Effect::CHANGE_NOT_SET:
       break;
   }

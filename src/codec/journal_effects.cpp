@@ -243,6 +243,28 @@ void store(const PoolsNoticed& noticed, Stored::Effect& effect) {
   out.set_message(noticed.message);
 }
 
+void store(const HostAmounts& host, Stored::Repriced::Host& out) {
+  out.set_cpu(host.cpu.count);
+  out.set_memory(host.memory.count);
+  out.set_bandwidth(host.bandwidth.count);
+}
+
+void store(const Repriced& repriced, Stored::Effect& effect) {
+  Stored::Repriced& out = *effect.mutable_repriced();
+  for (const PricedShape& entry : repriced.prices->shapes) {
+    Stored::Repriced::Shape& added = *out.add_shapes();
+    added.set_kind(stored_card_kinds.write(entry.shape.kind));
+    added.set_cards(entry.shape.cards.count);
+    store(entry.shape.host, *added.mutable_host());
+    added.mutable_models()->Assign(entry.shape.models.begin(), entry.shape.models.end());
+    added.set_arrivals(entry.arrivals);
+    added.set_price(entry.price);
+  }
+  store(repriced.prices->per_card, *out.mutable_per_card());
+  out.set_seen(repriced.prices->seen);
+  out.set_policy(repriced.prices->policy);
+}
+
 /// Equal lists count as shared, so that the bytes do not depend on which objects the engine made.
 void store_peers(const Peers& peers, Peers& last, Stored::Placed& out) {
   if (last && (last == peers || *last == *peers)) {

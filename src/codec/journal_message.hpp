@@ -67,6 +67,7 @@ inline constexpr auto stored_hold_kinds = spell<HoldKind, Stored::Hold::Kind>({
     {HoldKind::waiting, Stored::Hold::WAITING},
     {HoldKind::pending, Stored::Hold::PENDING},
     {HoldKind::evicting, Stored::Hold::EVICTING},
+    {HoldKind::moving, Stored::Hold::MOVING},
 });
 
 inline constexpr auto stored_upgrade_phases = spell<UpgradePhase, Stored::Upgrade::Phase>({

@@ -53,6 +53,7 @@ void store(const MigrationPolicy& policy, v1::MigrationPolicy& out) {
   out.set_per_link(policy.per_link);
   out.set_per_cluster(policy.per_cluster);
   out.set_drain_releases(policy.drain_releases);
+  out.set_defrag_moves(policy.defrag_moves);
 }
 
 void store(const ReconciliationPolicy& policy, v1::ReconciliationPolicy& out) {
@@ -166,6 +167,8 @@ MigrationPolicy load(const v1::MigrationPolicy& in) {
   load_setting(in.has_per_link(), in.per_link(), policy.per_link);
   load_setting(in.has_per_cluster(), in.per_cluster(), policy.per_cluster);
   load_setting(in.has_drain_releases(), in.drain_releases(), policy.drain_releases);
+  // A Weir that did not know this setting made no such moves, and its journal must verify.
+  policy.defrag_moves = in.defrag_moves();
   return policy;
 }
 

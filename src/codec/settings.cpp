@@ -197,6 +197,9 @@ std::vector<Setting> declare_migration() {
       declare("migration.drain_releases", &in_migration<&MigrationPolicy::drain_releases>,
               count_up_to(100'000),
               "The most tasks that draining releases in one pass of a cluster."),
+      declare("migration.defrag_moves", &in_migration<&MigrationPolicy::defrag_moves>,
+              count_within(0, 64),
+              "The most migrations that make room for one waiting job; 0 for none."),
   };
 }
 

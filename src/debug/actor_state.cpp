@@ -26,7 +26,8 @@ class StateReader {
     return {{"policy", Json::parse(policy_json(image_.policy))},
             {"ledger", json_of(image_.ledger)},
             {"recency", json_of(image_.recency)},
-            {"watch", json_of(image_.watch)}};
+            {"watch", json_of(image_.watch)},
+            {"mix", json_of(image_.mix)}};
   }
 
   [[nodiscard]] Json cluster(const std::string& name) const {

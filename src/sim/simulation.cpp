@@ -187,12 +187,16 @@ TimedResult run_timed(const Simulation& simulation) {
       if (const Turn turn = agenda.begin()->second; turn.arrives) {
         fleet.submit(turn.pod, std::nullopt);
         simulation.progress(++arrived);
+        result.arriving_allocation =
+            allocation_time / std::max(static_cast<double>(result.span.count()), 1.0);
       } else {
         fleet.finish(turn.pod);
       }
     }
     for (const std::size_t pod : fleet.settle()) {
       result.waits.push_back(now - pods[pod].arrival);
+      const std::int64_t gpus = (pods[pod].gpu().count + whole_card.count - 1) / whole_card.count;
+      result.waits_by_gpus[gpus].push_back(result.waits.back());
       agenda.emplace(now + pods[pod].runtime, Turn{pod, false});
     }
     result.peak_allocation = std::max(result.peak_allocation, fleet.allocation());
@@ -203,6 +207,9 @@ TimedResult run_timed(const Simulation& simulation) {
     result.mean_allocation = allocation_time / static_cast<double>(result.span.count());
   }
   std::ranges::sort(result.waits);
+  for (auto& [gpus, waits] : result.waits_by_gpus) {
+    std::ranges::sort(waits);
+  }
   return result;
 }
 

@@ -39,8 +39,11 @@ struct TimedResult {
   PodCounts pods;
   double peak_allocation = 0;
   double mean_allocation = 0;
-  Duration span{};              // From the first arrival to the last arrival or end.
-  std::vector<Duration> waits;  // Of the placed pods, ascending.
+  double arriving_allocation = 0;  // The mean up to the last arrival.
+  Duration span{};                 // From the first arrival to the last arrival or end.
+  std::vector<Duration> waits;     // Of the placed pods, ascending.
+  /// The same by the number of GPUs that a pod takes or shares.
+  std::map<std::int64_t, std::vector<Duration>> waits_by_gpus;
 };
 
 /// Shuffles the pods, then draws more of them, or leaves some out, to reach a GPU demand of

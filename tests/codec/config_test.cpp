@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
       "  prediction: False, lookahead: 7s, burst_room: 1.5}\r\n"
       "migration: {enabled: false, interval: 2s, step_timeout: 3s, cooldown: 4s, margin: 0.3,\r\n"
       "  copy_bandwidth: 2.5G, per_job: 5, per_link: 6, per_cluster: 7, drain_releases: 9,\r\n"
-      "  claim: 8s}\r\n"
+      "  claim: 8s, defrag_moves: 3}\r\n"
       "reconciliation: {grace: 1s, suspect_after: 2s, lost_after: 4s, hold_fraction: 0.5,\r\n"
       "  hold_nodes: 6}\r\n"
       "service_classes:\r\n"
@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_its_member) {
   BOOST_CHECK((config.policy ==
                Policy{{6s, 1, 0s, 3s, 90s, 0.05, 0.1, 0.02, false, 7s, 1.5},
                       {"best-fit", 6s, 2s, 10min, 1h, 77, 88, 9s, 0, "example.com/block", 0s},
-                      {false, 2s, 3s, 4s, 8s, 0.3, {2'500'000'000}, 5, 6, 7, 9},
+                      {false, 2s, 3s, 4s, 8s, 0.3, {2'500'000'000}, 5, 6, 7, 9, 3},
                       {{"gold", 2ms, 0, -4, 0.5}, {"Gold"}},
                       {1s, 2s, 4s, 0.5, 6},
                       {false, 1s, 2s, 3s, "lowest-priority"}}));
@@ -136,7 +136,8 @@ BOOST_AUTO_TEST_CASE(faults_name_the_line_the_key_and_the_cause) {
       {"channel: {smoothing: 0}", "expected a fraction above 0, up to 1"},
       {"channel: {smoothing: nan}", "expected a fraction"},
       {"channel: {overhead: 1}", "expected a fraction from 0, below 1"},
-      {"placement: {policy: bestfit}", "'bestfit' is not one of water-filling, best-fit"},
+      {"placement: {policy: bestfit}",
+       "'bestfit' is not one of packing, water-filling, fgd, best-fit"},
       {"placement:\n  backoff: 10m", "FILE:2: placement.backoff: backoff (10m) is longer than"},
       {"reconciliation: {suspect_after: 3m}", "lost_after (5m) must be at least twice"},
       {"channel: {prediction: maybe}", "'maybe' is not one of true, false"},

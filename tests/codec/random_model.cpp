@@ -222,7 +222,7 @@ Peers RandomModel::peers() {
 }
 
 Hold RandomModel::hold() {
-  Hold hold{any_to(HoldKind::evicting), {}, {}, engine(), engine(), name_or_none()};
+  Hold hold{any_to(HoldKind::moving), {}, {}, engine(), engine(), name_or_none()};
   for (auto left = up_to(2); left > 0; --left) {
     hold.places.push_back(placement());
     hold.awaited.push_back({key(), attempt()});
@@ -337,7 +337,14 @@ std::vector<Change> RandomModel::one_of_each_change() {
       HomeSet{small(), name_or_none()},
       UpgradeSet{{any_to(UpgradePhase::stopped), flag(), {0, small()}, small(), name_or_none()}},
       ParentSucceeded{key()},
-      PoolsNoticed{any_to(NoticeKind::pool_removed), name(), name()}};
+      PoolsNoticed{any_to(NoticeKind::pool_removed), name(), name()},
+      Repriced{std::make_shared<const PriceList>(PriceList{
+          {{{any_to(CardKind::npu), {small()}, {{amount()}, {amount()}, {amount()}}, {name()}},
+            small() / 7.0,
+            small() / -3.0}},
+          {{amount()}, {amount()}, {amount()}},
+          amount(),
+          name()})}};
 }
 
 JournalEntry RandomModel::entry() {

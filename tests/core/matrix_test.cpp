@@ -13,7 +13,7 @@ namespace {
 /// A thousand nodes behind one rack link.
 struct Rack {
   explicit Rack(Evaluator evaluator = Evaluator(Policy{}),
-                std::size_t cell_limit = CapacityMatrix::default_cell_limit)
+                std::optional<std::size_t> cell_limit = std::nullopt)
       : matrix(std::move(evaluator), cell_limit) {
     book_rack({});
     for (NodeId node = 1; node <= 1000; ++node) {
@@ -136,8 +136,27 @@ BOOST_AUTO_TEST_CASE(cached_columns_are_dropped_as_the_groups_grow) {
     rack.matrix.refresh(demand_for({cpu}, whole_card));
   }
   rack.make_distinct();
-  rack.matrix.refresh(demand_for({1}, whole_card));
+  for (std::int64_t cpu = 1; cpu <= 4; ++cpu) {
+    rack.matrix.refresh(demand_for({cpu}, whole_card));
+  }
   BOOST_TEST(rack.matrix.columns() == 4);
+}
+
+BOOST_AUTO_TEST_CASE(a_shortlist_works_out_only_the_groups_that_have_room) {
+  Rack rack;
+  rack.make_distinct();
+  const Demand demand = demand_for({60'991}, whole_card);
+  BOOST_TEST(rack.matrix.shortlist(demand).column.offers().size() == 10U);
+  BOOST_TEST(rack.matrix.evaluations() == 10U);
+}
+
+BOOST_AUTO_TEST_CASE(new_scores_leave_the_refusals_as_they_are) {
+  Rack rack;
+  rack.make_distinct();
+  const Demand demand = demand_for({60'991}, whole_card);
+  rack.matrix.refresh(demand);
+  rack.matrix.set_scores(Evaluator(Policy{.placement = {.policy = "least-allocated"}}));
+  BOOST_TEST(rack.work_to_refresh(demand) == 10);
 }
 
 BOOST_AUTO_TEST_CASE(comparison_with_a_rebuild_finds_a_missed_change) {

@@ -5,6 +5,7 @@ test(
     'channel_test.cpp',
     'matrix_test.cpp',
     'node_test.cpp',
+    'packing_test.cpp',
     'pools_test.cpp',
     'queue_test.cpp',
     'saga_test.cpp',

@@ -6,6 +6,7 @@
 
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
+#include "core/placement/packing_scores.hpp"
 
 namespace weir {
 
@@ -66,7 +67,18 @@ struct Allocator::Search {
 };
 
 Allocator::Allocator(RowSources sources, const Policy& policy)
-    : sources_(sources), matrix_(Evaluator(policy)) {}
+    : sources_(sources), matrix_(evaluator_for(policy)) {}
+
+std::vector<Rooms> Allocator::rooms() const {
+  std::vector<Rooms> rooms;
+  rooms.reserve(matrix_.groups());
+  for (const auto& [state, nodes] : matrix_.census()) {
+    if (state->healthy && !state->cordoned && state->liveness == Liveness::alive) {
+      rooms.push_back({room_of(*state), total_of(*state), static_cast<std::int64_t>(nodes)});
+    }
+  }
+  return rooms;
+}
 
 void Allocator::refresh(Dirty& dirty) {
   for (const std::string& name : std::exchange(dirty.shared_links, {})) {
@@ -150,11 +162,15 @@ NodeState Allocator::node_state(const NodeAccount& node) {
 }
 
 std::variant<Found, Miss> Allocator::find(const Demand& demand, const Preference& preference) {
-  const CapacityMatrix::Class& cached = matrix_.refresh(demand);
+  const CapacityMatrix::Class cached = matrix_.shortlist(demand);
   Search search{cached.request, cached.column, preference, cached.column.tally()};
   search.column.walk_offers([&](Slot slot) { return !consider(search, slot); });
   if (!search.best) {
-    return nearest_miss(search);
+    const Column& all = matrix_.refresh(demand).column;
+    for (std::size_t obstacle = 0; obstacle < obstacle_count; ++obstacle) {
+      search.tally.at(obstacle) += all.tally().at(obstacle) - search.column.tally().at(obstacle);
+    }
+    return nearest_miss(search, all);
   }
 
   const Search::Pick& best = *search.best;
@@ -166,7 +182,7 @@ std::variant<Found, Miss> Allocator::find(const Demand& demand, const Preference
   const std::span poor = std::span{search.tally}.subspan(static_cast<std::size_t>(Obstacle::stale));
   if (const std::int64_t nodes = std::reduce(poor.begin(), poor.end()); nodes > 0) {
     found.message += found.message.empty() ? "" : "; ";
-    found.message += describe_detour(nearest_miss(search), nodes);
+    found.message += describe_detour(nearest_miss(search, search.column), nodes);
   }
   return found;
 }
@@ -211,14 +227,18 @@ std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const Nod
 
 /// Returns whether the search is over.
 bool Allocator::consider(Search& search, Slot slot) {
-  const std::set<NodeId>& members = matrix_.members(slot);
+  const Members& members = matrix_.members(slot);
   const std::set<NodeId>* within = search.preference.within;
-  const std::set<NodeId>& fewer =
-      within != nullptr && within->size() < members.size() ? *within : members;
-  const auto is_candidate = [&](NodeId node) {
-    return within == nullptr || (&fewer == within ? members : *within).contains(node);
-  };
-  if (std::ranges::none_of(fewer, is_candidate)) {
+  if (within != nullptr && within->size() < members.size() && !members.key_comp().scrambled) {
+    return consider(search, slot, *within, [&](NodeId node) { return members.contains(node); });
+  }
+  return consider(search, slot, members,
+                  [&](NodeId node) { return within == nullptr || within->contains(node); });
+}
+
+template <typename Nodes, typename Test>
+bool Allocator::consider(Search& search, Slot slot, const Nodes& nodes, Test is_candidate) {
+  if (std::ranges::none_of(nodes, is_candidate)) {
     search.preference.passed_over = true;
     return false;
   }
@@ -232,7 +252,7 @@ bool Allocator::consider(Search& search, Slot slot) {
     return false;
   }
   const auto& offer = std::get<Offer>(result);
-  for (const NodeId node : fewer) {
+  for (const NodeId node : nodes) {
     if (!is_candidate(node)) {
       continue;
     }
@@ -248,9 +268,9 @@ bool Allocator::consider(Search& search, Slot slot) {
   return false;
 }
 
-Miss Allocator::nearest_miss(const Search& search) {
+Miss Allocator::nearest_miss(const Search& search, const Column& column) {
   std::optional<std::pair<Slot, Refusal>> nearest = search.overturned;
-  if (const auto slot = search.column.nearest_refusal()) {
+  if (const auto slot = column.nearest_refusal()) {
     const Refusal refusal = std::get<Refusal>(
         matrix_.evaluator().evaluate(search.request, matrix_.exact_view(*slot, search.request)));
     if (!nearest || refusal.nearer_than(nearest->second)) {
@@ -261,7 +281,7 @@ Miss Allocator::nearest_miss(const Search& search) {
     return {};
   }
   const auto& [slot, refusal] = *nearest;
-  const NodeSpec& spec = *sources_.ledger.node(search.column.at(slot).leader).spec;
+  const NodeSpec& spec = *sources_.ledger.node(column.at(slot).leader).spec;
   const NodeView view = matrix_.exact_view(slot, search.request);
   Miss miss = describe_refusal({matrix_.evaluator(), search.request, view, spec}, refusal);
   miss.tally = search.tally;

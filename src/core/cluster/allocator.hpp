@@ -16,6 +16,7 @@
 #include "core/cluster/readings.hpp"
 #include "core/cluster/survey.hpp"
 #include "core/matrix/matrix.hpp"
+#include "core/packing/room.hpp"
 
 namespace weir {
 
@@ -62,7 +63,14 @@ class Allocator {
   Allocator(const Allocator&) = delete;
   Allocator& operator=(const Allocator&) = delete;
 
-  void set_policy(const Policy& policy) { matrix_.set_evaluator(Evaluator(policy)); }
+  void set_policy(const Policy& policy) { matrix_.set_evaluator(evaluator_for(policy)); }
+  /// After a change to the ledger's prices.
+  void reprice(const Policy& policy) { matrix_.set_scores(evaluator_for(policy)); }
+
+  // These two go by the last refresh.
+  [[nodiscard]] const CapacityMatrix& matrix() const { return matrix_; }
+  /// Of the nodes that take work. Valid until the next refresh.
+  [[nodiscard]] std::vector<Rooms> rooms() const;
 
   /// Rewrites the dirty rows and clears their marks.
   void refresh(Dirty& dirty);
@@ -93,6 +101,10 @@ class Allocator {
   };
   struct Search;
 
+  [[nodiscard]] Evaluator evaluator_for(const Policy& policy) const {
+    return Evaluator(policy, sources_.ledger.prices());
+  }
+
   const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);
   [[nodiscard]] LinkState link_state(const LinkKey& key,
                                      SharedLinks shared = SharedLinks::as_booked) const;
@@ -101,7 +113,9 @@ class Allocator {
                                                 const NodeState& state,
                                                 SharedLinks shared = SharedLinks::as_booked) const;
   bool consider(Search& search, Slot slot);
-  Miss nearest_miss(const Search& search);
+  template <typename Nodes, typename Test>
+  bool consider(Search& search, Slot slot, const Nodes& nodes, Test is_candidate);
+  Miss nearest_miss(const Search& search, const Column& column);
 
   RowSources sources_;
   /// Each distinct profile once. It erases itself with its last user, so this is declared first.

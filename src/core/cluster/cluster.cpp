@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/cluster/placer.hpp"
+#include "core/cluster/pricing.hpp"
 #include "core/model/dump.hpp"
 #include "core/model/overloaded.hpp"
 
@@ -232,8 +233,9 @@ ClusterReply Cluster::place(const Grant& grant) {
       if (order.job->demand.resources.bandwidth) {
         claims.hold_against(order.job->priority);
       }
-      const OrderResult& result =
-          reply_.results.emplace_back(Placer(state_, order).fill(grant.bid_only));
+      std::optional<Effect> repriced = reprice_if_due(state_, *grant.mix, grant.fleet_nodes);
+      OrderResult& result = reply_.results.emplace_back(Placer(state_, order).fill(grant.bid_only));
+      result.repriced = std::move(repriced);
       if (plain && !result.bid && !result.personal) {
         missed.push_back(reply_.results.size() - 1);
       }
@@ -253,7 +255,7 @@ ClusterReply Cluster::plan(const Petition& petition) {
     if (petition.order.job->demand.resources.bandwidth) {
       claims.hold_against(petition.order.job->priority);
     }
-    reply_.proposal = plan_room(state_, petition);
+    reply_.planned = plan_room(state_, petition);
   }
   state_.dirty.reliefs.reset();
   return take_reply();

@@ -74,6 +74,10 @@ void ClusterLedger::apply(const Effect& effect, EngineTime now) {
                    book(placed.job, placed.attempt, placed.placement).since = now;
                  },
                  [&](const RoomHeld& held) { hold(effect.job, held); },
+                 [&](const Repriced& repriced) {
+                   prices_ = repriced.prices;
+                   priced_at_ = last_booking_;
+                 },
                  [&](const Confirmed& confirmed) {
                    change(confirmed.attempt, [&](Booking& booking) {
                      booking.since = booking.confirmed ? booking.since : now;

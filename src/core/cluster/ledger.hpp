@@ -135,6 +135,11 @@ class ClusterLedger {
   [[nodiscard]] const NodeAccount& node(NodeId id) const { return nodes_.at(id); }
   [[nodiscard]] const Booking& booking(BookingId id) const { return bookings_.at(id); }
 
+  [[nodiscard]] std::int64_t node_count() const { return std::ssize(nodes_); }
+  [[nodiscard]] const std::shared_ptr<const PriceList>& prices() const { return prices_; }
+  [[nodiscard]] std::int64_t booked_since_prices() const {
+    return static_cast<std::int64_t>(last_booking_ - priced_at_);
+  }
   [[nodiscard]] const Holds& holds() const { return holds_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
 
@@ -146,7 +151,7 @@ class ClusterLedger {
   [[nodiscard]] std::vector<LinkKey> all_links() const;
   [[nodiscard]] std::string describe() const;
 
-  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_, holds_)
+  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_, holds_, prices_, priced_at_)
   void reindex();
 
  private:
@@ -176,6 +181,8 @@ class ClusterLedger {
   NodeId last_node_ = 0;
   BookingId last_booking_ = 0;
   Holds holds_;
+  std::shared_ptr<const PriceList> prices_ = std::make_shared<const PriceList>();
+  BookingId priced_at_ = 0;
   Directory directory_;
 };
 

@@ -51,7 +51,12 @@ std::string ClusterLedger::describe() const {
   for (const auto& [job, room] : holds_.all()) {
     text += fmt::format("hold {} {}\n", dump(*room.job), dump(room.hold));
   }
-  return text;
+  for (const PricedShape& entry : prices_->shapes) {
+    text += fmt::format("price cards={} cpu={} arrivals={} price={}\n", entry.shape.cards.count,
+                        entry.shape.host.cpu.count, entry.arrivals, entry.price);
+  }
+  return text +
+         fmt::format("priced seen={} booked_since={}\n", prices_->seen, booked_since_prices());
 }
 
 }  // namespace weir

@@ -11,6 +11,7 @@
 #include "core/cluster/image.hpp"
 #include "core/cluster/losses.hpp"
 #include "core/model/tick.hpp"
+#include "core/packing/mix.hpp"
 #include "core/preemption/planner.hpp"
 #include "core/reconciliation/finding.hpp"
 
@@ -31,7 +32,9 @@ struct ClusterUpdate {
 struct Grant {
   Context context;
   std::vector<Order> orders;
-  bool bid_only = false;  // Say how well each order would fare, and book nothing.
+  bool bid_only = false;           // Say how well each order would fare, and book nothing.
+  std::shared_ptr<const Mix> mix;  // Owned by the fleet, which waits for the answer.
+  std::int64_t fleet_nodes = 0;
 };
 
 /// Lay the state open.
@@ -56,7 +59,7 @@ struct ClusterReply {
   Reliefs reliefs;
   Wakeup wakeup;
   std::vector<OrderResult> results;  // One an order, up to the first that misses and plans.
-  std::optional<Proposal> proposal;
+  Planned planned;
   std::optional<Amounts> supply;  // Where it has changed.
   Inspection inspection;
   std::shared_ptr<ClusterImage> image;

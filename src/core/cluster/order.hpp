@@ -41,6 +41,7 @@ struct Order {
 };
 
 struct OrderResult {
+  std::optional<Effect> repriced;  // It came before the places, also those of a bid.
   std::vector<Effect> placed;
   std::optional<Bid> bid;    // Where enough tasks have places.
   std::optional<Miss> miss;  // Why the next attempt found none.
@@ -52,7 +53,8 @@ struct Proposal {
   Hold hold;
   std::vector<Loss> evictions;  // Of a hold that is `evicting`.
   Cost cost{};
-  bool by_share = false;  // Against each victim, that is its only ground.
+  bool by_share = false;      // Against each victim, that is its only ground.
+  std::vector<Effect> moves;  // Of a hold that is `moving`: the PRECOPY of each.
 };
 
 }  // namespace weir

@@ -33,6 +33,7 @@ void ClusterState::load(const ClusterImage& image) {
   ledger_ = image.ledger;
   static_cast<ClusterEstimates&>(*this) = image.estimates;
   readings.add_tenants(ledger_);
+  allocator_.reprice(*context.policy);
   dirty.mark_all(ledger_);
   for (const NodeId node : ledger_.all_nodes()) {
     supply.count(ledger_.node(node), 1);
@@ -115,6 +116,10 @@ void ClusterState::apply(const Effect& effect) {
             const Booking& booking = *ledger_.find_booking(effect.job, placed.attempt);
             readings.add_tenant(booking);
             dirty.mark(booking);
+          },
+          [&](const Repriced&) {
+            record(effect);
+            allocator_.reprice(*context.policy);
           },
           [&](const RoomHeld&) {
             mark_hold(effect.job);

@@ -39,6 +39,15 @@ class ClusterState : public ClusterEstimates {
     return allocator_.obstacles(demand);
   }
   Survey survey(const Demand& demand, const Preference& preference);
+  const CapacityMatrix& matrix() {
+    allocator_.refresh(dirty);
+    return allocator_.matrix();
+  }
+  std::vector<Rooms> rooms() {
+    allocator_.refresh(dirty);
+    return allocator_.rooms();
+  }
+
   // These change the overlay.
   void lift(const JobKey& holder, bool lifted);
   void suppose_absent(const Booking& booking, bool absent);

@@ -69,7 +69,7 @@ std::int64_t Survey::nodes() const {
 }
 
 Survey Allocator::survey(const Demand& demand, const Preference& preference, EngineTime now) {
-  const CapacityMatrix::Class& cached = matrix_.refresh(demand);
+  const CapacityMatrix::Class cached = matrix_.refresh(demand);
   const Request& request = cached.request;
   const Evaluator& evaluator = matrix_.evaluator();
   Survey survey{.demand = demand};
@@ -104,7 +104,7 @@ Survey Allocator::survey(const Demand& demand, const Preference& preference, Eng
     return true;
   };
   cached.column.walk_offers(visit);
-  for (Slot slot = 0; slot < cached.column.size(); ++slot) {
+  for (Slot slot = 0; slot < matrix_.slots(); ++slot) {
     if (const Cell cell = cached.column.at(slot); cell.nodes > 0 && cell.obstacle) {
       visit(slot);
     }

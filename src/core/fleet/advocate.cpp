@@ -30,6 +30,7 @@ bool is_same(const Hold& old, const Hold& next) {
 void Advocate::begin(bool anew, bool work_is_left) {
   planned_.clear();
   fruitless_.clear();
+  beyond_moves_.clear();
   if (!anew && (work_is_left || review_.value_or(EngineTime::max()) > context_.now.engine)) {
     return;
   }
@@ -55,9 +56,19 @@ void Advocate::end() {
     const Pools& pools = accounts_.pools();
     const PreemptionPolicy& policy = context_.policy->preemption;
     review_at(context_.now.engine + policy.interval,
-              policy.enabled &&
-                  (pools.tree().has_pools() || pools.runs_below(pools.tree().leaf_of({}), *top)));
+              defragments() ||
+                  (policy.enabled &&
+                   (pools.tree().has_pools() || pools.runs_below(pools.tree().leaf_of({}), *top))));
   }
+}
+
+bool Advocate::defragments() const {
+  const MigrationPolicy& policy = context_.policy->migration;
+  return policy.enabled && policy.defrag_moves > 0 && recorder_.ledger().has_migratable_jobs();
+}
+
+void Advocate::look_again_for_moves() {
+  review_at(context_.now.engine + context_.policy->migration.interval, true);
 }
 
 std::optional<EngineTime> Advocate::wake() const {
@@ -165,6 +176,8 @@ Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
                    rights.is_below_share(wants.together));
   }
   leave.replace = wants.replacing > 0;
+  leave.move = defragments() && !leave.replace && !beyond_moves_.contains(shape) &&
+               quota(wants).tasks >= wants.together;
   return leave.any() && most_planned(wants) >= wants.together ? leave : Leave{};
 }
 
@@ -192,8 +205,10 @@ Petition Advocate::petition(JobId job) {
   petition.order.waited = context_.now.engine - wants.since;
   petition.order.evicts = leave.evict;
   petition.order.replaces = leave.replace;
+  petition.may_move = leave.move;
   petition.order.just_refused = pardon_of(wants) > context_.now.engine;
   petition.order.rights = std::make_shared<const Rights>(rights_of(*wants.job));
+  petition.evicts_first = leave.evict && petition.order.rights->is_owed(wants.together);
   if (held != nullptr && !is_due(*held, wants)) {
     petition.keep = true;
     petition.order.cluster = leave.evict ? petition.order.cluster : held->cluster;
@@ -226,6 +241,9 @@ void Advocate::complete(Proposal& proposal, const Wants& wants) const {
   if (hold.kind == HoldKind::evicting) {
     hold.review = now + policy.preemption.grace + policy.placement.ack_timeout;
     hold.message = fmt::format("{}, and waits for the release of {}", where, who);
+  } else if (hold.kind == HoldKind::moving) {
+    hold.review = now + policy.migration.step_timeout;
+    hold.message = fmt::format("{}, and waits for the migration of {}", where, who);
   } else if (hold.kind == HoldKind::pending) {
     hold.review = hold.start;
     hold.message = fmt::format("{}; preemption.min_runtime lets it take the place of {}, in {}",
@@ -246,6 +264,10 @@ bool Advocate::take_up(JobId job, const Petition& petition, const std::string& c
     review_at(proposal->hold.start, true);
     proposal.reset();
   }
+  if (petition.may_move &&
+      (!proposal || petition.rank(proposal->hold.kind) < petition.rank(HoldKind::moving))) {
+    beyond_moves_.insert(queue_.shape_of(job));
+  }
   if (!proposal) {
     if (petition.order.evicts && !petition.order.just_refused) {
       fruitless_.emplace(queue_.shape_of(job), parent_of(*wants.job));
@@ -256,7 +278,8 @@ bool Advocate::take_up(JobId job, const Petition& petition, const std::string& c
     if (petition.may_wait && quota(wants).tasks >= wants.together) {
       fruitless_.emplace(queue_.shape_of(job), std::nullopt);
     }
-  } else if (petition.keep && held->cluster == cluster && is_same(held->hold, proposal->hold)) {
+  } else if (petition.keep && held->cluster == cluster && proposal->moves.empty() &&
+             is_same(held->hold, proposal->hold)) {
     return false;
   }
   if (proposal) {
@@ -276,6 +299,9 @@ bool Advocate::take_up(JobId job, const Petition& petition, const std::string& c
   freed_ |= had_one;
   const bool evicts = proposal->hold.kind == HoldKind::evicting;
   set_hold(wants.job, cluster, std::move(proposal->hold));
+  for (Effect& move : proposal->moves) {
+    recorder_.record(std::move(move), Recorder::Author::fleet);
+  }
   for (Loss& eviction : evicts ? std::move(proposal->evictions) : std::vector<Loss>{}) {
     recorder_.mail().jobs[recorder_.ledger().id_of(eviction.job)].inputs.emplace_back(
         std::move(eviction));

@@ -24,7 +24,7 @@ class Advocate {
   /// could otherwise put off for ever. With `anew`, all is as after a restore.
   void begin(bool anew, bool work_is_left);
   void end();
-  /// The next review, if it could evict. Any other waits for a tick that comes anyway.
+  /// The next review, if it could evict or move. Any other waits for a tick that comes anyway.
   [[nodiscard]] std::optional<EngineTime> wake() const;
 
   /// What the job's pools admit now.
@@ -38,6 +38,8 @@ class Advocate {
   /// Returns whether it changed anything; the jobs and clusters have then to hear of it.
   bool take_up(JobId job, const Petition& petition, const std::string& cluster,
                std::optional<Proposal> proposal);
+  void look_again_for_moves();
+
   /// After places were granted: the hold shrinks by as many. Returns whether the job had one.
   bool use_hold(JobId job, std::span<const Effect> placed, const std::string& cluster);
   /// Ends the hold of a job that no longer waits as it did.
@@ -53,12 +55,14 @@ class Advocate {
     bool evict = false;
     bool wait = false;
     bool replace = false;
+    bool move = false;
 
-    [[nodiscard]] bool any() const { return evict || wait || replace; }
+    [[nodiscard]] bool any() const { return evict || wait || replace || move; }
   };
   /// What makes plans come out alike: the shape, and for evictions the parent of the pool.
   using Likeness = std::pair<std::uint64_t, std::optional<PoolId>>;
 
+  [[nodiscard]] bool defragments() const;
   [[nodiscard]] std::int64_t free_slots() const;
   [[nodiscard]] bool may_wait(JobId job, const Wants& wants) const;
   Leave leave_for(JobId job, const Wants& wants);
@@ -83,6 +87,7 @@ class Advocate {
   // Of the tick in progress.
   std::set<JobId> planned_;
   std::set<Likeness> fruitless_;
+  std::set<std::uint64_t> beyond_moves_;  // Shapes.
 };
 
 }  // namespace weir

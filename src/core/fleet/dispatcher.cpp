@@ -34,7 +34,8 @@ void Dispatcher::renew_offer() {
 }
 
 void Dispatcher::begin() {
-  grant_ = {.context = context_};
+  grant_ = {
+      .context = context_, .mix = recorder_.mix(), .fleet_nodes = recorder_.ledger().node_count()};
   budget_ = context_.policy->placement.tasks_per_tick;
   batch_ = first_batch;
   reopen_hindered();
@@ -75,13 +76,17 @@ ClusterRequests Dispatcher::next(std::vector<ClusterReply> replies) {
   ClusterRequests requests;
   switch (std::exchange(asked_, Asked::nothing)) {
     case Asked::bids:
+      for (ClusterReply& bid : replies) {
+        record_prices(bid.results.front());
+      }
       requests = award(replies);
       break;
     case Asked::grant:
       requests = settle(std::move(replies.front()));
       break;
     case Asked::kept_plan:
-      if (auto& plan = replies.front().proposal; plan && plan->hold.kind == HoldKind::evicting) {
+      if (auto& plan = replies.front().planned.proposal;
+          plan && plan->hold.kind == HoldKind::evicting) {
         take_up(granted_, std::move(plan));
       } else {
         requests = to_all(Asked::plans, petition_);
@@ -206,6 +211,7 @@ ClusterRequests Dispatcher::settle(ClusterReply reply) {
   ClusterRequests petitions;
   for (std::size_t index = 0; index < reply.results.size(); ++index) {
     OrderResult& result = reply.results[index];
+    record_prices(result);
     if (result.placed.empty()) {
       petitions =
           miss(jobs[index], grant_.orders[index], std::move(result.miss).value(), result.personal);
@@ -214,6 +220,12 @@ ClusterRequests Dispatcher::settle(ClusterReply reply) {
     }
   }
   return petitions;
+}
+
+void Dispatcher::record_prices(OrderResult& result) {
+  if (result.repriced) {
+    recorder_.record(*std::move(result.repriced), Recorder::Author::cluster);
+  }
 }
 
 void Dispatcher::accept(JobId job, std::vector<Effect> placed) {
@@ -277,13 +289,17 @@ ClusterRequests Dispatcher::set_back(JobId job, Setback setback, bool plans) {
   return to_all(Asked::plans, petition_);
 }
 
-/// Evicting now comes before evicting later, and that before waiting. Then the cheapest wins.
+/// Between plans of one rank, the cheapest wins.
 void Dispatcher::choose_plan(std::vector<ClusterReply> replies) {
-  const auto best = std::ranges::min_element(replies, {}, [](const ClusterReply& reply) {
-    const auto& plan = reply.proposal;
-    return plan ? std::pair{-static_cast<int>(plan->hold.kind), plan->cost} : std::pair{1, Cost{}};
+  const auto best = std::ranges::min_element(replies, {}, [&](const ClusterReply& reply) {
+    const auto& plan = reply.planned.proposal;
+    return plan ? std::pair{-petition_.rank(plan->hold.kind), plan->cost} : std::pair{1, Cost{}};
   });
-  take_up(clusters_[static_cast<std::size_t>(best - replies.begin())], std::move(best->proposal));
+  if (std::ranges::any_of(replies, [](const auto& reply) { return reply.planned.moves_later; })) {
+    advocate_.look_again_for_moves();
+  }
+  take_up(clusters_[static_cast<std::size_t>(best - replies.begin())],
+          std::move(best->planned.proposal));
 }
 
 void Dispatcher::take_up(const std::string& cluster, std::optional<Proposal> proposal) {

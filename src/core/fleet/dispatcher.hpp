@@ -47,6 +47,7 @@ class Dispatcher {
   ClusterRequests add_order(JobId job, std::int64_t& room);
   ClusterRequests award(const std::vector<ClusterReply>& bids);
   ClusterRequests settle(ClusterReply reply);
+  void record_prices(OrderResult& result);
   void accept(JobId job, std::vector<Effect> placed);
   ClusterRequests miss(JobId job, const Order& order, Miss miss, bool personal);
   ClusterRequests set_back(JobId job, Setback setback, bool plans);

@@ -12,7 +12,7 @@ void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
   context_ = {image->tick, image->now, context_.policy, image->ledger.migration_paused(),
               image->watch.now()};
   epoch_ = image->epoch;
-  recorder_.load(image->ledger);
+  recorder_.load(image->ledger, image->mix);
   for (const auto& [job, held] : image->ledger.holds()) {
     accounts_.set_hold(job, &held);
   }
@@ -38,7 +38,8 @@ void Fleet::begin_save() {
                                           router_.recency(),
                                           {},
                                           {},
-                                          recorder_.watch()});
+                                          recorder_.watch(),
+                                          *recorder_.mix()});
   ask_all(JobRequest::Mode::save, SaveImage{});
 }
 

@@ -9,6 +9,7 @@
 #include "core/fleet/ledger.hpp"
 #include "core/fleet/recency.hpp"
 #include "core/job/ledger.hpp"
+#include "core/packing/mix.hpp"
 #include "core/reconciliation/watch.hpp"
 
 namespace weir {
@@ -24,8 +25,9 @@ struct Image {
   std::map<JobId, JobLedger> jobs;
   std::map<std::string, ClusterImage> clusters;
   Watch watch;
+  Mix mix;
 
-  WEIR_FIELDS(tick, epoch, now, policy, ledger, recency, jobs, clusters, watch)
+  WEIR_FIELDS(tick, epoch, now, policy, ledger, recency, jobs, clusters, watch, mix)
 };
 
 }  // namespace weir

@@ -48,10 +48,10 @@ void FleetLedger::apply(const Effect& effect, EngineTime now) {
             if (id == 0) {
               id = ++last_job_;
             } else {
-              kin_.remove(id, *jobs_.at(id));
+              unindex(id, *jobs_.at(id));
             }
             jobs_[id] = set.job;
-            kin_.add(id, *set.job);
+            index(id, *set.job);
           },
           [&](const RoomHeld& held) {
             if (held.hold.places.empty()) {
@@ -94,6 +94,16 @@ void FleetLedger::apply(const Effect& effect, EngineTime now) {
       effect.change);
 }
 
+void FleetLedger::index(JobId id, const JobSpec& job) {
+  kin_.add(id, job);
+  migratable_jobs_ += job.migratable ? 1 : 0;
+}
+
+void FleetLedger::unindex(JobId id, const JobSpec& job) {
+  kin_.remove(id, job);
+  migratable_jobs_ -= job.migratable ? 1 : 0;
+}
+
 void FleetLedger::set_command(const Effect& effect, Command command) {
   clear_command(effect.job, command.attempt);
   command.job = job_ids_.at(effect.job);
@@ -110,7 +120,7 @@ void FleetLedger::clear_command(const JobKey& job, AttemptId attempt) {
 
 void FleetLedger::retire(const JobKey& key, JobState outcome, EngineTime now) {
   if (const auto entry = job_ids_.extract(key)) {
-    kin_.remove(entry.mapped(), *jobs_.at(entry.mapped()));
+    unindex(entry.mapped(), *jobs_.at(entry.mapped()));
     jobs_.erase(entry.mapped());
   }
   ended_[key] = outcome;
@@ -200,7 +210,7 @@ std::string FleetLedger::describe() const {
 void FleetLedger::reindex() {
   for (const auto& [id, job] : jobs_) {
     job_ids_[job->key] = id;
-    kin_.add(id, *job);
+    index(id, *job);
   }
   for (const auto& [id, command] : commands_) {
     command_ids_[{command.job, command.attempt}] = id;

@@ -55,6 +55,7 @@ class FleetLedger {
   [[nodiscard]] std::optional<DecisionId> id_of(const Command& command) const;
   [[nodiscard]] bool migration_paused() const { return migration_paused_; }
   [[nodiscard]] std::int64_t node_count() const { return std::ssize(nodes_); }
+  [[nodiscard]] bool has_migratable_jobs() const { return migratable_jobs_ > 0; }
   [[nodiscard]] const Kin& kin() const { return kin_; }
   [[nodiscard]] const std::map<JobKey, HeldFor>& holds() const { return holds_; }
   /// Whether a task of it has been evicted three times while no job or node has come, changed or
@@ -80,6 +81,8 @@ class FleetLedger {
  private:
   /// Fills in the command's job.
   void set_command(const Effect& effect, Command command);
+  void index(JobId id, const JobSpec& job);
+  void unindex(JobId id, const JobSpec& job);
   void count_evictions(const Effect& effect);
   void clear_command(const JobKey& job, AttemptId attempt);
   void retire(const JobKey& key, JobState outcome, EngineTime now);
@@ -100,6 +103,7 @@ class FleetLedger {
   std::map<std::pair<JobKey, std::int32_t>, std::int32_t> evictions_;  // By task.
   std::set<JobKey> restless_;
   Kin kin_;
+  std::int64_t migratable_jobs_ = 0;
 };
 
 }  // namespace weir

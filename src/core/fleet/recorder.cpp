@@ -5,6 +5,7 @@
 
 #include "core/fleet/tidings.hpp"
 #include "core/model/projection.hpp"
+#include "core/packing/shape.hpp"
 
 namespace weir {
 
@@ -60,6 +61,9 @@ void Recorder::apply(const Effect& effect, Author author) {
   };
   // A job has no id before the effect that admits it, nor after the one that retires it.
   const bool forwarded = forward_to_job();
+  if (const auto* set = std::get_if<JobSet>(&effect.change)) {
+    count_arrivals(*set->job);
+  }
   ledger_.apply(effect, now_);
   watch_.apply(effect);
   if (!forwarded) {
@@ -67,6 +71,17 @@ void Recorder::apply(const Effect& effect, Author author) {
   }
   if (author != Author::cluster && !effect.cluster.empty()) {
     mail_.clusters[effect.cluster].effects.push_back(effect);
+  }
+}
+
+/// Of an update, only the tasks that it adds are new, unless it changes what they take.
+void Recorder::count_arrivals(const JobSpec& job) {
+  const JobId* known = ledger_.find_job(job.key);
+  const JobSpec* before = known != nullptr ? ledger_.job(*known).get() : nullptr;
+  const std::int64_t tasks =
+      job.tasks - (before != nullptr && before->demand == job.demand ? before->tasks : 0);
+  if (tasks > 0 && job.kind != JobKind::daemon) {
+    mix_->add(shape_of(job.demand), tasks, ledger_.node_count());
   }
 }
 

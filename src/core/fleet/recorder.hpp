@@ -9,6 +9,7 @@
 #include "core/cluster/messages.hpp"
 #include "core/fleet/ledger.hpp"
 #include "core/job/messages.hpp"
+#include "core/packing/mix.hpp"
 #include "core/reconciliation/watch.hpp"
 
 namespace weir {
@@ -25,7 +26,10 @@ class Recorder {
   enum class Author : std::uint8_t { fleet, job, cluster };
 
   void open(std::uint64_t tick, EngineTime now);
-  void load(const FleetLedger& ledger) { ledger_ = ledger; }
+  void load(const FleetLedger& ledger, const Mix& mix) {
+    ledger_ = ledger;
+    *mix_ = mix;
+  }
   void record(Effect effect, Author author);
   /// Applies and forwards an effect from the journal.
   void restore(Effect effect);
@@ -35,15 +39,18 @@ class Recorder {
   [[nodiscard]] const FleetLedger& ledger() const { return ledger_; }
   /// So far in this tick, in no order.
   [[nodiscard]] const std::vector<RefusedEvent>& refused() const { return outcome_.refused; }
+  [[nodiscard]] std::shared_ptr<const Mix> mix() const { return mix_; }
   Mail& mail() { return mail_; }
   Watch& watch() { return watch_; }
 
  private:
   void publish(Effect& effect);
+  void count_arrivals(const JobSpec& job);
   void apply(const Effect& effect, Author author);
 
   FleetLedger ledger_;
   Watch watch_;
+  std::shared_ptr<Mix> mix_ = std::make_shared<Mix>();
   std::uint64_t tick_ = 0;
   EngineTime now_;
   Mail mail_;

@@ -21,20 +21,32 @@ bool Cell::outranks(const Cell& other) const {
   if (obstacle != other.obstacle) {
     return !obstacle || (other.obstacle && *obstacle > *other.obstacle);
   }
-  return value != other.value ? value > other.value : leader < other.leader;
+  return value != other.value ? value > other.value : seat < other.seat;
 }
 
-void Column::assign(std::vector<Cell> cells) {
-  cells_ = std::move(cells);
-  const std::size_t size = std::bit_ceil(cells_.size());
+void Column::assign(const std::vector<std::pair<Slot, Cell>>& cells) {
+  *this = {};
+  cells_.reserve(std::bit_ceil(cells.size()));
+  for (const auto& [slot, cell] : cells) {
+    place_of(slot) = static_cast<Place>(cells_.size());
+    cells_.push_back(cell);
+    slots_.push_back(slot);
+    count(cell, 1);
+  }
+  rebuild(std::bit_ceil(cells.size()));
+}
+
+void Column::rebuild(std::size_t size) {
+  for (std::size_t place = size; place > cells_.size(); --place) {
+    vacant_.push_back(static_cast<Place>(place - 1));
+  }
   cells_.resize(size);
-  offers_.assign(2 * size, nobody);
-  refusals_.assign(2 * size, nobody);
-  tally_ = {};
-  for (Slot slot = 0; slot < size; ++slot) {
-    if (const Cell& cell = cells_[slot]; cell.nodes > 0) {
-      (cell.obstacle ? refusals_ : offers_)[size + slot] = slot;
-      count(cell, 1);
+  slots_.resize(size);
+  offers_.assign(2 * size, nowhere);
+  refusals_.assign(2 * size, nowhere);
+  for (Place place = 0; place < size; ++place) {
+    if (const Cell& cell = cells_[place]; cell.nodes > 0) {
+      (cell.obstacle ? refusals_ : offers_)[size + place] = place;
     }
   }
   for (std::size_t match = size - 1; match > 0; --match) {
@@ -43,31 +55,44 @@ void Column::assign(std::vector<Cell> cells) {
   }
 }
 
+Column::Place& Column::place_of(Slot slot) {
+  if (slot >= place_of_.size()) {
+    place_of_.resize(std::bit_ceil(std::size_t{slot} + 1), nowhere);
+  }
+  return place_of_[slot];
+}
+
 void Column::set(Slot slot, const Cell& cell) {
   if (cell == at(slot)) {
     return;
   }
-  if (slot >= cells_.size()) {
-    std::vector<Cell> cells = std::move(cells_);
-    cells.resize(slot + 1);
-    assign(std::move(cells));
+  if (place_of(slot) == nowhere) {
+    if (vacant_.empty()) {
+      rebuild(std::max<std::size_t>(2 * cells_.size(), 1));
+    }
+    slots_[place_of_[slot] = vacant_.back()] = slot;
+    vacant_.pop_back();
   }
-  const Cell old = std::exchange(cells_[slot], cell);
+  const Place place = place_of_[slot];
+  const Cell old = std::exchange(cells_[place], cell);
   count(old, -1);
   count(cell, 1);
   if (is_offer(old) || is_offer(cell)) {
-    enter(offers_, slot, is_offer(cell));
+    enter(offers_, place, is_offer(cell));
   }
   if (is_refusal(old) || is_refusal(cell)) {
-    enter(refusals_, slot, is_refusal(cell));
+    enter(refusals_, place, is_refusal(cell));
+  }
+  if (cell.nodes == 0) {
+    vacant_.push_back(std::exchange(place_of_[slot], nowhere));
   }
 }
 
 void Column::walk_offers(const std::function<bool(Slot)>& visit) const {
-  if (offers_.empty() || offers_[1] == nobody || !visit(offers_[1])) {
+  if (offers_.empty() || offers_[1] == nowhere || !visit(slots_[offers_[1]])) {
     return;
   }
-  // The next best is among those that a visited slot knocked out.
+  // The next best is among those that a visited cell knocked out.
   std::vector<std::size_t> beaten;
   const auto worse = [&](std::size_t one, std::size_t other) {
     return cells_[offers_[other]].outranks(cells_[offers_[one]]);
@@ -75,7 +100,7 @@ void Column::walk_offers(const std::function<bool(Slot)>& visit) const {
   std::size_t won = 1;
   do {
     for (std::size_t match = cells_.size() + offers_[won]; match != won; match /= 2) {
-      if (offers_[match ^ 1U] != nobody) {
+      if (offers_[match ^ 1U] != nowhere) {
         beaten.push_back(match ^ 1U);
         std::ranges::push_heap(beaten, worse);
       }
@@ -86,30 +111,44 @@ void Column::walk_offers(const std::function<bool(Slot)>& visit) const {
     std::ranges::pop_heap(beaten, worse);
     won = beaten.back();
     beaten.pop_back();
-  } while (visit(offers_[won]));
+  } while (visit(slots_[offers_[won]]));
+}
+
+std::vector<Slot> Column::offers() const {
+  std::vector<Slot> slots;
+  for (std::vector<std::size_t> matches{1}; !offers_.empty() && !matches.empty();) {
+    const std::size_t match = matches.back();
+    matches.pop_back();
+    if (offers_[match] != nowhere && match >= cells_.size()) {
+      slots.push_back(slots_[offers_[match]]);
+    } else if (offers_[match] != nowhere) {
+      matches.insert(matches.end(), {(2 * match) + 1, 2 * match});
+    }
+  }
+  return slots;
 }
 
 std::optional<Slot> Column::nearest_refusal() const {
-  if (refusals_.empty() || refusals_[1] == nobody) {
+  if (refusals_.empty() || refusals_[1] == nowhere) {
     return std::nullopt;
   }
-  return refusals_[1];
+  return slots_[refusals_[1]];
 }
 
-Slot Column::winner(Slot one, Slot other) const {
-  if (one == nobody || other == nobody) {
+Column::Place Column::winner(Place one, Place other) const {
+  if (one == nowhere || other == nowhere) {
     return std::min(one, other);
   }
   return cells_[one].outranks(cells_[other]) ? one : other;
 }
 
-void Column::enter(Ranking& ranking, Slot slot, bool present) {
-  std::size_t match = cells_.size() + slot;
-  ranking[match] = present ? slot : nobody;
+void Column::enter(Ranking& ranking, Place place, bool present) {
+  std::size_t match = cells_.size() + place;
+  ranking[match] = present ? place : nowhere;
   for (match /= 2; match > 0; match /= 2) {
-    const Slot best = winner(ranking[2 * match], ranking[2 * match + 1]);
-    if (std::exchange(ranking[match], best) == best && best != slot) {
-      return;  // The same other slot goes on, so no later match changes.
+    const Place best = winner(ranking[2 * match], ranking[2 * match + 1]);
+    if (std::exchange(ranking[match], best) == best && best != place) {
+      return;  // The same other place goes on, so no later match changes.
     }
   }
 }

@@ -6,11 +6,15 @@
 #include <bit>
 #include <utility>
 
+#include "core/model/lookup.hpp"
+
 namespace weir {
 namespace {
 
 constexpr std::int64_t shared_link_grades = 8;
 constexpr std::size_t most_columns = 4096;
+constexpr std::size_t least_cell_limit = std::size_t{1} << 21U;
+constexpr std::size_t cells_per_node = 256;
 
 LinkState coarsen(LinkState link) {
   const std::int64_t grade = std::max<std::int64_t>(link.rate.count / shared_link_grades, 1);
@@ -21,27 +25,58 @@ LinkState coarsen(LinkState link) {
   return link;
 }
 
-/// A column as its users meet it: the offers from best to worst, then the nearest refusal.
+/// The offers, from best to worst.
 std::vector<Cell> in_rank(const Column& column) {
   std::vector<Cell> cells;
   column.walk_offers([&](Slot slot) {
     cells.push_back(column.at(slot));
     return true;
   });
-  if (const auto slot = column.nearest_refusal()) {
-    cells.push_back(column.at(*slot));
-  }
   return cells;
+}
+
+Cell nearest_refusal(const Column& column) {
+  const std::optional<Slot> slot = column.nearest_refusal();
+  return slot ? column.at(*slot) : Cell{};
 }
 
 }  // namespace
 
-CapacityMatrix::CapacityMatrix(Evaluator evaluator, std::size_t cell_limit)
+CapacityMatrix::CapacityMatrix(Evaluator evaluator, std::optional<std::size_t> cell_limit)
     : evaluator_(std::move(evaluator)), cell_limit_(cell_limit) {}
 
 void CapacityMatrix::set_evaluator(Evaluator evaluator) {
   evaluator_ = std::move(evaluator);
   classes_.clear();
+  by_use_.clear();
+  cells_ = 0;
+  for (Group& group : groups_) {
+    if (group.members.key_comp().scrambled != seating().scrambled) {
+      group.members = Members(group.members.begin(), group.members.end(), seating());
+      group.leader = group.members.empty() ? 0 : *group.members.begin();
+    }
+  }
+}
+
+void CapacityMatrix::set_scores(Evaluator evaluator) {
+  evaluator_ = std::move(evaluator);
+  ++scoring_;
+}
+
+std::vector<std::pair<const NodeState*, std::size_t>> CapacityMatrix::census() const {
+  std::vector<std::pair<NodeId, const Group*>> led;
+  for (const Group& group : groups_) {
+    if (!group.members.empty()) {
+      led.emplace_back(group.leader, &group);
+    }
+  }
+  std::ranges::sort(led, {}, [](const auto& entry) { return entry.first; });
+  std::vector<std::pair<const NodeState*, std::size_t>> states;
+  states.reserve(led.size());
+  for (const auto& [leader, group] : led) {
+    states.emplace_back(group->state, group->members.size());
+  }
+  return states;
 }
 
 void CapacityMatrix::set_node(NodeId node, NodeState state) {
@@ -53,7 +88,9 @@ void CapacityMatrix::set_node(NodeId node, NodeState state) {
     }
     leave(node, std::exchange(entry->second, slot));
   }
-  groups_[slot].members.insert(node);
+  Group& group = groups_[slot];
+  group.members.insert(node);
+  group.leader = *group.members.begin();
   mark_dirty(slot);
 }
 
@@ -84,7 +121,8 @@ Slot CapacityMatrix::group_of(NodeState state) {
   }
   if (unused_slots_.empty()) {
     unused_slots_.push_back(static_cast<Slot>(groups_.size()));
-    groups_.emplace_back();
+    groups_.push_back({.members = Members(seating())});
+    outlines_.emplace_back();
   }
   const Slot slot = entry->second = unused_slots_.back();
   unused_slots_.pop_back();
@@ -92,6 +130,8 @@ Slot CapacityMatrix::group_of(NodeState state) {
   Group& group = mark_dirty(slot);
   group.revalued = group.changed;
   group.state = &entry->first;
+  outlines_[slot] = Outline(*group.state);
+  roomy_groups_ += outlines_[slot].has_whole_card() ? 1 : 0;
   for (const LinkName& link : group.state->profile->links) {
     if (link.shared) {
       group.shared.push_back(shared_links_.try_emplace(link.name).first);
@@ -106,8 +146,10 @@ void CapacityMatrix::leave(NodeId node, Slot slot) {
   group.members.erase(node);
   mark_dirty(slot);
   if (!group.members.empty()) {
+    group.leader = *group.members.begin();
     return;
   }
+  roomy_groups_ -= std::exchange(outlines_[slot], {}).has_whole_card() ? 1 : 0;
   for (const auto link : group.shared) {
     link->second.groups.erase(slot);
     forget_if_unused(link);
@@ -135,46 +177,73 @@ CapacityMatrix::Group& CapacityMatrix::mark_dirty(Slot slot) {
   return groups_[slot];
 }
 
-const CapacityMatrix::Class& CapacityMatrix::refresh(const Demand& demand) {
+CapacityMatrix::Class CapacityMatrix::refresh(const Demand& demand, Ranked Cached::* which) {
   auto entry = classes_.find(demand);
-  const bool added = entry == classes_.end();
-  if (added) {
-    entry = classes_.emplace(demand, Class{Request(demand)}).first;
+  if (entry == classes_.end()) {
+    entry = classes_.emplace(demand, Cached{Request(demand)}).first;
+    entry->second.last_use = by_use_.insert(by_use_.end(), &entry->first);
   }
-  Class& cached = entry->second;
-  cached.last_use = ++uses_;
+  Cached& cached = entry->second;
+  by_use_.splice(by_use_.end(), by_use_, cached.last_use);
+
+  Outline any_node;
+  any_node.cpu = {};
+  Ranked& ranked = cached.*which;
+  cells_ -= ranked.column.size();
+  catch_up(ranked, cached.request, which == &Cached::all ? any_node : cached.need);
+  cells_ += ranked.column.size();
   make_room();
+  return {cached.request, ranked.column};
+}
 
-  const bool linked = demand.uses_channel();
+void CapacityMatrix::catch_up(Ranked& ranked, const Request& request, const Outline& need) {
+  Column& column = ranked.column;
+  const bool linked = request.demand.uses_channel();
+  const bool rescored = std::exchange(ranked.scoring, scoring_) != scoring_;
+  const std::optional<std::uint64_t> seen = std::exchange(ranked.version, version());
   const auto current = [&](Slot slot) {
-    const Group& group = groups_[slot];
-    const bool valid = std::max(group.revalued, linked ? group.relinked : 0) <= cached.version;
-    return valid ? with_members(cached.column.at(slot), slot) : work_out(slot, cached.request);
-  };
-
-  if (added || cached.version < forgotten_) {
-    std::vector<Cell> cells(groups_.size());
-    for (Slot slot = 0; slot < cells.size(); ++slot) {
-      cells[slot] = current(slot);
+    if (!outlines_[slot].covers(need)) {
+      return Cell{};
     }
-    cached.column.assign(std::move(cells));
-  } else {
-    for (std::uint64_t seen = cached.version; seen < version(); ++seen) {
-      // A group that changed several times is worked out once, at its last change.
-      if (const Slot slot = dirty_[seen - forgotten_]; groups_[slot].changed == seen + 1) {
-        cached.column.set(slot, current(slot));
+    const Group& group = groups_[slot];
+    const Cell cell = column.at(slot);
+    const bool valid = seen >= std::max(group.revalued, linked ? group.relinked : 0) &&
+                       (!rescored || cell.obstacle);
+    return valid ? with_members(cell, slot) : work_out(slot, request);
+  };
+  // Where much has changed, going through the groups is quicker than through their changes.
+  const std::vector<Slot> outdated = rescored ? column.offers() : std::vector<Slot>{};
+  if (seen < forgotten_ || version() - seen.value() + outdated.size() > groups_.size() / 2) {
+    std::vector<std::pair<Slot, Cell>> cells;
+    for (Slot slot = 0; slot < slots(); ++slot) {
+      if (outlines_[slot].covers(need)) {
+        cells.emplace_back(slot, current(slot));
       }
     }
+    column.assign(cells);
+    return;
   }
-  cached.version = version();
-  return cached;
+  for (const Slot slot : outdated) {
+    if (groups_[slot].changed <= seen) {
+      column.set(slot, current(slot));
+    }
+  }
+  for (std::uint64_t change = seen.value(); change < version(); ++change) {
+    // A group that changed several times is worked out once, at its last change.
+    if (const Slot slot = dirty_[change - forgotten_]; groups_[slot].changed == change + 1) {
+      column.set(slot, current(slot));
+    }
+  }
 }
 
 void CapacityMatrix::make_room() {
-  const std::size_t fitting = cell_limit_ / std::bit_ceil(groups_.size());
-  while (classes_.size() > std::clamp<std::size_t>(fitting, 1, most_columns)) {
-    classes_.erase(std::ranges::min_element(
-        classes_, {}, [](const auto& entry) { return entry.second.last_use; }));
+  const std::size_t limit =
+      cell_limit_.value_or(std::max(least_cell_limit, cells_per_node * nodes_.size()));
+  while (classes_.size() > most_columns || (cells_ > limit && classes_.size() > 1)) {
+    const auto oldest = classes_.find(*by_use_.front());
+    cells_ -= oldest->second.all.column.size() + oldest->second.with_room.column.size();
+    by_use_.pop_front();
+    classes_.erase(oldest);
   }
 }
 
@@ -199,9 +268,6 @@ NodeView CapacityMatrix::view(Slot slot, const Request& request, LinkState Share
 }
 
 Cell CapacityMatrix::work_out(Slot slot, const Request& request) {
-  if (groups_[slot].members.empty()) {
-    return {};
-  }
   ++evaluations_;
   const Evaluation result = evaluator_.evaluate(request, coarse_view(slot, request));
   if (const auto* refusal = std::get_if<Refusal>(&result)) {
@@ -211,11 +277,9 @@ Cell CapacityMatrix::work_out(Slot slot, const Request& request) {
 }
 
 Cell CapacityMatrix::with_members(Cell cell, Slot slot) const {
-  const std::set<NodeId>& members = groups_[slot].members;
-  if (members.empty()) {
-    return {};
-  }
-  cell.leader = *members.begin();
+  const Members& members = groups_[slot].members;
+  cell.leader = groups_[slot].leader;
+  cell.seat = members.key_comp().seat(cell.leader);
   cell.nodes = static_cast<std::uint32_t>(members.size());
   return cell;
 }
@@ -232,16 +296,26 @@ std::vector<std::string> CapacityMatrix::differences_from(CapacityMatrix& rebuil
       differences.push_back(fmt::format("shared link {} differs from a rebuild", name));
     }
   }
-  for (const auto& [demand, cached] : classes_) {
-    const Column& mine = refresh(demand).column;
-    const Column& theirs = rebuilt.refresh(demand).column;
-    if (in_rank(mine) != in_rank(theirs) || mine.tally() != theirs.tally()) {
-      differences.emplace_back("a column's ranking differs from a rebuild");
+  for (const Demand& demand : sorted_keys(classes_)) {
+    const Cached* cached = lookup(classes_, demand);
+    const bool whole = cached != nullptr && cached->all.version;
+    const Column theirs = rebuilt.refresh(demand).column;
+    const Column& mine = (whole ? refresh(demand) : shortlist(demand)).column;
+    if (whole &&
+        (nearest_refusal(mine) != nearest_refusal(theirs) || mine.tally() != theirs.tally())) {
+      differences.emplace_back("a column's refusals differ from a rebuild");
     }
     for (const auto& [node, slot] : rebuilt.nodes_) {
-      if (!nodes_.contains(node) || mine.at(nodes_.at(node)) != theirs.at(slot)) {
+      const Cell cell = nodes_.contains(node) ? mine.at(nodes_.at(node)) : Cell{};
+      const bool passed_over = !whole && cell.nodes == 0 && theirs.at(slot).obstacle &&
+                               theirs.at(slot).obstacle < Obstacle::stale;
+      if (cell != theirs.at(slot) && !passed_over) {
         differences.push_back(fmt::format("a cell of node {} differs from a rebuild", node));
       }
+    }
+    if (const auto offers = in_rank(theirs);
+        in_rank(mine) != offers || in_rank(shortlist(demand).column) != offers) {
+      differences.emplace_back("a column's ranking differs from a rebuild");
     }
   }
   std::ranges::sort(differences);

@@ -35,14 +35,16 @@ Demand demand_at_target(const Booking& booking, double margin, BitsPerSecond cop
 template <typename Counts>
 std::int64_t Mover::under_way(Counts counts) const {
   const ClusterLedger& ledger = state_.ledger();
-  return std::ranges::count_if(ledger.moving(), [&](BookingId id) {
-    const Booking& target = ledger.booking(id);
-    if (target.role != Role::arriving) {
-      return false;
-    }
-    const Booking* source = ledger.find_booking(target.job->key, target.other_end().value());
-    return counts(target) || (source != nullptr && counts(*source));
-  });
+  const auto supposed = std::ranges::count_if(
+      supposed_, [&](const auto& ends) { return counts(*ends.first) || counts(*ends.second); });
+  return supposed + std::ranges::count_if(ledger.moving(), [&](BookingId id) {
+           const Booking& target = ledger.booking(id);
+           if (target.role != Role::arriving) {
+             return false;
+           }
+           const Booking* source = ledger.find_booking(target.job->key, target.other_end().value());
+           return counts(target) || (source != nullptr && counts(*source));
+         });
 }
 
 bool Mover::at_budget(const LinkKey& link) const {
@@ -172,24 +174,46 @@ std::optional<Hindrance> Mover::move(const Booking& booking, const LinkKey* shun
                                           std::get<Miss>(outcome).status().message};
   }
 
+  effects_.push_back(precopy(booking, std::move(*found), std::move(why), shunned != nullptr));
+  state_.apply(effects_.back());
+  return std::nullopt;
+}
+
+std::optional<Effect> Mover::suppose_move(const Booking& booking, std::string why,
+                                          std::vector<Effect>& booked) {
+  Bars bars;
+  JobSpec at_target = *booking.job;
+  at_target.demand = demand_for(booking, nullptr);
+  auto outcome = state_.find(at_target.demand, preference_for(booking, nullptr, bars));
+  auto* found = std::get_if<Found>(&outcome);
+  if (found == nullptr) {
+    return std::nullopt;
+  }
+  // No real attempt has the number 0.
+  const Placed trial{.attempt = {static_cast<std::int32_t>(booked.size()), 0},
+                     .placement = found->placement,
+                     .job = std::make_shared<const JobSpec>(std::move(at_target))};
+  state_.apply(booked.emplace_back(Effect{booking.job->key, state_.name, trial}));
+  supposed_.emplace_back(&booking, state_.ledger().find_booking(booking.job->key, trial.attempt));
+  return precopy(booking, std::move(*found), std::move(why), false);
+}
+
+Effect Mover::precopy(const Booking& booking, Found found, std::string why, bool troubled) const {
   // It has to leave again as soon as it may: perhaps its own load is the trouble.
   const Context& context = state_.context;
   const bool restless = booking.attempt.leg > 0 &&
                         context.now.engine < booking.next_move + context.policy->migration.cooldown;
   const Move planned{.source = booking.attempt,
                      .from = booking.placement,
-                     .to = std::move(found->placement),
+                     .to = std::move(found.placement),
                      .copy_rate = copy_rate(booking),
                      .aborted = booking.aborts,
-                     .futile = shunned != nullptr && restless ? booking.futile_moves + 1 : 0};
-  effects_.push_back(
-      {booking.job->key, state_.name,
-       Migrated{.move = std::make_shared<const Move>(planned),
-                .deadline = context.now.engine + context.policy->migration.step_timeout,
-                .message = found->message.empty() ? std::move(why) : why + "; " + found->message,
-                .job = booking.job}});
-  state_.apply(effects_.back());
-  return std::nullopt;
+                     .futile = troubled && restless ? booking.futile_moves + 1 : 0};
+  return {booking.job->key, state_.name,
+          Migrated{.move = std::make_shared<const Move>(planned),
+                   .deadline = context.now.engine + context.policy->migration.step_timeout,
+                   .message = found.message.empty() ? std::move(why) : why + "; " + found.message,
+                   .job = booking.job}};
 }
 
 BitsPerSecond Mover::copy_rate(const Booking& booking) const {

@@ -41,6 +41,13 @@ class Mover {
   /// To any place that fits.
   std::optional<Hindrance> move_anywhere(const Booking& booking, std::string why);
 
+  /// Returns the PRECOPY of a move to any place that fits, if there is one, and does not apply it.
+  /// The target is booked on trial and added to `booked`, and the move counts against the budgets.
+  std::optional<Effect> suppose_move(const Booking& booking, std::string why,
+                                     std::vector<Effect>& booked);
+  /// For supposed moves whose targets have been taken back.
+  void forget_supposed() { supposed_.clear(); }
+
   /// The places that `move_off` chooses from or, with no link, `move_anywhere`.
   Survey survey(const Booking& booking, const LinkKey* shunned);
 
@@ -54,6 +61,8 @@ class Mover {
   };
 
   std::optional<Hindrance> move(const Booking& booking, const LinkKey* shunned, std::string why);
+  [[nodiscard]] Effect precopy(const Booking& booking, Found found, std::string why,
+                               bool troubled) const;
   [[nodiscard]] Demand demand_for(const Booking& booking, const LinkKey* shunned) const;
   [[nodiscard]] Preference preference_for(const Booking& booking, const LinkKey* shunned,
                                           Bars& bars) const;
@@ -65,6 +74,7 @@ class Mover {
 
   ClusterState& state_;
   std::vector<Effect>& effects_;
+  std::vector<std::pair<const Booking*, const Booking*>> supposed_;  // Source and target.
 };
 
 }  // namespace weir

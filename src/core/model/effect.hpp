@@ -9,6 +9,7 @@
 
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
+#include "core/model/prices.hpp"
 #include "core/model/topology.hpp"
 
 namespace weir {
@@ -221,12 +222,18 @@ struct PoolsNoticed {
   std::string message;
 };
 
-using Change = std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved,
-                            JobSet, Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff,
-                            Requeued, TasksEnded, JobClosed, StatusSet, JobRetired, RunsForgotten,
-                            Pinged, Migrated, Stuck, MarkedBursty, CordonSet, MigrationPaused,
-                            MigratableSet, LivenessSet, HoldSet, StrayReleased, RoomHeld,
-                            TaskFailed, HomeSet, UpgradeSet, ParentSucceeded, PoolsNoticed>;
+/// A cluster has learnt anew from the arrivals. Its later placements go by this list.
+struct Repriced {
+  std::shared_ptr<const PriceList> prices;
+};
+
+using Change =
+    std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
+                 Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
+                 JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged, Migrated, Stuck,
+                 MarkedBursty, CordonSet, MigrationPaused, MigratableSet, LivenessSet, HoldSet,
+                 StrayReleased, RoomHeld, TaskFailed, HomeSet, UpgradeSet, ParentSucceeded,
+                 PoolsNoticed, Repriced>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

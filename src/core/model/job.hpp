@@ -153,9 +153,10 @@ struct Occupant {
 };
 
 enum class HoldKind : std::uint8_t {
-  waiting,  // For a job that has waited long, until the tasks in its way end by themselves.
-  pending,  // Until the tasks in its way have had their `min_runtime`.
-  evicting  // The tasks in its way are being released.
+  waiting,   // For a job that has waited long, until the tasks in its way end by themselves.
+  pending,   // Until the tasks in its way have had their `min_runtime`.
+  evicting,  // The tasks in its way are being released.
+  moving     // They are migrating.
 };
 
 /// Room that is kept for a job's waiting tasks while it comes free.

@@ -31,7 +31,7 @@ struct ChannelPolicy {
 };
 
 struct PlacementPolicy {
-  std::string policy = "water-filling";  // One of `placement_policies`.
+  std::string policy = "packing";  // One of `placement_policies`.
   Duration ack_timeout = std::chrono::seconds{60};
   Duration backoff = std::chrono::seconds{1};  // After a first refusal; doubles with each further.
   Duration max_backoff = std::chrono::minutes{5};
@@ -62,6 +62,7 @@ struct MigrationPolicy {
   std::int64_t per_link = 2;
   std::int64_t per_cluster = 32;
   std::int64_t drain_releases = 8;  // Tasks that a drain may release in one pass of a cluster.
+  std::int64_t defrag_moves = 4;    // That may make room for one waiting job; 0 for none.
 
   bool operator==(const MigrationPolicy&) const = default;
 };
@@ -113,8 +114,8 @@ struct Policy {
 };
 
 /// The names that `placement.policy` may take; the first is the default.
-inline constexpr std::array<std::string_view, 3> placement_policies{"water-filling", "best-fit",
-                                                                    "least-allocated"};
+inline constexpr std::array<std::string_view, 5> placement_policies{
+    "packing", "water-filling", "fgd", "best-fit", "least-allocated"};
 
 /// The names that `preemption.victims` may take; the first is the default.
 inline constexpr std::array<std::string_view, 2> victim_policies{"cheapest", "lowest-priority"};

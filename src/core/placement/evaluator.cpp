@@ -36,13 +36,6 @@ struct PathChoice {
   }
 };
 
-struct Candidate {
-  std::size_t card = 0;
-  double rating = 0;
-  std::optional<std::size_t> path;
-  double path_rating = 0;
-};
-
 using Refusals = absl::InlinedVector<Refusal, 8>;
 
 /// Why fewer than `ask.count` cards passed: what stopped the nearest card that was still needed.
@@ -113,37 +106,42 @@ class Pass {
 
  private:
   Verdict choose_cards(const CardAsk& ask) {
-    absl::InlinedVector<Candidate, 8> passed;
+    absl::InlinedVector<RatedCard, 8> passed;
     Refusals refused;
+    Verdict of_card;
     for (std::size_t index = 0; index < node_.profile.cards.size(); ++index) {
       const CardView card{node_.profile.cards[index], node_.state.cards[index]};
       if (card.profile.kind != ask.kind || (numa_ != nullptr && card.profile.numa != *numa_)) {
         continue;
       }
       const PathChoice& path = path_of(card);
-      Verdict first = path.refusal;
-      for (const auto& filter : plugins_.filters) {
-        keep_first(first, filter->check_card(request_, ask, card));
+      if (!card.profile.like_last || card.row != node_.state.cards[index - 1]) {
+        of_card.reset();
+        for (const auto& filter : plugins_.filters) {
+          keep_first(of_card, filter->check_card(request_, ask, card));
+        }
       }
-      if (first) {
+      if (of_card || path.refusal) {
+        Verdict first = path.refusal;
+        keep_first(first, of_card);
         refused.push_back(*first);
         continue;
       }
       passed.push_back({.card = index, .path = path.path, .path_rating = path.rating});
-      for (const auto& score : plugins_.scores) {
-        passed.back().rating += score->rate_card(ask, card);
-      }
     }
     if (passed.size() < ask.count) {
       return shortfall(ask, passed.size(), refused);
     }
 
+    for (const auto& score : plugins_.scores) {
+      score->rate_cards(request_, node_, ask, passed);
+    }
     auto* const end = passed.begin() + ask.count;
-    std::ranges::partial_sort(passed, end, {}, [](const Candidate& candidate) {
+    std::ranges::partial_sort(passed, end, {}, [](const RatedCard& candidate) {
       return std::pair{-(candidate.rating + candidate.path_rating), candidate.card};
     });
-    std::ranges::sort(passed.begin(), end, {}, &Candidate::card);
-    for (const Candidate& chosen : std::span{passed.begin(), end}) {
+    std::ranges::sort(passed.begin(), end, {}, &RatedCard::card);
+    for (const RatedCard& chosen : std::span{passed.begin(), end}) {
       offer_.cards.push_back(chosen.card);
       offer_.utility += chosen.rating / static_cast<double>(ask.count);
       take_path(chosen.path, chosen.path_rating);
@@ -258,8 +256,9 @@ Evaluation on_one_numa_node(const Evaluator& evaluator, const Request& request,
 
 }  // namespace
 
-Evaluator::Evaluator(const Policy& policy)
-    : Evaluator({make_filters(policy), make_scores(policy.placement.policy)},
+Evaluator::Evaluator(const Policy& policy, const std::shared_ptr<const PriceList>& prices)
+    : Evaluator({make_filters(policy), make_scores(policy.placement.policy, prices),
+                 policy.placement.policy == "fgd"},
                 policy.channel.overhead) {}
 
 Evaluator::Evaluator(Plugins plugins, double overhead)
@@ -288,8 +287,9 @@ std::vector<Rating> Evaluator::ratings(const Request& request, const NodeView& n
     const auto* card = offer->cards.begin();
     for (const CardAsk& ask : request.asks) {
       for (std::size_t taken = 0; taken < ask.count; ++taken, ++card) {
-        value += score->rate_card(ask, {node.profile.cards[*card], node.state.cards[*card]}) /
-                 static_cast<double>(ask.count);
+        RatedCard rated{*card};
+        score->rate_cards(request, node, ask, {&rated, 1});
+        value += rated.rating / static_cast<double>(ask.count);
       }
     }
     if (worst_path != offer->paths.end()) {

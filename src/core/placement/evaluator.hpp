@@ -32,11 +32,14 @@ struct Rating {
 struct Plugins {
   std::vector<std::unique_ptr<const Filter>> filters;
   std::vector<std::unique_ptr<const Score>> scores;
+  /// Between equal offers the oldest node wins or, with this, the first in a fixed scrambled order.
+  bool scrambles_ties = false;
 };
 
 class Evaluator {
  public:
-  explicit Evaluator(const Policy& policy);
+  explicit Evaluator(const Policy& policy, const std::shared_ptr<const PriceList>& prices =
+                                               std::make_shared<const PriceList>());
   Evaluator(Plugins plugins, double overhead);
 
   [[nodiscard]] Evaluation evaluate(const Request& request, const NodeView& node) const;

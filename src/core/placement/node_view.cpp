@@ -1,6 +1,7 @@
 #include "core/placement/node_view.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace weir {
 namespace {
@@ -39,6 +40,7 @@ NodeProfile make_profile(const NodeSpec& node) {
   for (const LinkSpec& link : node.links) {
     profile.links.push_back({link.name, false});
   }
+  std::vector<std::pair<CardKind, std::string_view>> banks;
   for (const CardSpec& card : node.cards) {
     Hops hops;
     for (const std::string& name : card.path) {
@@ -46,6 +48,15 @@ NodeProfile make_profile(const NodeSpec& node) {
       hops.push_back(static_cast<std::uint16_t>(own ? *own : enlist(profile.links, {name, true})));
     }
     profile.cards.push_back({card.kind, card.model, card.memory, card.queues, {}, card.numa});
+    if (&card != node.cards.data()) {
+      const CardSpec& last = *std::prev(&card);
+      profile.cards.back().like_last =
+          std::tie(card.kind, card.model, card.memory, card.queues, card.numa) ==
+          std::tie(last.kind, last.model, last.memory, last.queues, last.numa);
+    }
+    if (card.kind != CardKind::nic) {
+      profile.cards.back().bank = enlist(banks, {card.kind, card.model});
+    }
     if (!hops.empty()) {
       profile.cards.back().path = enlist(profile.paths, hops);
     }

@@ -22,6 +22,8 @@ struct CardProfile {
   std::int64_t queues = 0;
   std::optional<std::size_t> path;  // Into `NodeProfile::paths`.
   std::optional<std::int32_t> numa;
+  std::size_t bank = 0;    // Numbers the kinds and models of accelerator as they first appear.
+  bool like_last = false;  // As the card before it, but for its path.
 
   auto operator<=>(const CardProfile&) const = default;
 };

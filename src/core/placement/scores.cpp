@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/placement/packing_scores.hpp"
+
 namespace weir {
 namespace {
 
@@ -42,18 +44,6 @@ struct Leftover {
   Milli cards;
   Milli all_cards;
 };
-
-/// The part of a card that stays free, in whichever of its resources the task asks for.
-double card_leftover(const CardAsk& ask, const CardView& card) {
-  if (ask.queues > 0) {
-    return fraction(static_cast<double>(card.row.free_queues - ask.queues),
-                    static_cast<double>(card.profile.queues));
-  }
-  if (!ask.share) {
-    return fraction((card.row.free_memory - ask.memory).real(), card.profile.memory.real());
-  }
-  return units(card.row.free_share - ask.share);
-}
 
 /// Choosing among a node's cards must not outweigh the choice of node.
 constexpr double card_tie_break = 1e-6;
@@ -156,12 +146,33 @@ class ChannelQuality final : public Score {
 
 }  // namespace
 
-std::vector<std::unique_ptr<const Score>> make_scores(std::string_view policy) {
+double card_leftover(const CardAsk& ask, const CardView& card) {
+  if (ask.queues > 0) {
+    return fraction(static_cast<double>(card.row.free_queues - ask.queues),
+                    static_cast<double>(card.profile.queues));
+  }
+  if (!ask.share) {
+    return fraction((card.row.free_memory - ask.memory).real(), card.profile.memory.real());
+  }
+  return units(card.row.free_share - ask.share);
+}
+
+void Score::rate_cards(const Request& /*request*/, const NodeView& node, const CardAsk& ask,
+                       std::span<RatedCard> cards) const {
+  for (RatedCard& card : cards) {
+    card.rating += rate_card(ask, {node.profile.cards[card.card], node.state.cards[card.card]});
+  }
+}
+
+std::vector<std::unique_ptr<const Score>> make_scores(
+    std::string_view policy, const std::shared_ptr<const PriceList>& prices) {
   std::vector<std::unique_ptr<const Score>> scores;
-  if (policy == "water-filling") {
-    scores.push_back(std::make_unique<Fit>());
+  if (policy == "packing" || policy == "water-filling") {
+    scores.push_back(policy == "packing" ? make_worth_score(prices) : std::make_unique<Fit>());
     scores.push_back(std::make_unique<QuietCard>());
     scores.push_back(std::make_unique<ChannelQuality>());
+  } else if (policy == "fgd") {
+    scores.push_back(make_fragmentation_score(prices));
   } else if (policy == "best-fit") {
     scores.push_back(std::make_unique<BestFit>());
   } else if (policy == "least-allocated") {

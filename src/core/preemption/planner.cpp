@@ -5,6 +5,7 @@
 
 #include "core/cluster/domain.hpp"
 #include "core/cluster/lifting.hpp"
+#include "core/migration/defragmenter.hpp"
 #include "core/model/lookup.hpp"
 #include "core/preemption/plan.hpp"
 
@@ -68,34 +69,74 @@ bool is_pointless(const ClusterLedger& ledger, const JobSpec& job, const Hold& h
   return std::ranges::all_of(left, [](const auto& entry) { return entry.second > 0; });
 }
 
-}  // namespace
-
-std::optional<Proposal> plan_room(ClusterState& state, const Petition& petition) {
+std::optional<Proposal> plan_kind(ClusterState& state, const Petition& petition, HoldKind kind) {
   const Order& order = petition.order;
-  if (!order.cluster.empty() && order.cluster != state.name) {
+  const Lifting lifting(state, order, false);
+  auto proposal = petition.keep ? plan_on_held_nodes(state, order, kind) : std::nullopt;
+  return proposal ? proposal : plan_anywhere(state, order, kind);
+}
+
+/// Where not even the young would do, the old alone will not.
+std::optional<Proposal> plan_evictions(ClusterState& state, const Petition& petition) {
+  if (!petition.order.evicts && !petition.order.replaces) {
     return std::nullopt;
   }
-  const Lifting lifting(state, order, false);
-  if (const HeldRoom* room = lookup(state.ledger().holds().all(), order.job->key);
-      petition.keep && room != nullptr && room->hold.kind == HoldKind::evicting &&
-      still_stands(state, order, *room)) {
-    return Proposal{room->hold};
-  }
-  const auto plan = [&](HoldKind kind) {
-    auto proposal = petition.keep ? plan_on_held_nodes(state, order, kind) : std::nullopt;
-    return proposal ? proposal : plan_anywhere(state, order, kind);
+  const auto proposal = plan_kind(state, petition, HoldKind::pending);
+  auto at_once = proposal && proposal->hold.kind == HoldKind::pending
+                     ? plan_kind(state, petition, HoldKind::evicting)
+                     : std::nullopt;
+  return at_once ? at_once : proposal;
+}
+
+/// Evictions stand until their review, and moves until one is aborted or they have taken too long.
+bool goes_on(ClusterState& state, const Petition& petition, const HeldRoom& room) {
+  const auto is_moving = [&](BookingId id) {
+    const Booking* booking = state.ledger().find_booking(id);
+    return booking == nullptr || booking->role == Role::leaving || booking->releasing;
   };
-  // Where not even the young would do, the old alone will not.
-  if (auto proposal = order.evicts || order.replaces ? plan(HoldKind::pending) : std::nullopt) {
-    auto at_once =
-        proposal->hold.kind == HoldKind::pending ? plan(HoldKind::evicting) : std::nullopt;
-    return at_once ? at_once : proposal;
+  constexpr int most_timeouts = 10;
+  const Context& context = state.context;
+  const bool moving =
+      room.hold.kind == HoldKind::moving &&
+      std::ssize(room.hold.places) >= petition.order.together &&
+      context.now.engine <
+          room.hold.start + (most_timeouts * context.policy->migration.step_timeout) &&
+      std::ranges::all_of(room.awaited, is_moving);
+  if (!moving && (room.hold.kind != HoldKind::evicting || !petition.keep)) {
+    return false;
   }
-  if (auto proposal = petition.may_wait ? plan(HoldKind::waiting) : std::nullopt;
-      proposal && !is_pointless(state.ledger(), *order.job, proposal->hold)) {
-    return proposal;
+  const Lifting lifting(state, petition.order, false);
+  return still_stands(state, petition.order, room);
+}
+
+}  // namespace
+
+Planned plan_room(ClusterState& state, const Petition& petition) {
+  const Order& order = petition.order;
+  if (!order.cluster.empty() && order.cluster != state.name) {
+    return {};
   }
-  return std::nullopt;
+  const HeldRoom* room = lookup(state.ledger().holds().all(), order.job->key);
+  if (room != nullptr && goes_on(state, petition, *room)) {
+    return {Proposal{room->hold}};
+  }
+  Planned planned{petition.evicts_first ? plan_evictions(state, petition) : std::nullopt};
+  if (!planned.proposal && petition.may_move) {
+    // A moved task has no right to the room of other holds, whatever the order has.
+    state.lift(order.job->key, true);
+    planned = plan_moves(state, order);
+    state.lift(order.job->key, false);
+  }
+  if (!planned.proposal && !petition.evicts_first) {
+    planned.proposal = plan_evictions(state, petition);
+  }
+  if (!planned.proposal && petition.may_wait) {
+    auto proposal = plan_kind(state, petition, HoldKind::waiting);
+    if (proposal && !is_pointless(state.ledger(), *order.job, proposal->hold)) {
+      planned.proposal = std::move(proposal);
+    }
+  }
+  return planned;
 }
 
 }  // namespace weir

@@ -1,0 +1,193 @@
+#include "core/placement/packing_scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/portable_math.hpp"
+#include "core/packing/fragmentation.hpp"
+#include "core/packing/shape.hpp"
+#include "core/packing/worth.hpp"
+
+namespace weir {
+namespace {
+
+/// A card that has a tenant is not whole, even if the tenant takes only memory.
+Milli share_left(const CardRow& row) {
+  return row.occupied ? std::min(row.free_share, whole_card - Milli{1}) : row.free_share;
+}
+
+template <typename Free>
+BitsPerSecond over_own_links(const NodeState& node, Free free) {
+  BitsPerSecond sum{node.own_links.empty() ? unmetered : 0};
+  for (const LinkState& link : node.own_links) {
+    sum += std::max(free(link), BitsPerSecond{});
+  }
+  return sum;
+}
+
+/// The first that takes a share, which stands for the task's host resources too.
+const CardAsk* leading_ask(const Request& request) {
+  const auto ask =
+      std::ranges::find_if(request.asks, [](const CardAsk& one) { return one.share.count > 0; });
+  return ask != request.asks.end() ? &*ask : nullptr;
+}
+
+/// Rates each card by `rate(bite)`, and cards in one state once.
+template <typename Rate>
+void rate_bites(const Request& request, const NodeView& node, const Room& room, const CardAsk& ask,
+                std::span<RatedCard> cards, Rate rate) {
+  Bite bite;
+  if (&ask == leading_ask(request)) {
+    bite.host = host_amounts(request.demand.resources);
+  }
+  std::optional<std::pair<std::size_t, Milli>> last;
+  double rating = 0;
+  for (RatedCard& card : cards) {
+    bite.bank = node.profile.cards[card.card].bank;
+    const Milli left = share_left(node.state.cards[card.card]);
+    if (const std::pair state{bite.bank, left}; std::exchange(last, state) != state) {
+      bite.whole = left == whole_card ? std::min(ask.count, room.banks[bite.bank].whole) : 0;
+      bite.from = left == whole_card ? Milli{} : left;
+      bite.left = left - ask.share;
+      rating = rate(bite);
+    }
+    card.rating += rating;
+  }
+}
+
+/// The place where the least worth is destroyed. Wasting a card costs 1.
+class WorthScore final : public Score {
+ public:
+  explicit WorthScore(std::shared_ptr<const PriceList> prices)
+      : per_card_(prices->per_card), worth_(std::move(prices)) {}
+
+  [[nodiscard]] std::string_view name() const override { return "packing"; }
+
+  [[nodiscard]] double rate_node(const Request& request, const NodeView& node) const override {
+    if (leading_ask(request) != nullptr) {
+      return 0;
+    }
+    const Room room = room_of(node.state);
+    const Worth::Appraisal appraisal(worth_, room);
+    const double kept = appraisal.after({host_amounts(request.demand.resources)});
+    return (kept - appraisal.now() - emptiness(room, spare_cpu_weight)) / card_worth;
+  }
+
+  void rate_cards(const Request& request, const NodeView& node, const CardAsk& ask,
+                  std::span<RatedCard> cards) const override {
+    if (!ask.share) {
+      Score::rate_cards(request, node, ask, cards);
+      return;
+    }
+    const Room room = room_of(node.state);
+    const Worth::Appraisal appraisal(worth_, room);
+    const double before = appraisal.now() + emptiness(room, free_cpu_weight);
+    rate_bites(request, node, room, ask, cards, [&](const Bite& bite) {
+      const double leftover = leftover_weight * bite.left.real() / whole_card.real();
+      return (appraisal.after(bite) - before - leftover) / card_worth;
+    });
+  }
+
+  /// Memory and queues have no tables: the fullest card wins.
+  [[nodiscard]] double rate_card(const CardAsk& ask, const CardView& card) const override {
+    return -card_leftover(ask, card) / 2;
+  }
+
+ private:
+  // Between places that destroy about as much, the fuller node and card win.
+  static constexpr double free_card_weight = 0.01;
+  static constexpr double leftover_weight = 0.01;
+  static constexpr double free_cpu_weight = 0.036;
+  /// Tasks with no card have no worth to claim CPU by, so they are packed harder.
+  static constexpr double spare_cpu_weight = 1.2;
+
+  [[nodiscard]] double emptiness(const Room& room, double cpu_weight) const {
+    Milli cards;
+    for (const Bank& bank : room.banks) {
+      cards += bank.free();
+    }
+    return (free_card_weight * cards.real() / whole_card.real()) +
+           (cpu_weight * in_units(room.host, per_card_).cpu);
+  }
+
+  HostAmounts per_card_;
+  Worth worth_;
+};
+
+/// The place where fragmentation grows the least. The authors' plug-in turns that into a whole
+/// number from 0 to 100, and its published results depend on the ties that this makes.
+class FragmentationScore final : public Score {
+ public:
+  explicit FragmentationScore(std::shared_ptr<const PriceList> typical)
+      : typical_(std::move(typical)) {}
+
+  [[nodiscard]] std::string_view name() const override { return "fgd"; }
+
+  [[nodiscard]] double rate_node(const Request& request, const NodeView& node) const override {
+    if (leading_ask(request) != nullptr) {
+      return 0;
+    }
+    const Room room = room_of(node.state);
+    return rate(fragmentation(*typical_, room, {}), room, {host_amounts(request.demand.resources)});
+  }
+
+  void rate_cards(const Request& request, const NodeView& node, const CardAsk& ask,
+                  std::span<RatedCard> cards) const override {
+    if (ask.share) {
+      const Room room = room_of(node.state);
+      const double before = fragmentation(*typical_, room, {});
+      rate_bites(request, node, room, ask, cards,
+                 [&](const Bite& bite) { return rate(before, room, bite); });
+    }
+  }
+
+ private:
+  [[nodiscard]] double rate(double before, const Room& room, const Bite& bite) const {
+    return std::floor(100 / (1 + portable::exp(fragmentation(*typical_, room, bite) - before)));
+  }
+
+  std::shared_ptr<const PriceList> typical_;
+};
+
+}  // namespace
+
+Room room_of(const NodeState& node) {
+  const NodeProfile& profile = *node.profile;
+  Room room{{node.free.cpu, node.free.memory, over_own_links(node, [](const LinkState& link) {
+               return link.rate - link.booked - link.spare - link.reading.foreign;
+             })}};
+  for (std::size_t index = 0; index < profile.cards.size(); ++index) {
+    const CardProfile& card = profile.cards[index];
+    if (card.kind == CardKind::nic) {
+      continue;
+    }
+    if (card.bank == room.banks.size()) {
+      room.banks.push_back({card.kind, &card.model});
+    }
+    Bank& bank = room.banks[card.bank];
+    const CardRow& row = node.cards[index];
+    const Milli left = row.healthy && !row.cordoned ? share_left(row) : Milli{};
+    ++bank.cards;
+    if (left == whole_card) {
+      ++bank.whole;
+    } else if (left) {
+      bank.shares.push_back(static_cast<std::int16_t>(left.count));
+    }
+  }
+  return room;
+}
+
+HostAmounts total_of(const NodeState& node) {
+  return {node.profile->total.cpu, node.profile->total.memory,
+          over_own_links(node, [](const LinkState& link) { return link.rate; })};
+}
+
+std::unique_ptr<const Score> make_worth_score(std::shared_ptr<const PriceList> prices) {
+  return std::make_unique<WorthScore>(std::move(prices));
+}
+
+std::unique_ptr<const Score> make_fragmentation_score(std::shared_ptr<const PriceList> typical) {
+  return std::make_unique<FragmentationScore>(std::move(typical));
+}
+
+}  // namespace weir

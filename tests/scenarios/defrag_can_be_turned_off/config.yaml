@@ -1,0 +1,1 @@
+migration: {defrag_moves: 0}

@@ -1,0 +1,1 @@
+migration: {per_cluster: 1}
