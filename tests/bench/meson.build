@@ -29,3 +29,5 @@ executable(
   dependencies: [local_connectors_dep, test_world_dep],
   override_options: test_options,
 )
+
+subdir('kafka')
