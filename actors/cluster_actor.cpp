@@ -52,6 +52,7 @@ class ClusterShell final : public Shell<ClusterActor> {
   }
 
   void wake(std::size_t slot) {
+    prefetch_for(slot + look_ahead);
     NodeWork& work = work_[slot];
     NodeActor& node = nodes_[work.node];
     if (!node) {
@@ -61,6 +62,18 @@ class ClusterShell final : public Shell<ClusterActor> {
          UnderPolicy<NodeWork>{std::exchange(work, {.node = work.node, .removed = work.removed}),
                                policy_},
          slot);
+  }
+
+  void prefetch_for(std::size_t slot) {
+    if (slot >= work_.size()) {
+      return;
+    }
+    if (const NodeActor* node = lookup(nodes_, work_[slot].node)) {
+      prefetch_actor<Node>(*node);
+    }
+    for (const NodeObservation& seen : work_[slot].observations) {
+      prefetch(seen.sample->cards.data(), seen.sample->cards.size() * sizeof(CardSample));
+    }
   }
 
   void reply_if_complete() {

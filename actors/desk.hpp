@@ -1,7 +1,6 @@
-// Where the engine's caller waits for the fleet's answer, or for word that an actor has died.
+// Where the engine's caller finds the fleet's answer, or word that an actor has died.
 #pragma once
 
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -16,43 +15,29 @@ class Desk {
  public:
   using Result = Fleet::Result;
 
-  void deliver(Result result) {
-    leave([&] { result_ = std::move(result); });
-  }
+  void deliver(Result result) { result_ = std::move(result); }
 
   /// The first failure is the cause, and stands for good.
   void fail(std::string cause) {
-    leave([&] { failure_ = failure_.value_or(std::move(cause)); });
+    const std::scoped_lock lock{mutex_};
+    failure_ = failure_.value_or(std::move(cause));
   }
 
-  /// Calls `ask` and waits for the answer. Throws EngineFailure; after one, it asks no more.
+  /// Calls `ask`, which returns once the actors are at rest. Throws EngineFailure; after one, it
+  /// asks no more.
   template <typename Ask>
   Result await(Ask ask) {
-    std::unique_lock lock(mutex_);
     if (!failure_) {
       ask();
     }
-    changed_.wait(lock, [&] { return result_ || failure_; });
     if (failure_ || !result_) {
-      throw EngineFailure(failure_.value_or(""));
+      throw EngineFailure(failure_.value_or("the actors came to rest without an answer"));
     }
-    Result result = std::move(*result_);
-    result_.reset();
-    return result;
+    return *std::exchange(result_, std::nullopt);
   }
 
  private:
-  template <typename Note>
-  void leave(Note note) {
-    {
-      const std::lock_guard lock(mutex_);
-      note();
-    }
-    changed_.notify_one();
-  }
-
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::optional<Result> result_;
   std::optional<std::string> failure_;
 };

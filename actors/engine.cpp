@@ -3,15 +3,16 @@
 #include <caf/actor_system_config.hpp>
 #include <caf/send.hpp>
 
+#include "actors/crew.hpp"
 #include "actors/shell.hpp"
 
 namespace weir {
 namespace {
 
 caf::actor_system_config& configure(caf::actor_system_config& config, unsigned threads) {
-  // The default scheduler, work stealing, spins when idle and is quadratic on a wide fan-out.
-  config.set("scheduler.policy", caf::atom("sharing"));
-  config.set("scheduler.max-threads", std::max<std::size_t>(threads, 1));
+  config.module_factories.emplace_back([threads](caf::actor_system& system) {
+    return new actors::Crew(system, std::max(threads, 1U));  // The system owns its modules.
+  });
   config.set("logger.verbosity", caf::atom("quiet"));
   return config;
 }
@@ -23,15 +24,21 @@ struct Engine::System {
       : system(configure(config, threads)), fleet(actors::spawn_fleet(system, &desk)) {}
   System(const System&) = delete;
   System& operator=(const System&) = delete;
-  ~System() { caf::anon_send_exit(fleet, caf::exit_reason::user_shutdown); }
+  ~System() {
+    caf::anon_send_exit(fleet, caf::exit_reason::user_shutdown);
+    work();
+  }
+
+  void work() { static_cast<actors::Crew&>(system.scheduler()).work(); }
 
   template <typename Body>
   actors::Desk::Result ask(Body body) {
-    return desk.await([&] { caf::anon_send(fleet, actors::Letter<Body>{std::move(body)}); });
+    return desk.await([&] {
+      caf::anon_send(fleet, actors::Letter<Body>{std::move(body)});
+      work();
+    });
   }
 
-  /// Messages point into the tick, and after a failure some are read until the system has ended.
-  std::vector<std::shared_ptr<const Tick>> open_ticks;
   actors::Desk desk;
   caf::actor_system_config config;
   caf::actor_system system;
@@ -42,17 +49,16 @@ Engine::Engine(unsigned threads) : system_(std::make_unique<System>(threads)) {}
 
 Engine::~Engine() = default;
 
+// Messages point into the tick, so these two keep it while the actors work: the fleet may die.
+
 Outcome Engine::step(std::shared_ptr<const Tick> tick) {
-  system_->open_ticks.push_back(tick);
-  auto outcome = std::get<Outcome>(system_->ask(actors::StepTick{std::move(tick)}));
-  system_->open_ticks.clear();
-  return outcome;
+  const std::shared_ptr<const Tick> kept = tick;
+  return std::get<Outcome>(system_->ask(actors::StepTick{std::move(tick)}));
 }
 
 void Engine::restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects) {
-  system_->open_ticks.push_back(tick);
+  const std::shared_ptr<const Tick> kept = tick;
   system_->ask(actors::RestoreTick{std::move(tick), std::move(effects)});
-  system_->open_ticks.clear();
 }
 
 std::shared_ptr<const Image> Engine::save() {

@@ -2,6 +2,8 @@
 #include <map>
 
 #include "actors/shell.hpp"
+#include "core/job/job.hpp"
+#include "core/model/lookup.hpp"
 
 namespace weir::actors {
 namespace {
@@ -71,6 +73,11 @@ class FleetShell final : public Shell<FleetActor> {
   }
 
   void ask_job(std::size_t slot) {
+    if (const std::size_t soon = slot + look_ahead; soon < round_.jobs.size()) {
+      if (const JobActor* job = lookup(jobs_, round_.jobs[soon].first)) {
+        prefetch_actor<Job>(*job);
+      }
+    }
     auto& [id, request] = round_.jobs[slot];
     JobActor& job = jobs_[id];
     if (!job) {

@@ -5,6 +5,7 @@ actors_dep = declare_dependency(
     'weir_actors',
     'card_actor.cpp',
     'cluster_actor.cpp',
+    'crew.cpp',
     'engine.cpp',
     'fleet_actor.cpp',
     'job_actor.cpp',

@@ -26,7 +26,11 @@ class NodeShell final : public Shell<NodeActor> {
           for (const auto& spec : work.descriptions) {
             describe(spec);
           }
+          prefetch(cards_.data(), cards_.size() * sizeof(CardActor));
           woken_ = node_.observe(work.observations, policy_->channel);
+          for (const CardWork& woken : woken_) {
+            prefetch_actor<Card>(cards_[woken.card]);
+          }
           reports_.start(woken_.size(), [this](std::size_t slot) { wake(slot); });
           report_if_complete();
         },
@@ -75,6 +79,7 @@ class NodeShell final : public Shell<NodeActor> {
     for (std::size_t slot = 0; slot < reports.size(); ++slot) {
       node_.absorb(woken_[slot].card, reports[slot]);
     }
+    woken_ = std::vector<CardWork>{};  // The next node gets this memory while it is in the cache.
     post(cluster_, node_.take_report(), slot_);
   }
 

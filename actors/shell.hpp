@@ -16,6 +16,24 @@
 
 namespace weir::actors {
 
+/// Fetches memory into the cache while other work goes on. In a large fleet, waiting for an actor's
+/// memory costs more than all that the actor does.
+inline void prefetch(const void* start, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += CAF_CACHE_LINE_SIZE) {
+    __builtin_prefetch(static_cast<const char*>(start) + offset);
+  }
+}
+
+/// How many requests before its own an actor is fetched.
+inline constexpr std::size_t look_ahead = 4;
+
+/// CAF keeps an actor just behind the block that its handle points to.
+template <typename State, typename Handle>
+void prefetch_actor(const Handle& actor) {
+  prefetch(caf::actor_cast<caf::actor_control_block*>(actor),
+           CAF_CACHE_LINE_SIZE + sizeof(typename Handle::base) + sizeof(State));
+}
+
 /// A card or a job ends when its parent drops its handle. The others have children that hold
 /// theirs, so they are told to exit.
 template <typename Interface>
@@ -52,7 +70,7 @@ class Gather {
  public:
   template <typename Send>
   void start(std::size_t requests, Send send) {
-    replies_.assign(requests, {});
+    replies_ = std::vector<Reply>(requests);
     missing_ = requests;
     for (sent_ = 0; sent_ < std::min(requests, in_flight); ++sent_) {
       send(sent_);
@@ -72,7 +90,7 @@ class Gather {
   std::vector<Reply> take() { return std::exchange(replies_, {}); }
 
  private:
-  static constexpr std::size_t in_flight = 256;
+  static constexpr std::size_t in_flight = 32;
 
   std::vector<Reply> replies_;
   std::size_t sent_ = 0;

@@ -34,6 +34,11 @@ std::vector<std::optional<std::size_t>> Node::describe(std::shared_ptr<const Nod
 
 std::vector<CardWork> Node::observe(const std::vector<NodeObservation>& observations,
                                     const ChannelPolicy& policy) {
+  // In a large fleet none of this is in the cache, and it is quicker asked for all at once.
+  for (std::size_t card = 0; !observations.empty() && card < cards_.size(); ++card) {
+    __builtin_prefetch(&cards_[card]);
+    __builtin_prefetch(&spec_->cards[card].name);
+  }
   std::vector<CardWork> work;
   for (const NodeObservation& seen : observations) {
     observe_links(seen, policy);
@@ -94,7 +99,9 @@ void Node::observe_card(std::size_t card, const CardSample& sample, WallTime at,
   const auto tell = [&](CardObservation observation) {
     auto place = std::ranges::lower_bound(work, card, {}, &CardWork::card);
     if (place == work.end() || place->card != card) {
-      place = work.insert(place, {.card = card});
+      const auto index = place - work.begin();
+      work.reserve(cards_.size());
+      place = work.insert(work.begin() + index, {.card = card});
     }
     place->observations.push_back(observation);
   };

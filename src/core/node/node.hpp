@@ -1,6 +1,8 @@
 // The state of a node actor: estimates of its own links and its host, and which cards to wake.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -43,7 +45,7 @@ struct NodeReport {
 
 struct CardWork {
   std::size_t card = 0;
-  std::vector<CardObservation> observations;
+  absl::InlinedVector<CardObservation, 4> observations;
 };
 
 class Node {
