@@ -1,6 +1,9 @@
 // The channel model: capacity, headroom, smoothing, the spike filter and Weir's own load.
 #include <boost/test/unit_test.hpp>
 
+#include <cmath>
+
+#include "core/channel/decay.hpp"
 #include "core/channel/link_estimator.hpp"
 #include "core/channel/own_use.hpp"
 #include "tests/core/builders.hpp"
@@ -197,6 +200,17 @@ BOOST_AUTO_TEST_CASE(own_use_is_known_for_any_recent_moment) {
   use.add(at(500s), {1}, 60s);
   BOOST_TEST(use.at(at(450s)).count == 2);
   BOOST_TEST(use.at(at(500s)).count == 3);
+}
+
+BOOST_AUTO_TEST_CASE(decay_is_a_power) {
+  for (const double kept : {1e-9, 0.05, 0.5, 0.6, 0.71, 0.97, 1.0}) {
+    for (const double seconds : {0.0, 1e-6, 0.2, 1.0, 2.5, 30.0}) {
+      BOOST_TEST(Decay{kept}.after(seconds) == std::pow(kept, seconds),
+                 boost::test_tools::tolerance(1e-12));
+    }
+  }
+  BOOST_TEST(Decay{0}.after(1e-6) == 0);
+  BOOST_TEST(Decay{0.6}.after(1e9) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/channel/decay.hpp"
+
 namespace weir {
 namespace {
 
@@ -106,7 +108,7 @@ void Gauge::smooth(WallTime at, double sample, double scale, const ChannelPolicy
   }
   trend_.observe(elapsed, sample);
   const double mean = slide_window({elapsed, sample}, policy.window);
-  level_ += (1 - std::pow(1 - policy.smoothing, seconds(elapsed))) * (mean - level_);
+  level_ += (1 - Decay{1 - policy.smoothing}.after(seconds(elapsed))) * (mean - level_);
 
   const double tolerance = settled_fraction * std::max(sample, policy.threshold * scale);
   settled_ = std::abs(mean - sample) <= tolerance && std::abs(level_ - sample) <= tolerance;
