@@ -1,7 +1,9 @@
 #include "codec/decision_codec.hpp"
 
 #include <fmt/format.h>
+#include <google/protobuf/arena.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -249,7 +251,10 @@ DecisionId parse_decision_id(std::string_view text, const Field& field) {
 }
 
 std::string encode_decision(const DecisionHeader& header, const Decision& decision, Format format) {
-  v1::Decision out;
+  // A usual decision is made within this block, with no allocation.
+  alignas(std::max_align_t) std::array<char, 4096> block;
+  google::protobuf::Arena arena{block.data(), block.size()};
+  v1::Decision& out = *google::protobuf::Arena::CreateMessage<v1::Decision>(&arena);
   out.set_id(to_text(decision.id));
   out.set_shard(header.shard);
   out.set_epoch(header.epoch);

@@ -213,14 +213,8 @@ JobKey named_job(const v1::Event& in) {
   return in.has_finish() ? key_of(in.finish()) : key_of(in.cancel());
 }
 
-}  // namespace
-
-std::variant<Event, Reject> decode_event(std::string_view bytes, Format format) {
-  if (bytes.size() > limits::record_bytes) {
-    return Reject{.message = fmt::format("the record is larger than the limit of {} bytes",
-                                         limits::record_bytes)};
-  }
-  // A usual sample is parsed within this block, with no allocation.
+std::variant<Event, Reject> parse_event(std::string_view bytes, Format format) {
+  // A usual event is parsed within this block, with no allocation.
   alignas(std::max_align_t) std::array<char, 4096> block;
   pb::Arena arena{block.data(), block.size()};
   v1::Event& in = *pb::Arena::CreateMessage<v1::Event>(&arena);
@@ -234,6 +228,19 @@ std::variant<Event, Reject> decode_event(std::string_view bytes, Format format) 
   } catch (const BadField& bad) {
     return Reject{.job = named_job(in), .field = bad.path(), .message = bad.what()};
   }
+}
+
+}  // namespace
+
+std::variant<Event, Reject> decode_event(std::string_view bytes, Format format) {
+  std::variant<Event, Reject> result;
+  if (bytes.size() > limits::record_bytes) {
+    result = Reject{.message = fmt::format("the record is larger than the limit of {} bytes",
+                                           limits::record_bytes)};
+  } else if (format != Format::protobuf || !read_plain_sample(bytes, std::get<Event>(result))) {
+    result = parse_event(bytes, format);
+  }
+  return result;
 }
 
 }  // namespace weir

@@ -25,19 +25,19 @@ void Field::refuse(const std::string& cause) const {
   throw BadField{path(), cause};
 }
 
-std::string required_name(const std::string& name, const Field& field) {
+std::string required_name(std::string_view name, const Field& field) {
   if (name.empty()) {
     field.refuse("a name is required");
   }
   return optional_name(name, field);
 }
 
-std::string optional_name(const std::string& name, const Field& field) {
+std::string optional_name(std::string_view name, const Field& field) {
   check_bytes(name, limits::name_bytes, field);
   if (!is_printable(name)) {
     field.refuse(in_quotes(name) + " holds a control character");
   }
-  return name;
+  return std::string{name};
 }
 
 std::string pool_path(const std::string& path, const Field& field) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -54,8 +55,8 @@ class Field {
 };
 
 // Each returns the value that it has checked.
-std::string required_name(const std::string& name, const Field& field);
-std::string optional_name(const std::string& name, const Field& field);
+std::string required_name(std::string_view name, const Field& field);
+std::string optional_name(std::string_view name, const Field& field);
 /// Empty, "/" or such as "/ml/vision". A pool has only one spelling.
 std::string pool_path(const std::string& path, const Field& field);
 
@@ -88,6 +89,10 @@ auto read_list(const Items& items, std::size_t most, const Field& owner, std::st
 /// The index of an item whose key an earlier item has too.
 template <typename Items, typename KeyOf>
 std::optional<std::size_t> find_repeat(const Items& items, KeyOf key_of) {
+  // Most lists come in order.
+  if (std::ranges::adjacent_find(items, std::ranges::greater_equal{}, key_of) == items.end()) {
+    return std::nullopt;
+  }
   using Keyed = std::pair<decltype(key_of(items.front())), std::size_t>;
   absl::InlinedVector<Keyed, 16> keyed;
   for (const auto& item : items) {

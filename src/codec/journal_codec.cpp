@@ -39,17 +39,13 @@ std::uint64_t checksum_of(std::string_view data, std::uint64_t seed) {
 }
 
 std::string serialize_entry(const JournalEntry& entry) {
-  google::protobuf::Arena arena;
-  Stored& stored = *google::protobuf::Arena::CreateMessage<Stored>(&arena);
-  store_entry(entry, stored);
-  // The journal's schema has no maps, so its bytes are the same in every process.
-  std::string payload;
-  if (!stored.SerializeToString(&payload)) {
+  std::optional<std::string> payload = store_entry(entry);
+  if (!payload) {
     throw JournalError{fmt::format(
         "tick {} is over 2 GiB, which one journal entry cannot hold; lower engine.events_per_tick",
         entry.tick.number)};
   }
-  return payload;
+  return *std::move(payload);
 }
 
 Stored::Effect stored_effect(const Effect& effect) {
@@ -91,7 +87,7 @@ std::vector<std::string> split_item(JournalItem item, std::size_t chunk_bytes) {
   records.reserve(label.chunks);
   for (std::uint32_t index = 0; index < label.chunks; ++index) {
     chunk.set_index(index);
-    chunk.set_data(payload.substr(index * step, step));
+    chunk.mutable_data()->assign(payload, index * step, step);
     chunk.set_checksum(checksum_of(chunk.data(), chunk.checksum()));
     records.push_back(chunk.SerializeAsString());
   }

@@ -1,45 +1,14 @@
 // A journal entry and its events to their message. journal_decoder.cpp is the mirror.
+#include <google/protobuf/arena.h>
+
+#include <array>
+#include <limits>
+
 #include "codec/journal_parts.hpp"
+#include "core/model/overloaded.hpp"
 
 namespace weir {
 namespace {
-
-void store(const LinkSample& link, Stored::Sample::Link& out) {
-  out.set_name(link.name);
-  if (link.used) {
-    out.set_used_bps(link.used->count);
-  }
-  if (link.loss) {
-    out.set_loss(*link.loss);
-  }
-  if (link.delay) {
-    out.set_delay_us(link.delay->count());
-  }
-  if (link.healthy) {
-    out.set_healthy(*link.healthy);
-  }
-  if (link.queue) {
-    out.set_queue_bytes(link.queue->count);
-  }
-}
-
-void store(const CardSample& card, Stored::Sample::Card& out) {
-  out.set_name(card.name);
-  if (card.utilization) {
-    out.set_utilization(*card.utilization);
-  }
-  if (card.healthy) {
-    out.set_healthy(*card.healthy);
-  }
-}
-
-void store(const TaskSample& task, Stored::Sample::Task& out) {
-  store(task.job, *out.mutable_job());
-  out.set_task(task.task);
-  if (task.used) {
-    out.set_used_bps(task.used->count);
-  }
-}
 
 void store(std::monostate /*nothing*/, Stored::Event& /*event*/) {}
 
@@ -57,29 +26,6 @@ void store(const SetLink& set, Stored::Event& event) {
 
 void store(const RemoveLink& removal, Stored::Event& event) {
   event.set_link_removed(removal.name);
-}
-
-void store(const Sample& sample, Stored::Event& event) {
-  Stored::Sample& out = *event.mutable_sample();
-  out.set_node(sample.node);
-  for (const LinkSample& link : sample.links) {
-    store(link, *out.add_links());
-  }
-  for (const CardSample& card : sample.cards) {
-    store(card, *out.add_cards());
-  }
-  for (const TaskSample& task : sample.tasks) {
-    store(task, *out.add_tasks());
-  }
-  if (sample.cpu_used) {
-    out.set_cpu_milli(sample.cpu_used->count);
-  }
-  if (sample.memory_used) {
-    out.set_memory_bytes(sample.memory_used->count);
-  }
-  if (sample.healthy) {
-    out.set_healthy(*sample.healthy);
-  }
 }
 
 void store(const Submit& submit, Stored::Event& event) {
@@ -147,38 +93,78 @@ void store_event(const Event& event, Stored::Event& out) {
     out.set_time_us(microseconds(*event.time));
   }
   out.set_scope(event.scope);
-  std::visit([&](const auto& payload) { store(payload, out); }, event.payload);
+  std::visit(Overloaded{[](const Sample&) {},  // See `stored_sample`.
+                        [&](const auto& payload) { store(payload, out); }},
+             event.payload);
 }
+
+/// Messages that are written one after the other read as one. So an entry is written in pieces,
+/// each of which stays in the processor's cache.
+class Pieces {
+ public:
+  /// Adds the fields that `fill` sets.
+  template <typename Fill>
+  void add(Fill fill) {
+    google::protobuf::Arena arena{block_.data(), block_.size()};
+    Stored& piece = *google::protobuf::Arena::CreateMessage<Stored>(&arena);
+    fill(piece);
+    // The journal's schema has no maps, so its bytes are the same in every process.
+    fits_ = piece.AppendToString(&bytes_) && fits_;
+  }
+
+  void add_sample(const Event& event) { bytes_ += stored_sample(event, scratch_); }
+
+  std::optional<std::string> take() {
+    const bool fits = fits_ && bytes_.size() <= std::numeric_limits<int>::max();
+    return fits ? std::optional{std::move(bytes_)} : std::nullopt;
+  }
+
+ private:
+  alignas(std::max_align_t) std::array<char, 8192> block_;
+  std::string scratch_;
+  std::string bytes_;
+  bool fits_ = true;
+};
 
 }  // namespace
 
-void store_entry(const JournalEntry& entry, Stored& out) {
+std::optional<std::string> store_entry(const JournalEntry& entry) {
   const Tick& tick = entry.tick;
-  out.set_tick(tick.number);
-  out.set_epoch(tick.epoch);
-  out.set_wall_us(microseconds(tick.now.wall));
-  out.set_engine_us(microseconds(tick.now.engine));
-  out.set_metrics_us(microseconds(tick.now.metrics));
-  if (tick.policy) {
-    store_policy(*tick.policy, *out.mutable_policy());
-  }
+  Pieces pieces;
+  pieces.add([&](Stored& out) {
+    out.set_tick(tick.number);
+    out.set_epoch(tick.epoch);
+    out.set_wall_us(microseconds(tick.now.wall));
+    out.set_engine_us(microseconds(tick.now.engine));
+    out.set_metrics_us(microseconds(tick.now.metrics));
+    if (tick.policy) {
+      store_policy(*tick.policy, *out.mutable_policy());
+    }
+  });
   for (const Event& event : tick.events) {
-    store_event(event, *out.add_events());
+    if (std::holds_alternative<Sample>(event.payload)) {
+      pieces.add_sample(event);
+    } else {
+      pieces.add([&](Stored& out) { store_event(event, *out.add_events()); });
+    }
   }
   Peers last_peers;
   for (const Effect& effect : entry.effects) {
-    store_effect(effect, last_peers, *out.add_effects());
+    pieces.add([&](Stored& out) { store_effect(effect, last_peers, *out.add_effects()); });
   }
-  for (const InputPosition& position : entry.positions) {
-    Stored::Position& added = *out.add_positions();
-    added.set_topic(position.topic);
-    added.set_partition(position.partition);
-    added.set_next_offset(position.next_offset);
-  }
-  out.set_engine_version(entry.engine_version);
-  out.set_after_snapshot(entry.tick.after_snapshot);
-  out.set_shard(entry.shard);
-  out.set_lead_in(entry.lead_in);
+  pieces.add([&](Stored& out) {
+    for (const InputPosition& position : entry.positions) {
+      Stored::Position& added = *out.add_positions();
+      added.set_topic(position.topic);
+      added.set_partition(position.partition);
+      added.set_next_offset(position.next_offset);
+    }
+    out.set_engine_version(entry.engine_version);
+    out.set_after_snapshot(tick.after_snapshot);
+    out.set_shard(entry.shard);
+    out.set_lead_in(entry.lead_in);
+  });
+  return pieces.take();
 }
 
 }  // namespace weir

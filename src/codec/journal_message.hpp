@@ -10,7 +10,10 @@ namespace weir {
 
 using Stored = v1::JournalEntry;
 
-void store_entry(const JournalEntry& entry, Stored& out);
+/// The bytes of a `Stored`; none if they would be too many for one message.
+std::optional<std::string> store_entry(const JournalEntry& entry);
+/// The bytes of a `Stored` that holds only this event, which is a sample. They lie in `scratch`.
+std::string_view stored_sample(const Event& event, std::string& scratch);
 /// Throws BadField on what only a later version can have written.
 JournalEntry load_entry(const Stored& in);
 

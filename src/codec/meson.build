@@ -27,6 +27,7 @@ codec_dep = declare_dependency(
     'journal_part_decoder.cpp',
     'journal_parts.cpp',
     'journal_policy.cpp',
+    'journal_samples.cpp',
     'json_reader.cpp',
     'json_value.cpp',
     'json_writer.cpp',

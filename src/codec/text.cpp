@@ -75,6 +75,9 @@ bool is_utf8(std::string_view text) {
 }
 
 bool is_printable(std::string_view text) {
+  while (!text.empty() && text.front() >= ' ' && text.front() <= '~') {
+    text.remove_prefix(1);
+  }
   while (!text.empty()) {
     const std::optional<char32_t> point = take_character(text);
     if (!point || is_control(*point)) {

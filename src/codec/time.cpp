@@ -53,12 +53,15 @@ std::string time_text(WallTime time) {
 }
 
 WallTime read_time(const google::protobuf::Timestamp& stamp, const Field& field) {
-  if (stamp.seconds() < 0 || stamp.seconds() > last_second) {
-    field.refuse(
-        fmt::format("{} seconds since 1970 is not in the years 1970 to 9999", stamp.seconds()));
+  return read_time(stamp.seconds(), stamp.nanos(), field);
+}
+
+WallTime read_time(std::int64_t seconds, std::int32_t nanos, const Field& field) {
+  if (seconds < 0 || seconds > last_second) {
+    field.refuse(fmt::format("{} seconds since 1970 is not in the years 1970 to 9999", seconds));
   }
-  const int nanoseconds = checked_integer(stamp.nanos(), 0, 999'999'999, field.member("nanos"));
-  return WallTime{std::chrono::seconds{stamp.seconds()} + Duration{nanoseconds / 1000}};
+  const int nanoseconds = checked_integer(nanos, 0, 999'999'999, field.member("nanos"));
+  return WallTime{std::chrono::seconds{seconds} + Duration{nanoseconds / 1000}};
 }
 
 void write_time(WallTime time, google::protobuf::Timestamp& stamp) {

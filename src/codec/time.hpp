@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,7 @@ std::string time_text(WallTime time);
 
 /// From 1970 to 9999. Rounds down to a microsecond.
 WallTime read_time(const google::protobuf::Timestamp& stamp, const Field& field);
+WallTime read_time(std::int64_t seconds, std::int32_t nanos, const Field& field);
 void write_time(WallTime time, google::protobuf::Timestamp& stamp);
 
 }  // namespace weir

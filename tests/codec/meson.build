@@ -12,6 +12,7 @@ test(
     'property_test.cpp',
     'random_model.cpp',
     'reject_test.cpp',
+    'wire_test.cpp',
     dependencies: [test_main_dep, codec_dep, codec_libraries, schemas_dep],
     override_options: test_options + ['unity=on', 'unity_size=4'],
   ),
