@@ -131,6 +131,9 @@ Owned<rd_kafka_t> Cluster::connect(rd_kafka_type_t type, const Properties& own) 
     }
   };
   set(tuning());
+  if (rd_kafka_version() >= version_with_queue_backoff) {
+    set({{"fetch.queue.backoff.ms", "10"}});  // The default stalls a backlog for a second.
+  }
   set(config_.properties);
   set(fixed_properties());
   set({{"bootstrap.servers", config_.brokers}});

@@ -55,6 +55,9 @@ struct Delivery {
 /// A blocking call waits this long before it looks whether the process was asked to stop.
 inline constexpr int patience_ms = 250;
 
+/// From this version on, librdkafka has the property `fetch.queue.backoff.ms`.
+inline constexpr int version_with_queue_backoff = 0x02020000;
+
 /// Makes a client look these topics up now, and keep them fresh while the handles live. Left to
 /// itself, it takes a second to find the leader for its first read or write.
 std::vector<Owned<rd_kafka_topic_t>> find_leaders(rd_kafka_t* client,

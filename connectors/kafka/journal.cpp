@@ -78,6 +78,13 @@ void KafkaJournal::begin() {
     log(Severity::error, lost_decisions(parts_.cluster.topics()));
   }
   writer_->begin();
+  sent_positions_.clear();
+}
+
+/// The broker refuses a transaction's first request until it has finished the one before. If that
+/// request is for a record, librdkafka waits a fixed 20 ms; for offsets, only `retry.backoff.ms`.
+void KafkaJournal::expect(const std::vector<InputPosition>& positions) {
+  send_positions(positions);
 }
 
 void KafkaJournal::append(std::string_view chunk) {
@@ -92,7 +99,7 @@ void KafkaJournal::publish(std::string_view key, std::string_view decision) {
 
 std::int64_t KafkaJournal::commit(const std::vector<InputPosition>& positions) {
   write_held_chunk();
-  writer_->send_offsets(that_exist(positions, *parts_.watcher.sightings()));
+  send_positions(positions);
   finish_transaction();
   parts_.on_commit();
   return committed_end_;
@@ -112,6 +119,14 @@ bool KafkaJournal::disturbed() const {
   const bool rewound = seen->rewound.contains(topic) && end->second.front() < committed_end_;
   // The marker that ends a transaction takes one offset.
   return rewound || end->second.front() > committed_end_ + 1 || decisions_newly_lost();
+}
+
+void KafkaJournal::send_positions(const std::vector<InputPosition>& positions) {
+  std::vector<InputPosition> existing = that_exist(positions, *parts_.watcher.sightings());
+  if (existing != sent_positions_) {
+    writer_->send_offsets(existing);
+    sent_positions_ = std::move(existing);
+  }
 }
 
 void KafkaJournal::write(std::string_view key, std::string_view value) {

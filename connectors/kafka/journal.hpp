@@ -47,13 +47,16 @@ class KafkaJournal final : public Journal {
   std::int64_t claim() override;
   void resign() override;
   void begin() override;
+  void expect(const std::vector<InputPosition>& positions) override;
   void append(std::string_view chunk) override;
   void publish(std::string_view key, std::string_view decision) override;
   std::int64_t commit(const std::vector<InputPosition>& positions) override;
+  [[nodiscard]] Duration linger() const override { return std::chrono::milliseconds{500}; }
   void trim(std::int64_t before) override { trimmer_.trim(before); }
   [[nodiscard]] bool disturbed() const override;
 
  private:
+  void send_positions(const std::vector<InputPosition>& positions);
   void write(std::string_view key, std::string_view value);
   void write_held_chunk();
   std::int64_t finish_transaction();
@@ -67,6 +70,7 @@ class KafkaJournal final : public Journal {
   std::optional<std::int64_t> decision_offsets_;  // Unset between a claim and the first tick.
   bool told_of_lost_decisions_ = false;
   std::string held_chunk_;  // The last so far, whose key has to wait for the decisions.
+  std::vector<InputPosition> sent_positions_;  // In the open transaction.
   Delivery last_delivery_;
   std::unique_ptr<Writer> writer_;
   Trimmer trimmer_;

@@ -2,10 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <span>
 #include <utility>
 
 namespace weir::kafka {
 namespace {
+
+// A small part of what is fetched ahead.
+constexpr std::size_t records_between_rousings = 8192;
+constexpr std::size_t bytes_between_rousings = std::size_t{2} * 1024 * 1024;
 
 void require(rd_kafka_error_t* result) {
   if (const Owned<rd_kafka_error_t> error{result}) {
@@ -69,7 +76,7 @@ void TopicReader::start(std::int32_t partition, std::int64_t offset) {
 }
 
 void TopicReader::stop(std::int32_t partition) {
-  held_.reset();
+  std::erase_if(batch_, [&](const auto& message) { return message->partition == partition; });
   started_over_.erase(partition);
   const PartitionList list = list_of(topic_, partition, RD_KAFKA_OFFSET_INVALID);
   require(rd_kafka_incremental_unassign(client(), list.get()));
@@ -77,20 +84,26 @@ void TopicReader::stop(std::int32_t partition) {
 
 std::optional<Record> TopicReader::next(int timeout_ms) {
   while (true) {
-    Owned<rd_kafka_message_t> message = std::move(held_);
-    if (!message) {
-      message = poll(std::exchange(timeout_ms, 0));
+    if (batch_.empty()) {
+      take_batch();
     }
-    if (!message) {
+    if (batch_.empty() && timeout_ms > 0) {
+      bell_.wait(std::chrono::milliseconds{timeout_ms});
+      take_batch();
+    }
+    if (batch_.empty()) {
       return std::nullopt;
     }
+    timeout_ms = 0;
+    Owned<rd_kafka_message_t> message = std::move(batch_.back());
+    batch_.pop_back();
     const bool at_end = message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
     if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR && !at_end) {
       report(*message);
       continue;
     }
     if (std::optional<Record> loss = loss_before(*message)) {
-      held_ = std::move(message);
+      batch_.push_back(std::move(message));
       return loss;
     }
     offsets_[message->partition] = at_end ? message->offset : message->offset + 1;
@@ -117,13 +130,37 @@ void TopicReader::start_over(std::int32_t partition) {
   }
 }
 
-Owned<rd_kafka_message_t> TopicReader::poll(int timeout_ms) {
-  Owned<rd_kafka_message_t> message{rd_kafka_consumer_poll(client(), 0)};
-  if (!message && timeout_ms > 0) {
-    bell_.wait(std::chrono::milliseconds{timeout_ms});
-    message.reset(rd_kafka_consumer_poll(client(), 0));
+void TopicReader::take_batch() {
+  std::array<rd_kafka_message_t*, 256> messages;
+  const auto count =
+      rd_kafka_consume_batch_queue(queue_.get(), 0, messages.data(), messages.size());
+  for (rd_kafka_message_t* message : std::span{messages}.first(std::max(count, ssize_t{}))) {
+    batch_.emplace_back(message);
+    bytes_taken_ += message->len;
   }
-  return message;
+  std::ranges::reverse(batch_);
+  records_taken_ += batch_.size();
+  if (records_taken_ >= records_between_rousings || bytes_taken_ >= bytes_between_rousings) {
+    records_taken_ = 0;
+    bytes_taken_ = 0;
+    rouse_fetchers();
+  }
+}
+
+/// Before 2.2, a thread of librdkafka that finds the queue full sleeps for a second, unless it is
+/// given something to send. So each leader is asked a question, whose answer nobody waits for.
+void TopicReader::rouse_fetchers() {
+  if (rd_kafka_version() >= version_with_queue_backoff) {
+    return;
+  }
+  const PartitionList list{rd_kafka_topic_partition_list_new(0)};
+  for (const auto& [partition, offset] : offsets_) {
+    rd_kafka_topic_partition_list_add(list.get(), topic_.c_str(), partition)->offset =
+        RD_KAFKA_OFFSET_END;
+  }
+  if (list->cnt > 0) {
+    rd_kafka_offsets_for_times(client(), list.get(), 0);
+  }
 }
 
 std::optional<Record> TopicReader::loss_before(const rd_kafka_message_t& message) {

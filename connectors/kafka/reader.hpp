@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "connectors/kafka/bell.hpp"
 #include "connectors/kafka/cluster.hpp"
@@ -36,6 +37,9 @@ class TopicReader {
   /// Throws Refused if Weir may not read the topic.
   std::optional<Record> next(int timeout_ms = 0);
 
+  /// Whether `next` has something in hand, and need not ask librdkafka.
+  [[nodiscard]] bool has_batch() const { return !batch_.empty(); }
+
   /// Past the records handed out, and past the transaction markers at a partition's end.
   [[nodiscard]] const Offsets& offsets() const { return offsets_; }
   [[nodiscard]] bool reached(std::int32_t partition, std::int64_t end) const;
@@ -45,7 +49,8 @@ class TopicReader {
  private:
   void assign(std::int32_t partition, std::int64_t offset);
   void start_over(std::int32_t partition);
-  Owned<rd_kafka_message_t> poll(int timeout_ms);
+  void take_batch();
+  void rouse_fetchers();
   std::optional<Record> loss_before(const rd_kafka_message_t& message);
   void report(const rd_kafka_message_t& message);
 
@@ -59,7 +64,10 @@ class TopicReader {
   Owned<rd_kafka_t> client_;
   std::vector<Owned<rd_kafka_topic_t>> topic_handles_;
   Owned<rd_kafka_queue_t> queue_;
-  Owned<rd_kafka_message_t> held_;  // Comes after the loss that it revealed.
+  std::vector<Owned<rd_kafka_message_t>> batch_;  // The next one last.
+  // Taken since the fetchers were last roused.
+  std::size_t records_taken_ = 0;
+  std::size_t bytes_taken_ = 0;
 };
 
 }  // namespace weir::kafka

@@ -68,6 +68,9 @@ std::optional<Record> KafkaSource::next_of_teams() {
 }
 
 std::optional<Record> KafkaSource::next_of(TopicReader& topic) {
+  if (topic.has_batch()) {
+    return topic.next();
+  }
   const auto seen = watcher_.sightings();
   if (const auto count = seen->partitions.find(topic.topic()); count != seen->partitions.end()) {
     topic.read_partitions(count->second);

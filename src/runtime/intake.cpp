@@ -22,7 +22,7 @@ JobKey job_of(const Event& event) {
                     event.payload);
 }
 
-std::variant<Event, Reject> with_time(Event event, const Record& record, WallClock& clock) {
+std::optional<Reject> set_time(Event& event, const Record& record, WallClock& clock) {
   const WallTime now = clock.now();
   if (event.time) {
     event.time = clock.translate(*event.time);
@@ -42,19 +42,20 @@ std::variant<Event, Reject> with_time(Event event, const Record& record, WallClo
   if (event.time) {
     event.time = std::min(*event.time, now);
   }
-  return event;
+  return std::nullopt;
 }
 
 /// A team's `time` is dropped: it could outdate the events of others, or sway the wall clock.
-std::variant<Event, Reject> within_scope(Event event, const std::string& topic,
-                                         const std::string& pool) {
+std::optional<Reject> set_scope(Event& event, const std::string& topic, const std::string& pool) {
+  event.time.reset();
   if (std::holds_alternative<Ping>(event.payload)) {
-    return Event{.payload = std::move(event.payload)};
+    return std::nullopt;
   }
   if (std::holds_alternative<Submit>(event.payload) ||
       std::holds_alternative<Cancel>(event.payload) ||
       std::holds_alternative<Rollback>(event.payload)) {
-    return Event{.payload = std::move(event.payload), .scope = pool};
+    event.scope = pool;
+    return std::nullopt;
   }
   return Reject{.job = job_of(event),
                 .field = payload_name(event),
@@ -64,7 +65,26 @@ std::variant<Event, Reject> within_scope(Event event, const std::string& topic,
                     topic, pool)};
 }
 
-std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules, WallClock& clock) {
+std::optional<Reject> admit(Event& event, const Record& record, const IntakeRules& rules,
+                            WallClock& clock) {
+  if (!event.time && std::holds_alternative<std::monostate>(event.payload)) {
+    return Reject{.message = "the record has no payload"};
+  }
+  if (std::ranges::find(rules.poisoned, record.origin) != rules.poisoned.end()) {
+    return Reject{.job = job_of(event),
+                  .message =
+                      "the engine failed each time it took this event, which is a fault in "
+                      "Weir; its log has the cause"};
+  }
+  if (const auto scope = rules.scopes.find(record.origin.topic); scope != rules.scopes.end()) {
+    return set_scope(event, scope->first, scope->second);
+  }
+  return set_time(event, record, clock);
+}
+
+/// Adds the record's events, or says why not.
+std::optional<Reject> read(const Record& record, const IntakeRules& rules, WallClock& clock,
+                           std::vector<Event>& events) {
   if (record.resumed_at) {
     return Reject{.message = describe_loss(record)};
   }
@@ -74,21 +94,17 @@ std::variant<Event, Reject> read(const Record& record, const IntakeRules& rules,
   auto decoded = decode_event(record.bytes, rules.format);
   auto* event = std::get_if<Event>(&decoded);
   if (event == nullptr) {
-    return decoded;
+    return std::get<Reject>(std::move(decoded));
   }
-  if (!event->time && std::holds_alternative<std::monostate>(event->payload)) {
-    return Reject{.message = "the record has no payload"};
+  if (std::optional<Reject> reject = admit(*event, record, rules, clock)) {
+    return reject;
   }
-  if (std::ranges::find(rules.poisoned, record.origin) != rules.poisoned.end()) {
-    return Reject{.job = job_of(*event),
-                  .message =
-                      "the engine failed each time it took this event, which is a fault in "
-                      "Weir; its log has the cause"};
+  if (rules.shadow) {
+    std::ranges::move(adapt_for_shadow(std::move(*event)), std::back_inserter(events));
+  } else {
+    events.push_back(std::move(*event));
   }
-  if (const auto scope = rules.scopes.find(record.origin.topic); scope != rules.scopes.end()) {
-    return within_scope(std::move(*event), scope->first, scope->second);
-  }
-  return with_time(std::move(*event), record, clock);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -123,16 +139,12 @@ Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, Wal
   for (const auto& [topic, pool] : rules.scopes) {
     intake.rejects.try_emplace(topic, rules.reject_budget(topic));
   }
+  intake.events.reserve(records.size());
+  intake.records.reserve(records.size());
   for (std::size_t index = 0; index < records.size(); ++index) {
-    auto result = read(records[index], rules, clock);
-    if (auto* reject = std::get_if<Reject>(&result)) {
+    if (std::optional<Reject> reject = read(records[index], rules, clock, intake.events)) {
       reject->origin = to_text(records[index].origin);
       intake.rejects.at(sender_of(records[index], rules.scopes)).add(index, std::move(*reject));
-    } else if (rules.shadow) {
-      std::ranges::move(adapt_for_shadow(std::get<Event>(std::move(result))),
-                        std::back_inserter(intake.events));
-    } else {
-      intake.events.push_back(std::get<Event>(std::move(result)));
     }
     intake.records.resize(intake.events.size(), index);
   }

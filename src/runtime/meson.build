@@ -8,6 +8,7 @@ runtime_sources = files(
   'recovery.cpp',
   'rejects.cpp',
   'replayer.cpp',
+  'scribe.cpp',
   'shadow.cpp',
   'snapshot_plan.cpp',
   'tenure.cpp',

@@ -135,10 +135,15 @@ class Journal : public JournalLog {
 
   // One transaction: all of it becomes visible, or none.
   virtual void begin() = 0;
+  /// The positions that the commit is likely to have, for a journal that can use them early.
+  virtual void expect(const std::vector<InputPosition>& /*positions*/) {}
   virtual void append(std::string_view chunk) = 0;
   virtual void publish(std::string_view key, std::string_view decision) = 0;
   /// Returns a position past every chunk so far, and not past any that is appended later.
   virtual std::int64_t commit(const std::vector<InputPosition>& positions) = 0;
+  /// Under a backlog, ticks that decide nothing share a transaction for this long. It is for a
+  /// journal whose commits take longer than a tick, and that writes while the next is computed.
+  [[nodiscard]] virtual Duration linger() const { return {}; }
 
   /// Deletes what lies before this position, now or soon. A failure is logged, and does no harm.
   virtual void trim(std::int64_t before) = 0;

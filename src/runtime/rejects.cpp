@@ -69,17 +69,21 @@ void RejectAllowance::spend(Duration now, std::size_t count) {
   full_at_ = std::max(full_at_, now) + time_per_reject * spent;
 }
 
-Tick without_refused(const Tick& tick, const std::vector<RefusedEvent>& refused) {
-  Tick kept{tick.number, tick.epoch, tick.now, tick.policy, {}, tick.after_snapshot};
+Tick without_refused(Tick tick, const std::vector<RefusedEvent>& refused) {
+  if (refused.empty()) {
+    return tick;
+  }
+  std::vector<Event> kept;
   auto next_refused = refused.begin();
   for (std::size_t index = 0; index < tick.events.size(); ++index) {
     if (next_refused != refused.end() && next_refused->index == index) {
       ++next_refused;
     } else {
-      kept.events.push_back(tick.events[index]);
+      kept.push_back(std::move(tick.events[index]));
     }
   }
-  return kept;
+  tick.events = std::move(kept);
+  return tick;
 }
 
 }  // namespace weir

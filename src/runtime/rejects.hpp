@@ -47,7 +47,7 @@ class Rejects {
 };
 
 /// The tick as the journal holds it.
-Tick without_refused(const Tick& tick, const std::vector<RefusedEvent>& refused);
+Tick without_refused(Tick tick, const std::vector<RefusedEvent>& refused);
 
 /// A live run may tick hundreds of times a second, so there the budget is a rate: a token bucket
 /// that holds `rejects_per_tick` and gains `rejects_per_second`.

@@ -56,7 +56,7 @@ Tenure::Tenure(const Config& config, const LivePorts& ports, Experience& experie
       engine_(inheritance.engine),
       end_(std::move(inheritance.end)),
       snapshots_(std::move(inheritance.snapshots)),
-      position_(inheritance.position),
+      scribe_(ports.journal, ports.clock, inheritance.position),
       borrowed_(inheritance.borrowed),
       engine_clock_(end_.now.engine),
       metrics_clock_(end_.now.metrics),
@@ -73,6 +73,7 @@ void Tenure::serve(const std::stop_token& stop) {
     advance_clocks();
     const auto wanted = ports_.policy.wanted();
     if (!tick_is_due(*wanted)) {
+      commit();
       ports_.source.wait();
       continue;
     }
@@ -82,11 +83,14 @@ void Tenure::serve(const std::stop_token& stop) {
       log(Severity::info, fmt::format("the new policy holds from tick {}", end_.tick));
     }
     experience_.quarantine.passed(records_);
-    experience_.setbacks = 0;
+    if (!scribe_.open()) {
+      experience_.setbacks = 0;
+    }
     records_.clear();
     load_ = {};
     team_load_ = {};
   }
+  commit();
 }
 
 void Tenure::begin_epoch() {
@@ -221,7 +225,13 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   const auto tick = next_tick(states_policy ? std::optional{policy_of(wanted)} : std::nullopt,
                               std::move(intake.events));
   Outcome outcome = step(tick);
-  const JournalEntry entry{.tick = without_refused(*tick, outcome.refused),
+  end_.tick = tick->number;
+  end_.now = tick->now;
+  end_.positions = ports_.source.positions();
+  if (tick->policy) {
+    end_.policy = *tick->policy;
+  }
+  const JournalEntry entry{.tick = without_refused(std::move(*tick), outcome.refused),
                            .effects = std::move(outcome.effects),
                            .positions = end_.positions,
                            .engine_version = WEIR_VERSION,
@@ -234,15 +244,19 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
           .add(record, std::move(refused), to_text(records_[record].origin));
     }
   }
-  std::vector<Decision> rejects = numbered_rejects(intake, {tick->number, outcome.next_index});
+  std::vector<Decision> rejects = numbered_rejects(intake, {end_.tick, outcome.next_index});
   const bool input_was_rejected = !rejects.empty();
   if (wanted.fault && has_new_fault(wanted)) {
     const auto index = outcome.next_index + static_cast<std::uint32_t>(rejects.size());
-    rejects.push_back({{tick->number, index}, *wanted.fault});
+    rejects.push_back({{end_.tick, index}, *wanted.fault});
     experience_.faulty_reading = wanted.reading;
-    experience_.faulty_reading_tick = tick->number;
+    experience_.faulty_reading_tick = end_.tick;
   }
-  commit_tick(entry, rejects, outcome.decisions);
+  write_tick(entry, rejects, outcome.decisions);
+  // After a full tick another is likely to wait, which is computed while this one is on its way.
+  if (states_policy || !full() || !scribe_.may_stay_open()) {
+    commit();
+  }
   for (const auto& [sender, its_rejects] : intake.rejects) {
     experience_.allowances[sender].spend(steady, its_rejects.count());
   }
@@ -256,21 +270,14 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
 }
 
 /// A shadow's own acks come first.
-std::shared_ptr<const Tick> Tenure::next_tick(std::optional<Policy> policy,
-                                              std::vector<Event> events) {
+std::shared_ptr<Tick> Tenure::next_tick(std::optional<Policy> policy, std::vector<Event> events) {
   events.insert(events.begin(), std::make_move_iterator(own_acks_.begin()),
                 std::make_move_iterator(own_acks_.end()));
   own_acks_.clear();
-  ++end_.tick;
-  end_.now = {experience_.wall.now(), engine_clock_.take(), metrics_clock_.take()};
-  end_.positions = ports_.source.positions();
-  if (policy) {
-    end_.policy = *policy;
-  }
-  return std::make_shared<const Tick>(
-      Tick{.number = end_.tick,
+  return std::make_shared<Tick>(
+      Tick{.number = end_.tick + 1,
            .epoch = end_.epoch,
-           .now = end_.now,
+           .now = {experience_.wall.now(), engine_clock_.take(), metrics_clock_.take()},
            .policy = std::move(policy),
            .events = std::move(events),
            .after_snapshot = std::exchange(after_snapshot_, false)});
@@ -280,6 +287,7 @@ Outcome Tenure::step(const std::shared_ptr<const Tick>& tick) {
   try {
     return ports_.step(engine_, tick);
   } catch (const EngineFailure& failure) {
+    commit();  // So that reading resumes with the records under suspicion.
     experience_.quarantine.failed(records_);
     const std::string input = records_.size() == 1 ? to_text(records_.front().origin)
                                                    : fmt::format("{} records", records_.size());
@@ -288,29 +296,25 @@ Outcome Tenure::step(const std::shared_ptr<const Tick>& tick) {
   }
 }
 
-void Tenure::commit_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
-                         const std::vector<Decision>& decisions) {
-  const std::size_t bytes = begin_with(encode_journal_entry(entry));
+void Tenure::write_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
+                        const std::vector<Decision>& decisions) {
+  snapshots_.note_tick(end_.now.wall, scribe_.append(encode_journal_entry(entry), end_.positions));
   const DecisionHeader header{config_.kafka.prefix, end_.epoch, end_.tick, end_.now.wall};
-  for (const auto* list : {&rejects, &decisions}) {
-    for (const Decision& decision : *list) {
-      ports_.journal.publish(decision_key(decision),
-                             encode_decision(header, decision, config_.kafka.format));
-    }
-  }
-  commit();
-  snapshots_.note_tick(end_.now.wall, bytes);
+  scribe_.publish(header, rejects, config_.kafka.format);
+  scribe_.publish(header, decisions, config_.kafka.format);
 }
 
 void Tenure::take_snapshot() {
+  commit();
   const std::optional<std::int64_t> trim_to = snapshots_.trim_point(end_.now.wall, config_.journal);
   snapshots_.forget_before(trim_to.value_or(0));
-  const Checkpoint checkpoint{end_.tick, end_.now.wall, position_};
-  const std::size_t bytes = begin_with(encode_snapshot({.positions = end_.positions,
-                                                        .engine_version = WEIR_VERSION,
-                                                        .position = position_,
-                                                        .earlier = snapshots_.checkpoints(),
-                                                        .image = engine_.save()}));
+  const Checkpoint checkpoint{end_.tick, end_.now.wall, scribe_.position()};
+  const std::size_t bytes = scribe_.append(encode_snapshot({.positions = end_.positions,
+                                                            .engine_version = WEIR_VERSION,
+                                                            .position = checkpoint.position,
+                                                            .earlier = snapshots_.checkpoints(),
+                                                            .image = engine_.save()}),
+                                           end_.positions);
   commit();
   snapshots_.note_snapshot(checkpoint, bytes);
   after_snapshot_ = true;
@@ -326,23 +330,13 @@ void Tenure::take_snapshot() {
   }
 }
 
-/// Opens a transaction with these chunks, and returns their size.
-std::size_t Tenure::begin_with(const std::vector<std::string>& chunks) {
-  ports_.journal.begin();
-  std::size_t bytes = 0;
-  for (const std::string& chunk : chunks) {
-    ports_.journal.append(chunk);
-    bytes += chunk.size();
-  }
-  return bytes;
-}
-
 void Tenure::commit() {
-  const std::int64_t position = ports_.journal.commit(end_.positions);
-  if (position <= position_) {
-    throw journal_replaced(ports_.journal, position, experience_.last_committed);
+  if (!scribe_.open()) {
+    return;
   }
-  position_ = position;
+  if (!scribe_.commit(end_.positions)) {
+    throw journal_replaced(ports_.journal, scribe_.position(), experience_.last_committed);
+  }
   experience_.last_committed = end_.tick;
 }
 

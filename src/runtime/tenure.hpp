@@ -16,6 +16,7 @@
 #include "runtime/quarantine.hpp"
 #include "runtime/recovery.hpp"
 #include "runtime/rejects.hpp"
+#include "runtime/scribe.hpp"
 #include "runtime/wall_clock.hpp"
 
 namespace weir {
@@ -82,12 +83,12 @@ class Tenure {
   [[nodiscard]] bool tick_is_due(const Wanted& wanted) const;
 
   void run_tick(const Wanted& wanted, bool states_policy);
-  std::shared_ptr<const Tick> next_tick(std::optional<Policy> policy, std::vector<Event> events);
+  std::shared_ptr<Tick> next_tick(std::optional<Policy> policy, std::vector<Event> events);
   Outcome step(const std::shared_ptr<const Tick>& tick);
-  void commit_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
-                   const std::vector<Decision>& decisions);
+  void write_tick(const JournalEntry& entry, const std::vector<Decision>& rejects,
+                  const std::vector<Decision>& decisions);
   void take_snapshot();
-  std::size_t begin_with(const std::vector<std::string>& chunks);
+  /// Of what has been written, if anything has.
   void commit();
   void warn_of(const std::vector<Decision>& rejects, Duration steady);
 
@@ -95,9 +96,9 @@ class Tenure {
   const LivePorts& ports_;
   Experience& experience_;
   Engine& engine_;
-  JournalEnd end_;  // Of the latest tick.
+  JournalEnd end_;  // Of the latest tick that has been written.
   SnapshotPlan snapshots_;
-  std::int64_t position_;
+  Scribe scribe_;
   bool borrowed_;
   bool after_snapshot_ = false;
   Wakeup wakeup_;

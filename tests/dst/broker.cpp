@@ -29,20 +29,26 @@ bool Broker::commit(const Transaction& transaction) {
     return false;
   }
   JournalReader reader;
-  std::optional<JournalItem> item;
+  std::vector<JournalItem> items;
   for (const std::string& chunk : transaction.chunks) {
-    item = reader.read(chunk);
+    if (std::optional<JournalItem> item = reader.read(chunk)) {
+      items.push_back(*std::move(item));
+    }
   }
-  const std::vector<std::string> chunks = split_item(item.value(), chunk_bytes);
-  if (item->label.kind == ItemKind::snapshot) {
-    snapshot_start_ = journal_.chunks.size();
-    snapshot_chunks_ = chunks.size();
+  shared_transactions_ += items.size() > 1 ? 1 : 0;
+  for (const JournalItem& item : items) {
+    const std::vector<std::string> chunks = split_item(item, chunk_bytes);
+    if (item.label.kind == ItemKind::snapshot) {
+      snapshot_start_ = journal_.chunks.size();
+      snapshot_chunks_ = chunks.size();
+    }
+    std::ranges::copy(chunks, std::back_inserter(journal_.chunks));
+    // The referee so requires that only a transaction's last tick has decisions.
+    if (&item == &items.back() && (flaw_ != Flaw::decisions_get_lost || producer_ == 1)) {
+      std::ranges::copy(transaction.decisions, std::back_inserter(decisions_));
+    }
+    on_commit(item);
   }
-  std::ranges::copy(chunks, std::back_inserter(journal_.chunks));
-  if (flaw_ != Flaw::decisions_get_lost || producer_ == 1) {
-    std::ranges::copy(transaction.decisions, std::back_inserter(decisions_));
-  }
-  on_commit(*item);
   return true;
 }
 

@@ -61,6 +61,8 @@ class Broker {
 
   [[nodiscard]] const test::Shelf& journal() const { return journal_; }
   [[nodiscard]] const std::vector<std::string>& decisions() const { return decisions_; }
+  /// How many have held several ticks.
+  [[nodiscard]] std::uint64_t shared_transactions() const { return shared_transactions_; }
   [[nodiscard]] Flaw flaw() const { return flaw_; }
 
   void go_down(Duration length);
@@ -71,7 +73,7 @@ class Broker {
   /// All the time so far that was no part of an outage. Asked while it is up.
   [[nodiscard]] Duration uptime() const { return timeline_.now() - downtime_; }
 
-  /// Called with what each commit added to the journal, and after each trim.
+  /// Called with each item that a commit adds to the journal, and after each trim.
   std::function<void(const JournalItem&)> on_commit;
   std::function<void()> on_trim;
 
@@ -84,6 +86,7 @@ class Broker {
   test::Shelf journal_;
   std::vector<std::string> decisions_;
   std::uint64_t producer_ = 0;
+  std::uint64_t shared_transactions_ = 0;
   std::size_t snapshot_start_ = 0;  // Of the latest, in chunks.
   std::size_t snapshot_chunks_ = 0;
   std::int64_t damaged_at_ = -1;

@@ -35,6 +35,7 @@ BOOST_AUTO_TEST_CASE(every_seed_is_sound) {
   std::uint64_t ticks = 0;
   std::uint64_t epochs = 0;
   std::uint64_t trimmed = 0;
+  std::uint64_t shared = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     BOOST_TEST_INFO_SCOPE("to repeat: WEIR_FIRST_SEED=" << seed << " WEIR_SEEDS=1");
     Simulation simulation{seed};
@@ -44,14 +45,17 @@ BOOST_AUTO_TEST_CASE(every_seed_is_sound) {
     }
     ticks += simulation.last_tick().number;
     epochs += simulation.last_tick().epoch;
+    shared += simulation.broker().shared_transactions();
     trimmed += simulation.broker().journal().first > 0 ? 1 : 0;
   }
-  BOOST_TEST_MESSAGE(fmt::format("{} seeds, {} ticks, {} epochs", count, ticks, epochs));
+  BOOST_TEST_MESSAGE(fmt::format("{} seeds, {} ticks, {} epochs, {} transactions of several ticks",
+                                 count, ticks, epochs, shared));
   // Otherwise the runs could be sound for want of anything happening.
   if (count >= quick_seeds) {
     BOOST_TEST(struck.size() == static_cast<std::size_t>(Fault::new_policy) + 1);
     BOOST_TEST(epochs > 5 * count);
     BOOST_TEST(trimmed > count / 2);
+    BOOST_TEST(shared > count);
   }
 }
 

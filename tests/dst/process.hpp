@@ -63,6 +63,7 @@ class Process final : Source, Journal, Clock, Mandate, PolicySource {
     open_.decisions.emplace_back(decision);
   }
   std::int64_t commit(const std::vector<InputPosition>& positions) override;
+  [[nodiscard]] Duration linger() const override { return std::chrono::milliseconds{500}; }
   void trim(std::int64_t before) override;
   [[nodiscard]] bool disturbed() const override { return !stage_.broker.accepts(open_.producer); }
 

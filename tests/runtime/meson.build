@@ -16,6 +16,7 @@ test(
     'runtime_test',
     'clocks_test.cpp',
     'input_test.cpp',
+    'linger_test.cpp',
     'recovery_test.cpp',
     'reload_test.cpp',
     'shadow_test.cpp',

@@ -148,6 +148,7 @@ std::int64_t World::commit(const std::vector<InputPosition>& /*positions*/) {
   }
   if (fate != Fate::aborted) {
     shelf.chunks.insert(shelf.chunks.end(), open_chunks_.begin(), open_chunks_.end());
+    committed_chunks.push_back(open_chunks_.size());
     decisions.insert(decisions.end(), open_decisions_.begin(), open_decisions_.end());
   }
   in_hand_ = 0;

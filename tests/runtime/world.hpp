@@ -76,6 +76,7 @@ class World : public Source, public Journal, public Clock, public Mandate, publi
   void publish(std::string_view key, std::string_view decision) override;
   void trim(std::int64_t before) override { shelf.trim(before); }
   std::int64_t commit(const std::vector<InputPosition>& positions) override;
+  [[nodiscard]] Duration linger() const override { return longest_linger; }
   [[nodiscard]] bool disturbed() const override { return journal_disturbed; }
 
   [[nodiscard]] bool held() const override { return mandate; }
@@ -92,6 +93,7 @@ class World : public Source, public Journal, public Clock, public Mandate, publi
   JournalLog* watched = nullptr;
   Duration wall_error{};
   Duration commit_time = 10ms;
+  Duration longest_linger{};
   std::map<int, Fate> fates;  // By the number of the commit, from 1.
   bool journal_disturbed = false;
   /// Asked after the engine has stepped, so that a failure leaves its memory changed.
@@ -100,6 +102,7 @@ class World : public Source, public Journal, public Clock, public Mandate, publi
   std::array<std::vector<Record>, 3> topics;  // The last is that of the team "ml".
   Shelf shelf;
   std::vector<PublishedDecision> decisions;
+  std::vector<std::size_t> committed_chunks;  // By transaction.
   int take_overs = 0;
   int doubts = 0;
   bool claimed = false;
