@@ -14,6 +14,7 @@ build_packages=(
   libcli11-dev
   libcsv-dev
   libfmt-dev
+  libmimalloc-dev
   libprotobuf-dev
   librdkafka-dev
   libspdlog-dev

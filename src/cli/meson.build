@@ -11,6 +11,15 @@ cli_dependencies = [
   dependency('nlohmann_json', include_type: 'system'),
 ]
 
+# It replaces `malloc` for the whole process. The sanitizers need their own.
+allocator_dep = []
+if get_option('b_sanitize') == 'none'
+  allocator_dep = declare_dependency(
+    link_args: ['-Wl,--push-state,--no-as-needed', '-lmimalloc', '-Wl,--pop-state'],
+  )
+  cpp.find_library('mimalloc')
+endif
+
 cli_sources = files(
   'chargeback.cpp',
   'check_config.cpp',
@@ -39,7 +48,7 @@ weir_exe = executable(
   'weir',
   cli_sources,
   link_whole: cli_main,
-  dependencies: cli_dependencies,
+  dependencies: [allocator_dep, cli_dependencies],
   override_options: ['unity=on', 'unity_size=5'],
 )
 
