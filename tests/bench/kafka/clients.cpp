@@ -56,15 +56,15 @@ void Producer::send(std::string_view key, const Event& event) {
 }
 
 void Producer::flush() {
-  expect_no(rd_kafka_flush(client(), call_timeout_ms));
+  expect_no(rd_kafka_flush(client_.get(), call_timeout_ms));
 }
 
 void Producer::begin() {
-  succeed(rd_kafka_begin_transaction(client()));
+  succeed(rd_kafka_begin_transaction(client_.get()));
 }
 
 void Producer::commit() {
-  succeed(rd_kafka_commit_transaction(client(), call_timeout_ms));
+  succeed(rd_kafka_commit_transaction(client_.get(), call_timeout_ms));
 }
 
 Consumer::Consumer(kafka::Cluster& cluster, const std::string& topic)

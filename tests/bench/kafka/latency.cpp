@@ -43,15 +43,20 @@ class Echo {
     Producer output{cluster, cluster.topics().decisions, {{"transactional.id", name}}};
     const kafka::Owned<rd_kafka_consumer_group_metadata_t> group{
         rd_kafka_consumer_group_metadata_new(name.c_str())};
-    output.begin();
+    std::vector<std::string> records;
     while (!stop_.stop_requested()) {
-      if (input.poll([&](std::string_view record) { output.send("", record); }) > 0) {
-        const auto offsets = kafka::list_of(cluster.topics().events, 0, input.next_offset());
-        succeed(rd_kafka_send_offsets_to_transaction(output.client(), offsets.get(), group.get(),
-                                                     /*timeout_ms=*/60'000));
-        output.commit();
-        output.begin();
+      if (input.poll([&](std::string_view record) { records.emplace_back(record); }) == 0) {
+        continue;
       }
+      // The offsets go first, as in Weir, which is the quicker order.
+      output.begin();
+      const auto offsets = kafka::list_of(cluster.topics().events, 0, input.next_offset());
+      succeed(rd_kafka_send_offsets_to_transaction(output.client(), offsets.get(), group.get(),
+                                                   /*timeout_ms=*/60'000));
+      for (const std::string& record : std::exchange(records, {})) {
+        output.send("", record);
+      }
+      output.commit();
     }
   }
 
@@ -145,10 +150,13 @@ void measure_latency(const Setup& setup) {
   // The two take turns, so that they meet the same broker. Round 0 warms it up, and does not count.
   std::vector<Seconds> weir;
   std::vector<Seconds> bare;
+  Seconds cpu{};
   for (std::size_t round = 0; round <= rounds; ++round) {
     const auto echoed = time_echo(echo, round * jobs_a_round, jobs_a_round);
+    const Seconds cpu_before = shard.weir.cpu();
     const auto decided = time_weir(shard, executors, round * jobs_a_round, jobs_a_round);
     if (round > 0) {
+      cpu += shard.weir.cpu() - cpu_before;
       bare.insert(bare.end(), echoed.begin(), echoed.end());
       weir.insert(weir.end(), decided.begin(), decided.end());
     }
@@ -163,8 +171,9 @@ void measure_latency(const Setup& setup) {
              Seconds{1} / submit_interval, nodes.size());
   print("Weir", weir);
   print("bare echo", bare);
-  fmt::print("  Weir's P99 is {:.2f} times the echo's\n",
-             milliseconds_at(weir, 0.99) / milliseconds_at(bare, 0.99));
+  fmt::print("  Weir's P99 is {:.2f} times the echo's, for {:.0f} us of its CPU a job\n",
+             milliseconds_at(weir, 0.99) / milliseconds_at(bare, 0.99),
+             1e6 * cpu.count() / static_cast<double>(weir.size()));
 }
 
 }  // namespace weir::bench

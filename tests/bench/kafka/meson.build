@@ -8,6 +8,16 @@ weir_bench_kafka = executable(
   'pods.cpp',
   'samples.cpp',
   'shard.cpp',
-  dependencies: [connectors_dep, sim_dep, schemas_dep],
+  # The baselines get the allocator that Weir has.
+  dependencies: [allocator_dep, connectors_dep, sim_dep, schemas_dep],
   override_options: ['unity=on', 'unity_size=8'],
+)
+
+test(
+  'kafka_bench_runs',
+  find_program('smoke'),
+  args: [weir_bench_kafka, weir_exe],
+  suite: 'integration',
+  is_parallel: false,
+  timeout: 600,
 )

@@ -6,20 +6,22 @@
 #include <thread>
 
 #include "codec/event_codec.hpp"
+#include "core/model/limits.hpp"
 #include "tests/bench/kafka/jobs.hpp"
 
 namespace weir::bench {
 namespace {
 
 constexpr double overload = 10;
-/// An ended run is state, not backlog, and would otherwise be kept for a day.
-constexpr std::string_view flood_settings = "placement: {remember_ended: 1s}";
+constexpr std::size_t marks = 6;
 
 struct Flood {
   Seconds sending{};
   Seconds whole{};              // Until every job had ended, and every sample was taken.
   std::size_t most_behind = 0;  // Jobs that were not yet decided when the last one was sent.
-  double peak_mebibytes = 0;
+  // Weir's peak so far, in MiB.
+  double memory_most_behind = 0;
+  std::vector<double> memory_at_marks;  // After equal numbers of decided jobs.
 };
 
 /// Each job comes with a sample. One that finds a place runs, and ends at once.
@@ -48,21 +50,25 @@ class Load {
       send(submits, per_second);
       result.sending = Steady::now() - start;
       result.most_behind = jobs - decided;
+      result.memory_most_behind = shard_.weir.peak_mebibytes();
     });
     shard_.listen(
         "every job to end", [&] { return executors_.settled() == sent_; },
         [&](const v1::Decision& decision) {
           executors_.take(decision);
-          if (decision.has_place() || decision.status().state() == v1::JobState::DROPPED) {
-            ++decided;
+          const bool decides =
+              decision.has_place() || decision.status().state() == v1::JobState::DROPPED;
+          if (decides && ++decided % (jobs / marks) == 0) {
+            result.memory_at_marks.push_back(shard_.weir.peak_mebibytes());
           }
         });
     sender.get();
     shard_.settle(shard_.metrics);
     result.whole = Steady::now() - start;
-    result.peak_mebibytes = shard_.weir.peak_mebibytes();
     return result;
   }
+
+  [[nodiscard]] std::size_t placed() const { return executors_.placed(); }
 
   void verify_journal() {
     std::size_t submits = 0;
@@ -102,28 +108,27 @@ class Load {
 
 void measure_overload(const Setup& setup) {
   const TraceNodes nodes = uniform_nodes(setup.size(1000, 20));
-  Shard shard{setup, "overload", nodes, flood_settings};
+  Shard shard{setup, "overload", nodes};
   Load load{shard, nodes};
-  const double idle = shard.weir.peak_mebibytes();
 
   const std::size_t probe = setup.size(100'000, 200);
   const double capacity =
       static_cast<double>(probe) / load.flood(probe, /*per_second=*/1e9).whole.count();
-  fmt::print("Overload: jobs, each with a sample, on {} SIMULATED nodes\n", nodes.size());
-  fmt::print("  Weir can take {:.0f} a second, and has {:.0f} MiB before the first\n", capacity,
-             idle);
-
-  // Memory that followed the backlog would differ between the two.
-  for (const std::size_t jobs : {3 * probe, 12 * probe}) {
-    const Flood flood = load.flood(jobs, overload * capacity);
-    fmt::print(
-        "  {:>7} at {:4.1f} times that: {:>7} behind, caught up {:4.1f} s later, within {:.0f} "
-        "MiB\n",
-        jobs, static_cast<double>(jobs) / flood.sending.count() / capacity, flood.most_behind,
-        (flood.whole - flood.sending).count(), flood.peak_mebibytes);
-  }
+  // Ended runs are state, up to a limit. The flood goes on for long enough to show it reached.
+  const std::size_t jobs = setup.size(24 * limits::ended_runs / 10, 1200);
+  const Flood flood = load.flood(jobs, overload * capacity);
   load.verify_journal();
-  fmt::print("  Every job was decided once, and the journal holds every submit and sample once\n");
+
+  fmt::print("Overload: {} jobs, each with a sample, on {} SIMULATED nodes\n", jobs, nodes.size());
+  fmt::print("  Weir can take {:.0f} a second, and was sent {:.1f} times that for {:.1f} s\n",
+             capacity, static_cast<double>(jobs) / flood.sending.count() / capacity,
+             flood.sending.count());
+  fmt::print("  It was then {} behind, within {:.0f} MiB, and caught up {:.1f} s later\n",
+             flood.most_behind, flood.memory_most_behind, (flood.whole - flood.sending).count());
+  fmt::print("  Peak memory after each {} jobs: {:.0f} MiB (it remembers {} ended runs)\n",
+             jobs / marks, fmt::join(flood.memory_at_marks, ", "), limits::ended_runs);
+  fmt::print("  Each job was decided once ({} placed), and the journal holds each event once\n",
+             load.placed());
 }
 
 }  // namespace weir::bench

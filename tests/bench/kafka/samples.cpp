@@ -31,7 +31,7 @@ struct Pace {
   Seconds cpu{};
 };
 
-/// Each node reports once a second, for the seconds up to now.
+/// Each node reports about once a second, for the seconds up to now.
 Tally write_samples(Producer& producer, const TraceNodes& nodes, std::size_t seconds) {
   std::vector<v1::Event> latest(nodes.size());
   for (std::size_t index = 0; index < nodes.size(); ++index) {
@@ -47,6 +47,7 @@ Tally write_samples(Producer& producer, const TraceNodes& nodes, std::size_t sec
   for (std::time_t second = now - static_cast<std::time_t>(seconds); second < now; ++second) {
     for (v1::Event& event : latest) {
       event.mutable_time()->set_seconds(second);
+      event.mutable_time()->set_nanos(static_cast<std::int32_t>(random.below(100'000'000)));
       for (v1::Sample::Card& card : *event.mutable_sample()->mutable_cards()) {
         if (!card.has_utilization() || random.chance(changing)) {
           card.set_utilization(static_cast<double>(random.below(101)) / 100);
@@ -132,7 +133,7 @@ Pace consume_and_parse(Shard& shard, const Tally& sent) {
 
 void measure_samples(const Setup& setup) {
   const TraceNodes nodes = uniform_nodes(setup.size(5000, 20));
-  const std::size_t seconds = setup.size(300, 10);
+  const std::size_t seconds = setup.size(200, 10);
   Shard shard{setup, "samples", nodes};
   const std::string busy_node = run_one_job(shard);
 

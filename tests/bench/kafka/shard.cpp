@@ -26,10 +26,10 @@ Topics::Topics(const Setup& setup, std::string_view purpose)
   kafka::ensure_topics(*this);
 }
 
-Process::Process(const Setup& setup, const KafkaConfig& kafka, std::string_view settings) {
+Process::Process(const Setup& setup, const KafkaConfig& kafka) {
   std::string config = setup.folder / (kafka.prefix + ".yaml");
-  std::ofstream{config} << fmt::format("kafka: {{brokers: '{}', prefix: {}}}\n{}\n", kafka.brokers,
-                                       kafka.prefix, settings);
+  std::ofstream{config} << fmt::format("kafka: {{brokers: '{}', prefix: {}}}\n", kafka.brokers,
+                                       kafka.prefix);
   const std::string log = setup.folder / (kafka.prefix + ".log");
   std::array<std::string, 4> words{setup.weir, "run", "--config", config};
   std::array<char*, words.size() + 1> arguments{};
@@ -76,10 +76,9 @@ void Process::check() const {
   verify(ended.si_pid == 0, "Weir has ended");
 }
 
-Shard::Shard(const Setup& setup, std::string_view purpose, const TraceNodes& nodes,
-             std::string_view settings)
+Shard::Shard(const Setup& setup, std::string_view purpose, const TraceNodes& nodes)
     : cluster(setup, purpose),
-      weir(setup, cluster.config(), settings),
+      weir(setup, cluster.config()),
       events(cluster, cluster.topics().events),
       metrics(cluster, cluster.topics().metrics),
       decisions_(cluster, cluster.topics().decisions) {

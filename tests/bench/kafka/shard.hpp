@@ -24,8 +24,8 @@ class Topics : public kafka::Cluster {
 
 class Process {
  public:
-  /// `settings` is YAML, for any section but `kafka`.
-  Process(const Setup& setup, const KafkaConfig& kafka, std::string_view settings);
+  /// With every other setting at its default.
+  Process(const Setup& setup, const KafkaConfig& kafka);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -46,8 +46,7 @@ class Shard {
   using Listener = std::function<void(const v1::Decision&)>;
 
   /// Returns once Weir has the nodes, and serves both of its inputs.
-  Shard(const Setup& setup, std::string_view purpose, const TraceNodes& nodes,
-        std::string_view settings = "");
+  Shard(const Setup& setup, std::string_view purpose, const TraceNodes& nodes);
 
   /// Reads decisions until `done`. A reject fails the run, as does a second epoch.
   void listen(std::string_view awaited, const std::function<bool()>& done,
