@@ -4,7 +4,15 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=false'],
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=2',
+    'werror=true',
+    'optimization=2',
+    'debug=false',
+    # Under -fPIC, g++ inlines no function that another library might replace.
+    'b_staticpic=false',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')

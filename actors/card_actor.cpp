@@ -15,7 +15,7 @@ class CardShell final : public Shell<CardActor> {
               const auto& [work, policy] = letter.body;
               post(node_, card_.observe(work.observations, policy->channel), letter.slot);
             },
-            [this](Letter<SaveImage>& letter) { post(node_, card_, letter.slot); }};
+            [this](Letter<ViewState>& letter) { post(node_, &std::as_const(card_), letter.slot); }};
   }
 
  private:

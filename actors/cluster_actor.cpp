@@ -27,7 +27,7 @@ class ClusterShell final : public Shell<ClusterActor> {
                          [&](Grant& grant) { post(fleet_, cluster_.place(grant), slot_); },
                          [&](Petition& petition) { post(fleet_, cluster_.plan(petition), slot_); },
                          [&](Inspect&) { post(fleet_, cluster_.inspect(), slot_); },
-                         [&](SaveImage&) { begin_save(); },
+                         [&](ViewState&) { begin_view(); },
                          [&](LoadImage& image) { load(image); },
                      },
                      letter.body);
@@ -36,9 +36,9 @@ class ClusterShell final : public Shell<ClusterActor> {
           reports_.receive(letter, [this](std::size_t slot) { wake(slot); });
           reply_if_complete();
         },
-        [this](Letter<NodeImage>& letter) {
-          saved_.receive(letter, [this](std::size_t slot) { ask_for_image(slot); });
-          save_if_complete();
+        [this](Letter<NodeParts<Viewed>>& letter) {
+          views_.receive(letter, [this](std::size_t slot) { ask_for_view(slot); });
+          show_if_complete();
         },
     };
   }
@@ -92,30 +92,30 @@ class ClusterShell final : public Shell<ClusterActor> {
   }
 
   void load(const LoadImage& load) {
-    for (const auto& [id, image] : load.image->nodes) {
-      post(nodes_[id] = spawn_node(system(), desk(), this), image, 0);
+    for (auto& [id, image] : load.image->nodes) {
+      post(nodes_[id] = spawn_node(system(), desk(), this), std::move(image), 0);
     }
     post(fleet_, cluster_.load(load), slot_);
   }
 
-  void begin_save() {
-    saving_ = sorted_keys(nodes_);
-    saved_.start(saving_.size(), [this](std::size_t slot) { ask_for_image(slot); });
-    save_if_complete();
+  void begin_view() {
+    viewing_ = sorted_keys(nodes_);
+    views_.start(viewing_.size(), [this](std::size_t slot) { ask_for_view(slot); });
+    show_if_complete();
   }
 
-  void ask_for_image(std::size_t slot) { post(nodes_.at(saving_[slot]), SaveImage{}, slot); }
+  void ask_for_view(std::size_t slot) { post(nodes_.at(viewing_[slot]), ViewState{}, slot); }
 
-  void save_if_complete() {
-    if (!saved_.complete()) {
+  void show_if_complete() {
+    if (!views_.complete()) {
       return;
     }
-    auto image = std::make_shared<ClusterImage>(cluster_.save());
-    auto id = saving_.begin();
-    for (NodeImage& node : saved_.take()) {
-      image->nodes.emplace(*id++, std::move(node));
+    ClusterParts<Viewed> view = cluster_.view();
+    auto id = viewing_.begin();
+    for (NodeParts<Viewed>& node : views_.take()) {
+      view.nodes.emplace(*id++, std::move(node));
     }
-    post(fleet_, ClusterReply{.image = std::move(image)}, slot_);
+    post(fleet_, ClusterReply{.view = std::move(view)}, slot_);
   }
 
   FleetActor fleet_;
@@ -127,8 +127,8 @@ class ClusterShell final : public Shell<ClusterActor> {
   std::shared_ptr<const Policy> policy_;
   std::vector<NodeWork> work_;
   Gather<NodeReport> reports_;
-  std::vector<NodeId> saving_;
-  Gather<NodeImage> saved_;
+  std::vector<NodeId> viewing_;
+  Gather<NodeParts<Viewed>> views_;
 };
 
 }  // namespace

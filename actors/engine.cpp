@@ -61,12 +61,16 @@ void Engine::restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effec
   system_->ask(actors::RestoreTick{std::move(tick), std::move(effects)});
 }
 
-std::shared_ptr<const Image> Engine::save() {
-  return std::get<std::shared_ptr<Image>>(system_->ask(SaveImage{}));
+ImageView Engine::view() {
+  return std::get<ImageView>(system_->ask(ViewState{}));
 }
 
-void Engine::load(std::shared_ptr<const Image> image) {
-  system_->ask(std::move(image));
+std::shared_ptr<Image> Engine::save() {
+  return std::make_shared<Image>(view().copy());
+}
+
+void Engine::load(Image image) {
+  system_->ask(std::make_shared<Image>(std::move(image)));
 }
 
 Inspection Engine::inspect() {

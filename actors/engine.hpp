@@ -10,6 +10,7 @@
 namespace weir {
 
 struct Image;
+struct ImageView;
 
 /// An actor died. The engine's memory is no longer whole: discard it and restore another.
 class EngineFailure : public std::runtime_error {
@@ -33,11 +34,13 @@ class Engine {
   /// last one, step at once: only an outcome says when the engine next needs a tick.
   void restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects);
 
-  /// A copy of the ledger and the estimates, between two ticks. It costs the size of the state.
-  std::shared_ptr<const Image> save();
+  /// The ledger and the estimates where they are, until the next call.
+  ImageView view();
+  /// A copy of them, which takes as much memory again.
+  std::shared_ptr<Image> save();
   /// For a new engine, in place of restoring every tick up to the image's. It decides as the
   /// engine that was saved does, from a tick that has a new epoch or is `after_snapshot`.
-  void load(std::shared_ptr<const Image> image);
+  void load(Image image);
 
   Inspection inspect();
 

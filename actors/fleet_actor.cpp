@@ -34,11 +34,11 @@ class FleetShell final : public Shell<FleetActor> {
           fleet_.begin_inspection();
           go_on_if_complete();
         },
-        [this](Letter<SaveImage>&) {
-          fleet_.begin_save();
+        [this](Letter<ViewState>&) {
+          fleet_.begin_view();
           go_on_if_complete();
         },
-        [this](Letter<std::shared_ptr<const Image>>& letter) {
+        [this](Letter<std::shared_ptr<Image>>& letter) {
           fleet_.begin_load(letter.body);
           go_on_if_complete();
         },

@@ -43,7 +43,7 @@ struct UnderPolicy {
 
 using FleetActor = Receives<
     // From the engine, one at a time. The answer goes to its Desk.
-    StepTick, RestoreTick, Inspect, SaveImage, std::shared_ptr<const Image>,
+    StepTick, RestoreTick, Inspect, ViewState, std::shared_ptr<Image>,
     // The replies to a round.
     JobReply, ClusterReply>;
 
@@ -55,21 +55,21 @@ using ClusterActor = Receives<
     ClusterRequest,
     // What an update made dirty on one node.
     NodeReport,
-    // A node's answer to SaveImage.
-    NodeImage>;
+    // A node's answer to ViewState.
+    NodeParts<Viewed>>;
 
 using NodeActor = Receives<
     // From the cluster, which is answered with a NodeReport.
     UnderPolicy<NodeWork>,
     // What a woken card found.
     CardReport,
-    // From the cluster: the state to begin with, which is not answered; and the request for a copy.
-    NodeImage, SaveImage,
-    // A card's answer to SaveImage.
-    Card>;
+    // From the cluster: the state to begin with, which is not answered; and the request for a view.
+    NodeImage, ViewState,
+    // A card's answer to ViewState.
+    Viewed<Card>>;
 
-/// Answers its node with a CardReport, or with a copy of its state.
-using CardActor = Receives<UnderPolicy<CardWork>, SaveImage>;
+/// Answers its node with a CardReport, or with where its state is.
+using CardActor = Receives<UnderPolicy<CardWork>, ViewState>;
 
 }  // namespace weir::actors
 

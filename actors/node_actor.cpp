@@ -44,14 +44,14 @@ class NodeShell final : public Shell<NodeActor> {
             cards_.push_back(spawn_card(system(), desk(), this, std::move(card)));
           }
         },
-        [this](Letter<SaveImage>& letter) {
+        [this](Letter<ViewState>& letter) {
           slot_ = letter.slot;
-          saved_.start(cards_.size(), [this](std::size_t slot) { ask_for_image(slot); });
-          save_if_complete();
+          views_.start(cards_.size(), [this](std::size_t slot) { ask_for_view(slot); });
+          show_if_complete();
         },
-        [this](Letter<Card>& letter) {
-          saved_.receive(letter, [this](std::size_t slot) { ask_for_image(slot); });
-          save_if_complete();
+        [this](Letter<Viewed<Card>>& letter) {
+          views_.receive(letter, [this](std::size_t slot) { ask_for_view(slot); });
+          show_if_complete();
         },
     };
   }
@@ -83,11 +83,11 @@ class NodeShell final : public Shell<NodeActor> {
     post(cluster_, node_.take_report(), slot_);
   }
 
-  void ask_for_image(std::size_t card) { post(cards_[card], SaveImage{}, card); }
+  void ask_for_view(std::size_t card) { post(cards_[card], ViewState{}, card); }
 
-  void save_if_complete() {
-    if (saved_.complete()) {
-      post(cluster_, NodeImage{node_, saved_.take()}, slot_);
+  void show_if_complete() {
+    if (views_.complete()) {
+      post(cluster_, NodeParts<Viewed>{&node_, views_.take()}, slot_);
     }
   }
 
@@ -100,7 +100,7 @@ class NodeShell final : public Shell<NodeActor> {
   std::shared_ptr<const Policy> policy_;
   std::vector<CardWork> woken_;
   Gather<CardReport> reports_;
-  Gather<Card> saved_;
+  Gather<Viewed<Card>> views_;
 };
 
 }  // namespace

@@ -36,7 +36,8 @@ cli_sources = files(
   'simulate_sharing.cpp',
 )
 
-# CLI11 is slow to optimise and runs once.
+# CLI11 is slow to optimise and runs once. It is linked last, since the linker keeps the first copy
+# of a template's code that it meets.
 cli_main = static_library(
   'weir_main',
   'main.cpp',
@@ -47,8 +48,7 @@ cli_main = static_library(
 weir_exe = executable(
   'weir',
   cli_sources,
-  link_whole: cli_main,
-  dependencies: [allocator_dep, cli_dependencies],
+  dependencies: [allocator_dep, cli_dependencies, declare_dependency(link_with: cli_main)],
   override_options: ['unity=on', 'unity_size=5'],
 )
 

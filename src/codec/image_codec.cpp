@@ -81,6 +81,8 @@ class Writer {
   void put(const Value& value) {
     if constexpr (Whole<Value>) {
       out_.WriteVarint64(Wire::ZigZagEncode64(static_cast<std::int64_t>(value)));
+    } else if constexpr (std::is_pointer_v<Value>) {
+      put(*value);
     } else if constexpr (HasFields<const Value, Writer>) {
       value.fields(*this);
     } else if constexpr (is_a<Value, Amount>) {
@@ -233,7 +235,13 @@ class Reader {
         value.emplace_hint(value.end(), std::move(key), next<typename Value::mapped_type>());
       }
     } else {
-      for (std::size_t left = count(); left > 0; --left) {
+      const std::size_t items = count();
+      if constexpr (is_a<Value, std::vector>) {
+        // A damaged count must not take more memory than the bytes could fill.
+        constexpr std::size_t usual_most = 64;
+        value.reserve(std::min(items, usual_most));
+      }
+      for (std::size_t left = items; left > 0; --left) {
         value.insert(value.end(), next<typename Value::value_type>());
       }
     }
@@ -258,7 +266,11 @@ std::string encode_image(const Image& image) {
   return image::Writer::bytes_of(image);
 }
 
-std::shared_ptr<const Image> decode_image(std::string_view bytes) {
+std::string encode_image(const ImageView& view) {
+  return image::Writer::bytes_of(view);
+}
+
+std::shared_ptr<Image> decode_image(std::string_view bytes) {
   auto result = std::make_shared<Image>();
   try {
     image::Reader{bytes}.read_all(*result);

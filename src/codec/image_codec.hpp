@@ -8,11 +8,13 @@
 namespace weir {
 
 struct Image;
+struct ImageView;
 
 /// Equal bytes mean equal ledgers and equal estimates.
 std::string encode_image(const Image& image);
+std::string encode_image(const ImageView& view);
 
 /// Throws JournalError.
-std::shared_ptr<const Image> decode_image(std::string_view bytes);
+std::shared_ptr<Image> decode_image(std::string_view bytes);
 
 }  // namespace weir

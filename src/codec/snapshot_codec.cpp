@@ -23,7 +23,7 @@ Snapshot read_snapshot(const JournalItem& item) {
         in_quotes(stored.engine_version()), stored.format_version(), WEIR_VERSION,
         snapshot_format_version)};
   }
-  const std::shared_ptr<const Image> image = decode_image(stored.image());
+  const std::shared_ptr<Image> image = decode_image(stored.image());
   if (image->tick != item.label.tick) {
     throw JournalError{fmt::format("it holds the state of tick {}", image->tick)};
   }
@@ -44,9 +44,8 @@ Snapshot read_snapshot(const JournalItem& item) {
   return snapshot;
 }
 
-}  // namespace
-
-std::vector<std::string> encode_snapshot(const Snapshot& snapshot, std::size_t chunk_bytes) {
+template <typename State>
+JournalItem write_snapshot(const Snapshot& snapshot, const State& state) {
   v1::Snapshot stored;
   stored.set_format_version(snapshot_format_version);
   stored.set_engine_version(snapshot.engine_version);
@@ -62,15 +61,25 @@ std::vector<std::string> encode_snapshot(const Snapshot& snapshot, std::size_t c
     out.set_wall_us(earlier.time.time_since_epoch().count());
     out.set_position(earlier.position);
   }
-  stored.set_image(encode_image(*snapshot.image));
+  stored.set_image(encode_image(state));
 
-  JournalItem item{{ItemKind::snapshot, snapshot.image->tick, snapshot.position}};
+  JournalItem item{{ItemKind::snapshot, state.tick, snapshot.position}};
   if (!stored.SerializeToString(&item.payload)) {
     throw JournalError{fmt::format(
         "the state at tick {} is over 2 GiB, which one snapshot cannot hold; split the shard",
         item.label.tick)};
   }
-  return split_item(std::move(item), chunk_bytes);
+  return item;
+}
+
+}  // namespace
+
+std::vector<std::string> encode_snapshot(const Snapshot& snapshot, std::size_t chunk_bytes) {
+  return split_item(write_snapshot(snapshot, *snapshot.image), chunk_bytes);
+}
+
+std::vector<std::string> encode_snapshot(const Snapshot& snapshot, const ImageView& view) {
+  return split_item(write_snapshot(snapshot, view), journal_chunk_bytes);
 }
 
 Snapshot decode_snapshot(const JournalItem& item) {

@@ -35,12 +35,14 @@ struct Snapshot {
   std::string engine_version;
   std::int64_t position = 0;        // As in its Checkpoint, and the `base` of its ItemLabel.
   std::vector<Checkpoint> earlier;  // The snapshots that the journal still held, oldest first.
-  std::shared_ptr<const Image> image;
+  std::shared_ptr<Image> image;
 };
 
 /// Equal states give equal bytes.
 std::vector<std::string> encode_snapshot(const Snapshot& snapshot,
                                          std::size_t chunk_bytes = journal_chunk_bytes);
+/// Of the viewed state, in place of `snapshot.image`.
+std::vector<std::string> encode_snapshot(const Snapshot& snapshot, const ImageView& view);
 /// Throws JournalError.
 Snapshot decode_snapshot(const JournalItem& item);
 

@@ -23,7 +23,7 @@ debug_dep = declare_dependency(
     'explanation_text.cpp',
     dependencies: debug_libraries,
     # The time goes into the engine and the codec.
-    override_options: ['unity=on', 'unity_size=9', 'optimization=0'],
+    override_options: ['unity=on', 'unity_size=9', 'optimization=1'],
   ),
   dependencies: debug_libraries,
 )

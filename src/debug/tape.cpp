@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codec/time.hpp"
+#include "core/fleet/image.hpp"
 #include "runtime/log.hpp"
 
 namespace weir::debug {
@@ -108,8 +109,8 @@ void Tape::require_ticks() const {
 
 std::unique_ptr<Engine> engine_for(const Tape& tape, unsigned threads) {
   auto engine = std::make_unique<Engine>(threads);
-  if (auto image = tape.image()) {
-    engine->load(std::move(image));
+  if (const auto image = tape.image()) {
+    engine->load(*image);
   }
   return engine;
 }

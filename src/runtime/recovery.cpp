@@ -4,13 +4,15 @@
 #include <optional>
 #include <utility>
 
+#include "core/fleet/image.hpp"
+
 namespace weir {
 
 Replica::Replica(JournalLog& log, unsigned threads) : history_(log), engine_(threads) {
   if (auto snapshot = history_.open([](const Checkpoint&) { return true; })) {
     end_ = {snapshot->tick, snapshot->epoch, snapshot->now, std::move(snapshot->policy),
             std::move(snapshot->positions)};
-    engine_.load(std::move(snapshot->image));
+    engine_.load(std::move(*snapshot->image));
   }
 }
 

@@ -38,7 +38,7 @@ std::vector<Event> acks_for(const std::vector<Decision>& decisions) {
 
 std::vector<Event> acks_for_unanswered(Engine& engine) {
   std::vector<Event> acks;
-  for (const DecisionId id : engine.save()->ledger.unanswered()) {
+  for (const DecisionId id : engine.view().ledger->unanswered()) {
     acks.push_back({.payload = Ack{.decision = id}});
   }
   return acks;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/fleet/image.hpp"
 #include "runtime/shadow.hpp"
 
 namespace weir {
@@ -312,8 +313,8 @@ void Tenure::take_snapshot() {
   const std::size_t bytes = scribe_.append(encode_snapshot({.positions = end_.positions,
                                                             .engine_version = WEIR_VERSION,
                                                             .position = checkpoint.position,
-                                                            .earlier = snapshots_.checkpoints(),
-                                                            .image = engine_.save()}),
+                                                            .earlier = snapshots_.checkpoints()},
+                                                           engine_.view()),
                                            end_.positions);
   commit();
   snapshots_.note_snapshot(checkpoint, bytes);

@@ -1,7 +1,7 @@
 # These are optimised: the linker may take a template's code from any file that uses it.
 rig_dep = declare_dependency(
   link_with: static_library('bench_rig', 'rig.cpp', dependencies: sim_dep),
-  dependencies: [sim_dep, local_connectors_dep],
+  dependencies: [allocator_dep, sim_dep, local_connectors_dep],
 )
 
 benches = {}

@@ -16,6 +16,7 @@ constexpr Bytes gibibyte{std::int64_t{1} << 30};
 NodeSpec make_node(std::size_t index) {
   NodeSpec node{.name = fmt::format("n{}", index),
                 .cluster = "default",
+                .labels = {{"rack", fmt::format("rack{}", index / nodes_per_rack)}},
                 .resources = {.cpu = {128'000}, .memory = gibibyte * 1024},
                 .links = {{"eth0", gigabit * 100}, {"eth1", gigabit * 100}}};
   for (std::size_t card = 0; card < cards_per_node; ++card) {
@@ -69,10 +70,11 @@ int run_main(int argc, char** argv, std::size_t count, std::string_view usage,
 }
 
 Event submit(std::size_t number, Milli gpu, std::int64_t cores, BitsPerSecond bandwidth,
-             std::int32_t tasks) {
+             std::int32_t tasks, std::int32_t together) {
   JobSpec job{
       .key = {std::to_string(number)},
       .tasks = tasks,
+      .min_tasks = together,
       .demand = {.resources = {.host = {.cpu = {cores * 1000}, .memory = gibibyte * cores * 4},
                                .accelerators = {gpu},
                                .bandwidth = bandwidth}}};

@@ -37,7 +37,7 @@ int run_main(int argc, char** argv, std::size_t count, std::string_view usage,
 
 /// A job of `tasks` that each take so much, with 4 GiB for each core.
 Event submit(std::size_t number, Milli gpu, std::int64_t cores, BitsPerSecond bandwidth,
-             std::int32_t tasks = 1);
+             std::int32_t tasks = 1, std::int32_t together = 1);
 
 /// One cluster. A node has 8 GPUs behind two 100G links, and 32 nodes share a 1,600G rack link.
 /// Every command is acked in the next tick.

@@ -17,19 +17,22 @@ constexpr std::size_t jobs_per_tick = 100;
 
 /// In 12 shapes, which take 81% of the GPUs. Prints the time of a task, then the peak memory
 /// before and after a snapshot, and the snapshot's time and size.
-void fill(std::size_t nodes, const std::string& policy, bool with_bandwidth,
+void fill(std::size_t nodes, const std::string& policy, const std::string& kind,
           const std::string& file) {
   constexpr std::array<std::int64_t, 4> gpus{100, 200, 400, 600};
   Rig rig(nodes, policy, 1);
-  rig.report(rig.readings);
+  if (kind != "unsampled") {
+    rig.report(rig.readings);
+  }
   Seconds time{};
   const std::size_t jobs = nodes * jobs_per_node;
   for (std::size_t job = 0; job < jobs;) {
     std::vector<Event> events;
     for (; job < jobs && events.size() < jobs_per_tick; ++job) {
       const Milli gpu{gpus.at(static_cast<std::size_t>(rig.pick(gpus.size())))};
-      events.push_back(submit(job, gpu, 2 + (rig.pick(3) * 2), gigabit * (with_bandwidth ? 1 : 0),
-                              tasks_per_job));
+      events.push_back(submit(job, gpu, 2 + (rig.pick(3) * 2),
+                              gigabit * (kind == "bandwidth" ? 1 : 0), tasks_per_job,
+                              kind == "gangs" ? tasks_per_job : 1));
     }
     time += rig.run(std::move(events));
   }
@@ -38,7 +41,7 @@ void fill(std::size_t nodes, const std::string& policy, bool with_bandwidth,
   const long held = peak_mebibytes();
 
   std::vector<std::string> chunks;
-  const Seconds saving = time_of([&] { chunks = encode_snapshot({.image = rig.engine.save()}); });
+  const Seconds saving = time_of([&] { chunks = encode_snapshot({}, rig.engine.view()); });
   std::ofstream out(file, std::ios::binary);
   for (const std::string& chunk : chunks) {
     out << chunk.size() << ' ' << chunk;
@@ -63,7 +66,7 @@ void restore(std::size_t nodes, const std::string& file) {
     }
     Snapshot snapshot = decode_snapshot(std::exchange(item, std::nullopt).value());
     verify(snapshot.image->jobs.size() == nodes * jobs_per_node, "the snapshot lacks jobs");
-    engine.load(std::move(snapshot.image));
+    engine.load(std::move(*snapshot.image));
     outcome = engine.step(
         std::make_shared<const Tick>(Tick{snapshot.tick + 1,
                                           snapshot.epoch + 1,
@@ -81,7 +84,7 @@ void measure(const std::vector<std::string>& words) {
   if (words[0] == "restore") {
     restore(std::stoul(words[1]), words[3]);
   } else {
-    fill(std::stoul(words[1]), words[2], words[0] == "bandwidth", words[3]);
+    fill(std::stoul(words[1]), words[2], words[0], words[3]);
   }
 }
 
@@ -89,6 +92,7 @@ void measure(const std::vector<std::string>& words) {
 }  // namespace weir::bench
 
 int main(int argc, char** argv) {
-  return weir::bench::run_main(argc, argv, 4, "plain|bandwidth|restore NODES POLICY SNAPSHOT_FILE",
+  return weir::bench::run_main(argc, argv, 4,
+                               "plain|unsampled|gangs|bandwidth|restore NODES POLICY SNAPSHOT_FILE",
                                weir::bench::measure);
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/fleet/image.hpp"
 #include "runtime/intake.hpp"
 #include "runtime/recovery.hpp"
 
@@ -28,7 +29,7 @@ void Referee::require(bool holds, const std::string& rule) const {
 }
 
 std::string Referee::state() {
-  return encode_image(*engine_.save());
+  return encode_image(engine_.view());
 }
 
 Outcome Referee::check_tick(const JournalItem& item) {
@@ -122,7 +123,7 @@ void Referee::check_snapshot(const JournalItem& item) {
 
 void Referee::check_heir(Engine& engine, const Tick& tick) {
   if (tick.epoch != last_.epoch && tick.number == last_.number + 1 && tick.number > 1) {
-    require(encode_image(*engine.save()) == state(), "a new owner starts from a wrong state");
+    require(encode_image(engine.view()) == state(), "a new owner starts from a wrong state");
   }
 }
 
@@ -132,7 +133,7 @@ void Referee::check_restores() {
   try {
     Replica replica{reader, 1};
     replica.catch_up(end, {});
-    require(encode_image(*replica.engine().save()) == state(), "a restore gives a wrong state");
+    require(encode_image(replica.engine().view()) == state(), "a restore gives a wrong state");
 
     History history{reader};
     const auto earliest = history.open([](const Checkpoint&) { return false; });

@@ -36,7 +36,7 @@ struct Past {
       const auto tick = workload.next_tick();
       if (number % restart_every == 0) {
         engine = std::make_unique<Engine>();
-        engine->load(state_at(log, {}));
+        engine->load(*state_at(log, {}));
         ++epoch;
       }
       if (tick->policy && !options.claims) {

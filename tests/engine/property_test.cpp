@@ -136,7 +136,7 @@ BOOST_DATA_TEST_CASE(no_job_waits_while_it_would_fit, seeds(9), seed) {
       tick->policy->migration.claim = {};  // A claim is looked at again only at the next pass.
     }
     // Who may pass a hold, or backfill it, is looked at again only at the next review.
-    if (step(tick).wakeup.at_once || !engine.save()->ledger.holds().empty()) {
+    if (step(tick).wakeup.at_once || !engine.view().ledger->holds().empty()) {
       continue;
     }
     ++epoch;

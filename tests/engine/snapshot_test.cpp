@@ -1,5 +1,6 @@
 // A snapshot stands for the journal before it.
 #include "codec/snapshot_codec.hpp"
+#include "core/fleet/image.hpp"
 #include "tests/engine/support.hpp"
 #include "tests/engine/workload.hpp"
 
@@ -9,12 +10,14 @@ namespace {
 /// Through the codec, as a restart would find it.
 std::unique_ptr<Engine> from_snapshot_of(Engine& engine) {
   auto loaded = std::make_unique<Engine>();
-  loaded->load(decode_snapshot(joined(encode_snapshot({.image = engine.save()}, 1000))).image);
+  loaded->load(*decode_snapshot(joined(encode_snapshot({.image = engine.save()}, 1000))).image);
   return loaded;
 }
 
 std::string state_of(Engine& engine) {
-  return encode_image(*engine.save());
+  std::string bytes = encode_image(engine.view());
+  BOOST_TEST((bytes == encode_image(*engine.save())));
+  return bytes;
 }
 
 BOOST_AUTO_TEST_SUITE(snapshot)

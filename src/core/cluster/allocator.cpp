@@ -164,7 +164,7 @@ NodeState Allocator::node_state(const NodeAccount& node) {
 std::variant<Found, Miss> Allocator::find(const Demand& demand, const Preference& preference) {
   const CapacityMatrix::Class cached = matrix_.shortlist(demand);
   Search search{cached.request, cached.column, preference, cached.column.tally()};
-  search.column.walk_offers([&](Slot slot) { return !consider(search, slot); });
+  walk(search);
   if (!search.best) {
     const Column& all = matrix_.refresh(demand).column;
     for (std::size_t obstacle = 0; obstacle < obstacle_count; ++obstacle) {
@@ -223,6 +223,34 @@ std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const Nod
   const Evaluation result = matrix_.evaluator().evaluate(request, {*state.profile, state, links});
   const auto* refusal = std::get_if<Refusal>(&result);
   return refusal != nullptr ? std::optional{refusal->obstacle} : std::nullopt;
+}
+
+/// Considers the offers, best first. Those of a few nodes are ranked apart, as they may be far
+/// down.
+void Allocator::walk(Search& search) {
+  constexpr std::size_t few_is_one_in = 8;
+  const Column& column = search.column;
+  const std::set<NodeId>* within = search.preference.within;
+  if (within == nullptr || within->size() * few_is_one_in > matrix_.groups()) {
+    column.walk_offers([&](Slot slot) { return !consider(search, slot); });
+    return;
+  }
+  std::vector<std::pair<Cell, Slot>> offers;
+  for (const NodeId node : *within) {
+    const Slot slot = matrix_.slot_of(node);
+    if (const Cell cell = column.at(slot); cell.nodes > 0 && !cell.obstacle) {
+      offers.emplace_back(cell, slot);
+    }
+  }
+  std::ranges::sort(offers, &Cell::outranks, &std::pair<Cell, Slot>::first);
+  offers.erase(std::ranges::unique(offers).begin(), offers.end());
+  if (std::ranges::any_of(offers,
+                          [&](const auto& offer) { return consider(search, offer.second); })) {
+    return;
+  }
+  std::size_t seen = 0;
+  column.walk_offers([&](Slot /*slot*/) { return ++seen <= offers.size(); });
+  search.preference.passed_over |= seen > offers.size();
 }
 
 /// Returns whether the search is over.

@@ -112,6 +112,7 @@ class Allocator {
   [[nodiscard]] std::vector<LinkState> links_of(const Request& request, NodeId node,
                                                 const NodeState& state,
                                                 SharedLinks shared = SharedLinks::as_booked) const;
+  void walk(Search& search);
   bool consider(Search& search, Slot slot);
   template <typename Nodes, typename Test>
   bool consider(Search& search, Slot slot, const Nodes& nodes, Test is_candidate);

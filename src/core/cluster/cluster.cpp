@@ -261,13 +261,9 @@ ClusterReply Cluster::plan(const Petition& petition) {
   return take_reply();
 }
 
-ClusterImage Cluster::save() const {
-  return {state_.ledger(), static_cast<const ClusterEstimates&>(state_)};
-}
-
 ClusterReply Cluster::load(const LoadImage& load) {
   state_.enter(load.context);
-  state_.load(*load.image);
+  state_.load(std::move(load.image->ledger), std::move(load.image->estimates));
   return take_reply();
 }
 

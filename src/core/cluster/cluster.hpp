@@ -36,7 +36,7 @@ class Cluster {
   ClusterReply place(const Grant& grant);
   ClusterReply plan(const Petition& petition);
   /// Leaves the nodes to their actors, as does `load`.
-  [[nodiscard]] ClusterImage save() const;
+  [[nodiscard]] ClusterParts<Viewed> view() const { return {&state_.ledger(), &state_}; }
   ClusterReply load(const LoadImage& load);
   ClusterReply inspect();
 

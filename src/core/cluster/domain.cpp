@@ -110,6 +110,18 @@ Scopes::Scopes(const ClusterLedger& ledger, const Order& order)
   }
 }
 
+Scope Scopes::with(const NodeAccount& node) const {
+  if (made_.empty()) {  // They are the directory's own.
+    const std::string* domain = domain_of(*node.spec, name_);
+    const Scope scope =
+        domain != nullptr ? &ledger_.directory().domains(name_).at(*domain) : nullptr;
+    return std::ranges::find(scopes_, scope) != scopes_.end() ? scope : nullptr;
+  }
+  const auto found =
+      std::ranges::find_if(scopes_, [&](Scope one) { return one->contains(node.id); });
+  return found != scopes_.end() ? *found : nullptr;
+}
+
 void Scopes::keep_together(const std::string& label) {
   const Scope in_use = domain_in_use(ledger_, job_.key, label);
   if (in_use != nullptr && name_.empty()) {

@@ -36,6 +36,8 @@ class Scopes {
   void keep_together(const std::string& label);
 
   [[nodiscard]] const std::vector<Scope>& all() const { return scopes_; }
+  /// Of two or more, the one that has the node; null if none has.
+  [[nodiscard]] Scope with(const NodeAccount& node) const;
   /// With those that the homes of its tasks rule out.
   [[nodiscard]] const std::vector<Scope>& conceivable() const { return conceivable_; }
   /// "rack" or "node": the last thing that they were split by, if any.

@@ -44,19 +44,29 @@ struct ClusterEstimates {
   WEIR_FIELDS(readings, freshness, own_load, shared_links, dirty, cases, roll_call)
 };
 
-struct NodeImage {
-  Node node;
-  std::vector<Card> cards;
+// An image owns its parts. A view has the same parts, but points to those that the actors hold.
+template <typename Part>
+using Owned = Part;
+template <typename Part>
+using Viewed = const Part*;
+
+template <template <typename> typename Held>
+struct NodeParts {
+  Held<Node> node;
+  std::vector<Held<Card>> cards;
 
   WEIR_FIELDS(node, cards)
 };
+using NodeImage = NodeParts<Owned>;
 
-struct ClusterImage {
-  ClusterLedger ledger;
-  ClusterEstimates estimates;
-  std::map<NodeId, NodeImage> nodes;
+template <template <typename> typename Held>
+struct ClusterParts {
+  Held<ClusterLedger> ledger;
+  Held<ClusterEstimates> estimates;
+  std::map<NodeId, NodeParts<Held>> nodes;
 
   WEIR_FIELDS(ledger, estimates, nodes)
 };
+using ClusterImage = ClusterParts<Owned>;
 
 }  // namespace weir

@@ -278,15 +278,13 @@ const LinkAccount* ClusterLedger::find_link(const LinkKey& key) const {
   return lookup(links_, key);
 }
 
-std::vector<NodeId> ClusterLedger::all_nodes() const {
-  return sorted_keys(nodes_);
-}
-
 std::vector<LinkKey> ClusterLedger::all_links() const {
   return sorted_keys(links_);
 }
 
 void ClusterLedger::reindex() {
+  node_order_ = sorted_keys(nodes_);
+  booking_ids_.reserve(bookings_.size());
   for (const auto& [id, node] : nodes_) {
     node_ids_[node.spec->name] = id;
     directory_.add(id, *node.spec);

@@ -146,8 +146,8 @@ class ClusterLedger {
   /// The bookings that are not settled.
   [[nodiscard]] const std::set<BookingId>& moving() const { return moving_; }
 
+  [[nodiscard]] const std::vector<NodeId>& all_nodes() const { return node_order_; }
   // These cost the size of the cluster, and are in a canonical order.
-  [[nodiscard]] std::vector<NodeId> all_nodes() const;
   [[nodiscard]] std::vector<LinkKey> all_links() const;
   [[nodiscard]] std::string describe() const;
 
@@ -174,6 +174,7 @@ class ClusterLedger {
 
   absl::flat_hash_map<std::string, NodeId> node_ids_;
   absl::node_hash_map<NodeId, NodeAccount> nodes_;
+  std::vector<NodeId> node_order_;  // The keys of `nodes_`, sorted.
   absl::node_hash_map<LinkKey, LinkAccount> links_;
   absl::flat_hash_map<std::pair<JobKey, AttemptId>, BookingId> booking_ids_;
   absl::node_hash_map<BookingId, Booking> bookings_;

@@ -1,12 +1,14 @@
 // The part of a cluster's ledger that follows its nodes and links.
 #include "core/cluster/ledger.hpp"
 
+#include <algorithm>
+
 namespace weir {
 
 void ClusterLedger::set_node(const std::shared_ptr<const NodeSpec>& spec) {
   NodeId& id = node_ids_[spec->name];
   if (id == 0) {
-    id = ++last_node_;
+    id = node_order_.emplace_back(++last_node_);
   }
   NodeAccount& node = nodes_[id];
   std::vector<CardAccount> cards(spec->cards.size());
@@ -49,6 +51,7 @@ void ClusterLedger::remove_node(const std::string& name) {
   }
   directory_.remove(id, *node.spec);
   nodes_.erase(id);
+  node_order_.erase(std::ranges::lower_bound(node_order_, id));
   node_ids_.erase(name);
 }
 

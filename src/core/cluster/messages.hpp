@@ -40,16 +40,16 @@ struct Grant {
 /// Lay the state open.
 struct Inspect {};
 
-/// Answer with a copy of the state.
-struct SaveImage {};
+/// Answer with where the state is.
+struct ViewState {};
 
-/// The first request to a cluster that begins with this state.
+/// The first request to a cluster, which takes this state and begins with it.
 struct LoadImage {
   Context context;
-  std::shared_ptr<const ClusterImage> image;
+  std::shared_ptr<ClusterImage> image;
 };
 
-using ClusterRequest = std::variant<ClusterUpdate, Grant, Petition, Inspect, SaveImage, LoadImage>;
+using ClusterRequest = std::variant<ClusterUpdate, Grant, Petition, Inspect, ViewState, LoadImage>;
 
 struct ClusterReply {
   std::vector<Effect> effects;  // Health, marks on tasks, migrations that begin, and strays.
@@ -62,7 +62,7 @@ struct ClusterReply {
   Planned planned;
   std::optional<Amounts> supply;  // Where it has changed.
   Inspection inspection;
-  std::shared_ptr<ClusterImage> image;
+  ClusterParts<Viewed> view;
 };
 
 }  // namespace weir

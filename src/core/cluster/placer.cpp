@@ -167,6 +167,19 @@ Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
     return too_few(one.result) ? std::tuple{any_standing, placed, placed}
                                : std::tuple{one.result.bid.value().standing, one.welcome, placed};
   };
+  const auto scope_of = [&](const Try& probed) {
+    const Placement& place = std::get<Placed>(probed.result.placed.front().change).placement;
+    return scopes.with(*state_.ledger().find_node(place.node));
+  };
+  // The first mostly does, and that saves listing the nodes.
+  if (const Try first = probe(nullptr, least_standing);
+      first.result.bid && scope_of(first) != nullptr) {
+    Try next = fill_within(scope_of(first), wanted, least_standing);
+    if (next.welcome == wanted) {
+      return next;
+    }
+    state_.take_back(next.result.placed);
+  }
   std::set<NodeId> untried;
   for (const Scope scope : scopes.all()) {
     untried.insert(scope->begin(), scope->end());
@@ -181,9 +194,7 @@ Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
                             [&](Scope one) { return untried.contains(*one->begin()); });
       scope = *listed;
     } else if (Try first = probe(&untried, least_standing); first.result.bid) {
-      const Placement& place = std::get<Placed>(first.result.placed.front().change).placement;
-      const NodeId node = state_.ledger().find_node(place.node)->id;
-      scope = *std::ranges::find_if(scopes.all(), [&](Scope one) { return one->contains(node); });
+      scope = scope_of(first);
     } else if (best) {
       break;
     } else {

@@ -29,9 +29,9 @@ void ClusterState::take_back(const std::vector<Effect>& placements) {
   ledger_.reuse_ids(placements.size());
 }
 
-void ClusterState::load(const ClusterImage& image) {
-  ledger_ = image.ledger;
-  static_cast<ClusterEstimates&>(*this) = image.estimates;
+void ClusterState::load(ClusterLedger ledger, ClusterEstimates estimates) {
+  ledger_ = std::move(ledger);
+  static_cast<ClusterEstimates&>(*this) = std::move(estimates);
   readings.add_tenants(ledger_);
   allocator_.reprice(*context.policy);
   dirty.mark_all(ledger_);

@@ -24,7 +24,7 @@ class ClusterState : public ClusterEstimates {
   /// Undoes the latest placements, which leave no trace.
   void take_back(const std::vector<Effect>& placements);
   /// For a new state.
-  void load(const ClusterImage& image);
+  void load(ClusterLedger ledger, ClusterEstimates estimates);
   /// The best place for one task now. Books nothing.
   std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
   std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node) {

@@ -43,15 +43,16 @@ class Fleet {
 
   void begin_tick(std::shared_ptr<const Tick> tick);
   void begin_restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects);
-  void begin_load(const std::shared_ptr<const Image>& image);
-  void begin_save();
+  /// The actors take their parts out of the image.
+  void begin_load(const std::shared_ptr<Image>& image);
+  void begin_view();
   void begin_inspection();
 
   /// Takes the replies to the last round; none on the first call.
   Round next(Replies replies);
 
-  /// An image after a save, an inspection after an inspection, and otherwise an outcome.
-  using Result = std::variant<Outcome, Inspection, std::shared_ptr<Image>>;
+  /// The view or the inspection that was asked for, and otherwise an outcome.
+  using Result = std::variant<Outcome, Inspection, ImageView>;
   Result take_result();
 
  private:
@@ -118,7 +119,7 @@ class Fleet {
   std::vector<Effect> restoring_;
   std::vector<JobId> asked_jobs_;
   std::vector<std::string> asked_clusters_;
-  Round question_;  // Of a load, a save or an inspection, which take one round.
+  Round question_;  // Of a load, a view or an inspection, which take one round.
   std::optional<Result> answer_;
 };
 

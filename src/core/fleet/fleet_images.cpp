@@ -1,4 +1,4 @@
-// What the fleet does between ticks: it loads, saves and inspects the whole state.
+// What the fleet does between ticks: it loads, shows and inspects the whole state.
 #include <algorithm>
 #include <iterator>
 
@@ -6,41 +6,56 @@
 
 namespace weir {
 
-void Fleet::begin_load(const std::shared_ptr<const Image>& image) {
+Image ImageView::copy() const {
+  Image image{{tick, epoch, now, policy, *ledger, *recency, {}, {}, *watch, *mix}};
+  for (const auto& [id, job] : jobs) {
+    image.jobs.emplace_hint(image.jobs.end(), id, *job);
+  }
+  for (const auto& [name, cluster] : clusters) {
+    ClusterImage& copied = image.clusters[name] = {*cluster.ledger, *cluster.estimates};
+    for (const auto& [id, parts] : cluster.nodes) {
+      NodeImage& node = copied.nodes[id] = {*parts.node};
+      for (const Card* card : parts.cards) {
+        node.cards.push_back(*card);
+      }
+    }
+  }
+  return image;
+}
+
+void Fleet::begin_load(const std::shared_ptr<Image>& image) {
   live_ = false;
   set_policy(image->policy);
   context_ = {image->tick, image->now, context_.policy, image->ledger.migration_paused(),
               image->watch.now()};
   epoch_ = image->epoch;
-  recorder_.load(image->ledger, image->mix);
-  for (const auto& [job, held] : image->ledger.holds()) {
+  recorder_.load(std::move(image->ledger), image->mix);
+  for (const auto& [job, held] : recorder_.ledger().holds()) {
     accounts_.set_hold(job, &held);
   }
   recorder_.watch() = image->watch;
   router_.load(image->recency);
-  for (const auto& [id, job] : image->jobs) {
+  for (auto& [id, job] : image->jobs) {
     question_.jobs.emplace_back(
         id,
         JobRequest{.context = context_, .mode = JobRequest::Mode::restore, .image{image, &job}});
   }
-  for (const auto& [name, cluster] : image->clusters) {
+  for (auto& [name, cluster] : image->clusters) {
     question_.clusters.emplace_back(name, LoadImage{context_, {image, &cluster}});
   }
   phase_ = Phase::ask;
 }
 
-void Fleet::begin_save() {
-  answer_ = std::make_shared<Image>(Image{context_.tick,
-                                          epoch_,
-                                          context_.now,
-                                          *context_.policy,
-                                          recorder_.ledger(),
-                                          router_.recency(),
-                                          {},
-                                          {},
-                                          recorder_.watch(),
-                                          *recorder_.mix()});
-  ask_all(JobRequest::Mode::save, SaveImage{});
+void Fleet::begin_view() {
+  answer_ = ImageView{{.tick = context_.tick,
+                       .epoch = epoch_,
+                       .now = context_.now,
+                       .policy = *context_.policy,
+                       .ledger = &recorder_.ledger(),
+                       .recency = &router_.recency(),
+                       .watch = &recorder_.watch(),
+                       .mix = recorder_.mix().get()}};
+  ask_all(JobRequest::Mode::view, ViewState{});
 }
 
 void Fleet::begin_inspection() {
@@ -69,12 +84,12 @@ void Fleet::absorb_answers(Replies replies) {
     }
     return;
   }
-  Image& image = *std::get<std::shared_ptr<Image>>(answer_.value());
+  auto& view = std::get<ImageView>(answer_.value());
   for (std::size_t index = 0; index < replies.clusters.size(); ++index) {
-    image.clusters[asked_clusters_[index]] = std::move(*replies.clusters[index].image);
+    view.clusters[asked_clusters_[index]] = std::move(replies.clusters[index].view);
   }
   for (std::size_t index = 0; index < replies.jobs.size(); ++index) {
-    image.jobs[asked_jobs_[index]] = std::move(*replies.jobs[index].image);
+    view.jobs[asked_jobs_[index]] = replies.jobs[index].view;
   }
 }
 

@@ -15,19 +15,27 @@
 namespace weir {
 
 /// The queue, the timers and the capacity matrix are not in it: they follow from what is.
-struct Image {
+template <template <typename> typename Held>
+struct FleetParts {
   std::uint64_t tick = 0;
   std::uint64_t epoch = 0;
   Moment now;
   Policy policy;
-  FleetLedger ledger;
-  Recency recency;
-  std::map<JobId, JobLedger> jobs;
-  std::map<std::string, ClusterImage> clusters;
-  Watch watch;
-  Mix mix;
+  Held<FleetLedger> ledger;
+  Held<Recency> recency;
+  std::map<JobId, Held<JobLedger>> jobs;
+  std::map<std::string, ClusterParts<Held>> clusters;
+  Held<Watch> watch;
+  Held<Mix> mix;
 
   WEIR_FIELDS(tick, epoch, now, policy, ledger, recency, jobs, clusters, watch, mix)
+};
+
+struct Image : FleetParts<Owned> {};
+
+/// Valid while the engine is at rest.
+struct ImageView : FleetParts<Viewed> {
+  [[nodiscard]] Image copy() const;
 };
 
 }  // namespace weir

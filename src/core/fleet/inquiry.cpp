@@ -15,7 +15,8 @@ std::unique_ptr<ClusterState> revive(const Image& image, const std::string& clus
   auto state = std::make_unique<ClusterState>(cluster);
   state->enter({image.tick, image.now, std::make_shared<const Policy>(image.policy),
                 image.ledger.migration_paused()});
-  state->load(image.clusters.at(cluster));
+  const ClusterImage& saved = image.clusters.at(cluster);
+  state->load(saved.ledger, saved.estimates);
   return state;
 }
 

@@ -26,8 +26,8 @@ class Recorder {
   enum class Author : std::uint8_t { fleet, job, cluster };
 
   void open(std::uint64_t tick, EngineTime now);
-  void load(const FleetLedger& ledger, const Mix& mix) {
-    ledger_ = ledger;
+  void load(FleetLedger ledger, const Mix& mix) {
+    ledger_ = std::move(ledger);
     *mix_ = mix;
   }
   void record(Effect effect, Author author);

@@ -24,11 +24,11 @@ JobReply Job::handle(const JobRequest& request) {
   if (request.mode == JobRequest::Mode::inspect) {
     return {.ledger = ledger_.describe()};
   }
-  if (request.mode == JobRequest::Mode::save) {
-    return {.image = std::make_shared<JobLedger>(ledger_)};
+  if (request.mode == JobRequest::Mode::view) {
+    return {.view = &ledger_};
   }
   if (request.image) {
-    ledger_ = *request.image;
+    ledger_ = std::move(*request.image);
     ledger_.reindex();
   }
   context_ = &request.context;

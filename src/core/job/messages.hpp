@@ -51,7 +51,7 @@ struct NodeMatch {
 using JobInput = std::variant<Effect, JobEvent, Answer, Loss, Finding, ParentEnded, NodeMatch>;
 
 struct JobRequest {
-  enum class Mode : std::uint8_t { live, restore, inspect, save };
+  enum class Mode : std::uint8_t { live, restore, inspect, view };
 
   Context context;
   Mode mode = Mode::live;
@@ -59,7 +59,7 @@ struct JobRequest {
   bool due = false;  // Its wake-up time has come.
   /// Why its waiting tasks found no place in this tick, if they were tried.
   std::optional<JobStatus> verdict;
-  std::shared_ptr<const JobLedger> image;  // Where set, the state to begin with.
+  std::shared_ptr<JobLedger> image;  // Where set, the state to take and begin with.
 };
 
 /// What a job has to have placed.
@@ -93,8 +93,8 @@ struct JobReply {
   bool untouched = false;
   bool homeless = false;  // A daemon with no node: its status waits for a verdict.
   bool retired = false;
-  std::string ledger;                // When inspected.
-  std::shared_ptr<JobLedger> image;  // When saved.
+  std::string ledger;               // When inspected.
+  const JobLedger* view = nullptr;  // When asked for.
 };
 
 /// For a submit of a run that has ended or is ending.
