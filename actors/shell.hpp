@@ -13,16 +13,9 @@
 
 #include "actors/desk.hpp"
 #include "actors/interfaces.hpp"
+#include "core/model/prefetch.hpp"
 
 namespace weir::actors {
-
-/// Fetches memory into the cache while other work goes on. In a large fleet, waiting for an actor's
-/// memory costs more than all that the actor does.
-inline void prefetch(const void* start, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += CAF_CACHE_LINE_SIZE) {
-    __builtin_prefetch(static_cast<const char*>(start) + offset);
-  }
-}
 
 /// How many requests before its own an actor is fetched.
 inline constexpr std::size_t look_ahead = 4;

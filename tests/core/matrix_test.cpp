@@ -146,7 +146,9 @@ BOOST_AUTO_TEST_CASE(a_shortlist_works_out_only_the_groups_that_have_room) {
   Rack rack;
   rack.make_distinct();
   const Demand demand = demand_for({60'991}, whole_card);
-  BOOST_TEST(rack.matrix.shortlist(demand).column.offers().size() == 10U);
+  int offers = 0;
+  rack.matrix.shortlist(demand).column.walk_offers([&](Slot) { return ++offers > 0; });
+  BOOST_TEST(offers == 10);
   BOOST_TEST(rack.matrix.evaluations() == 10U);
 }
 

@@ -6,7 +6,6 @@
 
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
-#include "core/placement/packing_scores.hpp"
 
 namespace weir {
 
@@ -68,17 +67,6 @@ struct Allocator::Search {
 
 Allocator::Allocator(RowSources sources, const Policy& policy)
     : sources_(sources), matrix_(evaluator_for(policy)) {}
-
-std::vector<Rooms> Allocator::rooms() const {
-  std::vector<Rooms> rooms;
-  rooms.reserve(matrix_.groups());
-  for (const auto& [state, nodes] : matrix_.census()) {
-    if (state->healthy && !state->cordoned && state->liveness == Liveness::alive) {
-      rooms.push_back({room_of(*state), total_of(*state), static_cast<std::int64_t>(nodes)});
-    }
-  }
-  return rooms;
-}
 
 void Allocator::refresh(Dirty& dirty) {
   for (const std::string& name : std::exchange(dirty.shared_links, {})) {
@@ -203,7 +191,8 @@ std::variant<Found, Miss> Allocator::find_on(const Demand& demand, const NodeAcc
   const Request request(demand);
   const NodeState state = node_state(node);
   const std::vector<LinkState> links = links_of(request, node.id, state);
-  const NodeView view{*state.profile, state, links};
+  const Room room = room_of(state);
+  const NodeView view{*state.profile, state, room, links};
   const Encounter encounter{matrix_.evaluator(), request, view, *node.spec};
   const Evaluation result = matrix_.evaluator().evaluate(request, view);
   if (const auto* offer = std::get_if<Offer>(&result)) {
@@ -220,7 +209,8 @@ std::optional<Obstacle> Allocator::obstacle_on(const Request& request, const Nod
                                                SharedLinks shared) {
   const NodeState state = node_state(node);
   const std::vector<LinkState> links = links_of(request, node.id, state, shared);
-  const Evaluation result = matrix_.evaluator().evaluate(request, {*state.profile, state, links});
+  const Evaluation result =
+      matrix_.evaluator().evaluate(request, {*state.profile, state, room_of(state), links});
   const auto* refusal = std::get_if<Refusal>(&result);
   return refusal != nullptr ? std::optional{refusal->obstacle} : std::nullopt;
 }

@@ -67,10 +67,8 @@ class Allocator {
   /// After a change to the ledger's prices.
   void reprice(const Policy& policy) { matrix_.set_scores(evaluator_for(policy)); }
 
-  // These two go by the last refresh.
+  /// As of the last refresh.
   [[nodiscard]] const CapacityMatrix& matrix() const { return matrix_; }
-  /// Of the nodes that take work. Valid until the next refresh.
-  [[nodiscard]] std::vector<Rooms> rooms() const;
 
   /// Rewrites the dirty rows and clears their marks.
   void refresh(Dirty& dirty);

@@ -13,8 +13,7 @@ constexpr std::int64_t usual_period = 100;
 constexpr std::int64_t early_divisor = 16;
 // A refit costs the number of groups of like nodes, and makes each class rate anew those that have
 // room. Spread so, it costs a task the same in a cluster of any size.
-constexpr std::int64_t groups_per_task = 12;
-constexpr std::int64_t roomy_groups_per_task = 4;
+constexpr std::int64_t groups_per_task = 2;
 
 /// The tasks since the last refit: those that it has booked, or its part of those that arrived.
 std::int64_t tasks_since(const ClusterLedger& ledger, const Mix& mix, std::int64_t fleet_nodes) {
@@ -29,8 +28,7 @@ bool is_due(ClusterState& state, std::int64_t tasks) {
   }
   const auto groups = static_cast<std::int64_t>(state.matrix().groups());
   const auto roomy = static_cast<std::int64_t>(state.matrix().groups_with_whole_cards());
-  return tasks >= groups / groups_per_task &&
-         tasks >= std::min(roomy / roomy_groups_per_task, 3 * seen);
+  return tasks >= groups / groups_per_task && tasks >= std::min(roomy, 3 * seen);
 }
 
 /// Rare refits make up for it by more rounds.
@@ -50,8 +48,8 @@ std::optional<Effect> reprice_if_due(ClusterState& state, const Mix& mix,
       (last.policy == policy && !is_due(state, tasks))) {
     return std::nullopt;
   }
-  PriceList list =
-      policy == "fgd" ? typical_shapes(mix) : refit(last, mix, state.rooms(), rounds_after(tasks));
+  PriceList list = policy == "fgd" ? typical_shapes(mix)
+                                   : refit(last, mix, state.matrix().rooms(), rounds_after(tasks));
   list.seen = mix.seen();
   list.policy = policy;
   Effect effect{{}, state.name, Repriced{std::make_shared<const PriceList>(std::move(list))}};

@@ -43,10 +43,6 @@ class ClusterState : public ClusterEstimates {
     allocator_.refresh(dirty);
     return allocator_.matrix();
   }
-  std::vector<Rooms> rooms() {
-    allocator_.refresh(dirty);
-    return allocator_.rooms();
-  }
 
   // These change the overlay.
   void lift(const JobKey& holder, bool lifted);

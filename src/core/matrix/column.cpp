@@ -114,20 +114,6 @@ void Column::walk_offers(const std::function<bool(Slot)>& visit) const {
   } while (visit(slots_[offers_[won]]));
 }
 
-std::vector<Slot> Column::offers() const {
-  std::vector<Slot> slots;
-  for (std::vector<std::size_t> matches{1}; !offers_.empty() && !matches.empty();) {
-    const std::size_t match = matches.back();
-    matches.pop_back();
-    if (offers_[match] != nowhere && match >= cells_.size()) {
-      slots.push_back(slots_[offers_[match]]);
-    } else if (offers_[match] != nowhere) {
-      matches.insert(matches.end(), {(2 * match) + 1, 2 * match});
-    }
-  }
-  return slots;
-}
-
 std::optional<Slot> Column::nearest_refusal() const {
   if (refusals_.empty() || refusals_[1] == nowhere) {
     return std::nullopt;

@@ -47,8 +47,6 @@ class Column {
   [[nodiscard]] std::size_t size() const { return std::max(cells_.size(), place_of_.size() / 8); }
   /// Visits the groups that can take the class, best first, until `visit` returns false.
   void walk_offers(const std::function<bool(Slot)>& visit) const;
-  /// In no order. Takes time by their number.
-  [[nodiscard]] std::vector<Slot> offers() const;
   [[nodiscard]] std::optional<Slot> nearest_refusal() const;
   [[nodiscard]] const Tally& tally() const { return tally_; }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/model/lookup.hpp"
+#include "core/model/prefetch.hpp"
 
 namespace weir {
 namespace {
@@ -63,7 +64,7 @@ void CapacityMatrix::set_scores(Evaluator evaluator) {
   ++scoring_;
 }
 
-std::vector<std::pair<const NodeState*, std::size_t>> CapacityMatrix::census() const {
+std::vector<Rooms> CapacityMatrix::rooms() const {
   std::vector<std::pair<NodeId, const Group*>> led;
   for (const Group& group : groups_) {
     if (!group.members.empty()) {
@@ -71,12 +72,15 @@ std::vector<std::pair<const NodeState*, std::size_t>> CapacityMatrix::census() c
     }
   }
   std::ranges::sort(led, {}, [](const auto& entry) { return entry.first; });
-  std::vector<std::pair<const NodeState*, std::size_t>> states;
-  states.reserve(led.size());
+  std::vector<Rooms> rooms;
+  rooms.reserve(led.size());
   for (const auto& [leader, group] : led) {
-    states.emplace_back(group->state, group->members.size());
+    if (const NodeState& state = *group->state;
+        state.healthy && !state.cordoned && state.liveness == Liveness::alive) {
+      rooms.push_back({group->room, total_of(state), std::ssize(group->members)});
+    }
   }
-  return states;
+  return rooms;
 }
 
 void CapacityMatrix::set_node(NodeId node, NodeState state) {
@@ -130,6 +134,7 @@ Slot CapacityMatrix::group_of(NodeState state) {
   Group& group = mark_dirty(slot);
   group.revalued = group.changed;
   group.state = &entry->first;
+  group.room = room_of(*group.state);
   outlines_[slot] = Outline(*group.state);
   roomy_groups_ += outlines_[slot].has_whole_card() ? 1 : 0;
   for (const LinkName& link : group.state->profile->links) {
@@ -212,28 +217,43 @@ void CapacityMatrix::catch_up(Ranked& ranked, const Request& request, const Outl
     return valid ? with_members(cell, slot) : work_out(slot, request);
   };
   // Where much has changed, going through the groups is quicker than through their changes.
-  const std::vector<Slot> outdated = rescored ? column.offers() : std::vector<Slot>{};
-  if (seen < forgotten_ || version() - seen.value() + outdated.size() > groups_.size() / 2) {
-    std::vector<std::pair<Slot, Cell>> cells;
-    for (Slot slot = 0; slot < slots(); ++slot) {
-      if (outlines_[slot].covers(need)) {
-        cells.emplace_back(slot, current(slot));
-      }
-    }
-    column.assign(cells);
-    return;
-  }
-  for (const Slot slot : outdated) {
-    if (groups_[slot].changed <= seen) {
-      column.set(slot, current(slot));
+  const bool anew = seen < forgotten_ || rescored || version() - *seen > groups_.size() / 2;
+  due_.clear();
+  for (Slot slot = 0; anew && slot < slots(); ++slot) {
+    if (outlines_[slot].covers(need)) {
+      due_.push_back(slot);
     }
   }
-  for (std::uint64_t change = seen.value(); change < version(); ++change) {
+  for (std::uint64_t change = anew ? version() : *seen; change < version(); ++change) {
     // A group that changed several times is worked out once, at its last change.
     if (const Slot slot = dirty_[change - forgotten_]; groups_[slot].changed == change + 1) {
-      column.set(slot, current(slot));
+      due_.push_back(slot);
     }
   }
+  if (!anew) {
+    std::ranges::for_each(due_, [&](Slot slot) { column.set(slot, current(slot)); });
+    return;
+  }
+  std::vector<std::pair<Slot, Cell>> cells;
+  cells.reserve(due_.size());
+  for (std::span<const Slot> left = due_; !left.empty(); left = left.subspan(1)) {
+    look_ahead(left);
+    cells.emplace_back(left.front(), current(left.front()));
+  }
+  column.assign(cells);
+}
+
+/// In a large cluster a cell costs mostly the wait for its group's memory. Each pointer is followed
+/// a few cells before the next one is needed.
+void CapacityMatrix::look_ahead(std::span<const Slot> coming) const {
+  if (coming.size() <= 6) {
+    return;
+  }
+  prefetch(std::span{&groups_[coming[6]], 1});
+  prefetch(std::span{groups_[coming[4]].state, 1});
+  prefetch(std::span{groups_[coming[2]].state->cards});
+  prefetch(std::span{groups_[coming[2]].state->profile.get(), 1});
+  prefetch(std::span{groups_[coming[1]].state->profile->cards});
 }
 
 void CapacityMatrix::make_room() {
@@ -264,7 +284,7 @@ NodeView CapacityMatrix::view(Slot slot, const Request& request, LinkState Share
       view_links_.push_back(link->second.*shared);
     }
   }
-  return {*group.state->profile, *group.state, view_links_};
+  return {*group.state->profile, *group.state, group.room, view_links_};
 }
 
 Cell CapacityMatrix::work_out(Slot slot, const Request& request) {

@@ -72,8 +72,8 @@ class CapacityMatrix {
   [[nodiscard]] Slot slots() const { return static_cast<Slot>(groups_.size()); }
   [[nodiscard]] std::size_t groups() const { return slots_.size(); }
   [[nodiscard]] std::size_t groups_with_whole_cards() const { return roomy_groups_; }
-  /// The state of each group and its number of nodes, in the order of their leaders.
-  [[nodiscard]] std::vector<std::pair<const NodeState*, std::size_t>> census() const;
+  /// Of the groups that take work, in the order of their leaders. Valid until the next change.
+  [[nodiscard]] std::vector<Rooms> rooms() const;
   [[nodiscard]] const Evaluator& evaluator() const { return evaluator_; }
   [[nodiscard]] std::uint64_t version() const { return forgotten_ + dirty_.size(); }
   /// How many cells have been worked out so far: the measure of the matrix's work.
@@ -93,6 +93,7 @@ class CapacityMatrix {
 
   struct Group {
     const NodeState* state = nullptr;  // A key of `slots_`; null in an unused slot.
+    Room room;
     std::vector<SharedLinks::iterator> shared;
     Members members;
     NodeId leader = 0;           // The first of them, at hand.
@@ -124,6 +125,7 @@ class CapacityMatrix {
   void make_room();
   /// Only of the groups that cover `need`.
   void catch_up(Ranked& ranked, const Request& request, const Outline& need);
+  void look_ahead(std::span<const Slot> coming) const;
   [[nodiscard]] Seating seating() const { return {evaluator_.plugins().scrambles_ties}; }
   NodeView view(Slot slot, const Request& request, LinkState SharedLink::* shared);
   Cell work_out(Slot slot, const Request& request);
@@ -147,6 +149,7 @@ class CapacityMatrix {
 
   std::uint64_t evaluations_ = 0;
   std::vector<LinkState> view_links_;
+  std::vector<Slot> due_;  // Of `catch_up`, which is spared an allocation.
 };
 
 }  // namespace weir

@@ -36,6 +36,7 @@ struct PathChoice {
   }
 };
 
+using Passed = absl::InlinedVector<RatedCard, 8>;
 using Refusals = absl::InlinedVector<Refusal, 8>;
 
 /// Why fewer than `ask.count` cards passed: what stopped the nearest card that was still needed.
@@ -105,13 +106,14 @@ class Pass {
   }
 
  private:
-  Verdict choose_cards(const CardAsk& ask) {
-    absl::InlinedVector<RatedCard, 8> passed;
-    Refusals refused;
+  /// Without `refused`, it skips the cards that plainly lack the share.
+  Passed filter_cards(const CardAsk& ask, Refusals* refused) {
+    Passed passed;
     Verdict of_card;
     for (std::size_t index = 0; index < node_.profile.cards.size(); ++index) {
       const CardView card{node_.profile.cards[index], node_.state.cards[index]};
-      if (card.profile.kind != ask.kind || (numa_ != nullptr && card.profile.numa != *numa_)) {
+      if ((refused == nullptr && card.row.free_share < ask.share) ||
+          card.profile.kind != ask.kind || (numa_ != nullptr && card.profile.numa != *numa_)) {
         continue;
       }
       const PathChoice& path = path_of(card);
@@ -121,15 +123,22 @@ class Pass {
           keep_first(of_card, filter->check_card(request_, ask, card));
         }
       }
-      if (of_card || path.refusal) {
+      if (!of_card && !path.refusal) {
+        passed.push_back({.card = index, .path = path.path, .path_rating = path.rating});
+      } else if (refused != nullptr) {
         Verdict first = path.refusal;
         keep_first(first, of_card);
-        refused.push_back(*first);
-        continue;
+        refused->push_back(*first);
       }
-      passed.push_back({.card = index, .path = path.path, .path_rating = path.rating});
     }
+    return passed;
+  }
+
+  Verdict choose_cards(const CardAsk& ask) {
+    Passed passed = filter_cards(ask, nullptr);
     if (passed.size() < ask.count) {
+      Refusals refused;
+      filter_cards(ask, &refused);
       return shortfall(ask, passed.size(), refused);
     }
 

@@ -33,6 +33,15 @@ void choose_routes(NodeProfile& profile) {
   }
 }
 
+template <typename Free>
+BitsPerSecond over_own_links(const NodeState& node, Free free) {
+  BitsPerSecond sum{node.own_links.empty() ? unmetered : 0};
+  for (const LinkState& link : node.own_links) {
+    sum += std::max(free(link), BitsPerSecond{});
+  }
+  return sum;
+}
+
 }  // namespace
 
 NodeProfile make_profile(const NodeSpec& node) {
@@ -63,6 +72,37 @@ NodeProfile make_profile(const NodeSpec& node) {
   }
   choose_routes(profile);
   return profile;
+}
+
+Room room_of(const NodeState& node) {
+  const NodeProfile& profile = *node.profile;
+  Room room{{node.free.cpu, node.free.memory, over_own_links(node, [](const LinkState& link) {
+               return link.rate - link.booked - link.spare - link.reading.foreign;
+             })}};
+  for (std::size_t index = 0; index < profile.cards.size(); ++index) {
+    const CardProfile& card = profile.cards[index];
+    if (card.kind == CardKind::nic) {
+      continue;
+    }
+    if (card.bank == room.banks.size()) {
+      room.banks.push_back({card.kind, &card.model});
+    }
+    Bank& bank = room.banks[card.bank];
+    const CardRow& row = node.cards[index];
+    const Milli left = row.healthy && !row.cordoned ? row.share_left() : Milli{};
+    ++bank.cards;
+    if (left == whole_card) {
+      ++bank.whole;
+    } else if (left) {
+      bank.shares.push_back(static_cast<std::int16_t>(left.count));
+    }
+  }
+  return room;
+}
+
+HostAmounts total_of(const NodeState& node) {
+  return {node.profile->total.cpu, node.profile->total.memory,
+          over_own_links(node, [](const LinkState& link) { return link.rate; })};
 }
 
 }  // namespace weir

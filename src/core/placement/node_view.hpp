@@ -1,6 +1,7 @@
 // A node as filters and scores see it. Nothing in it names the node, so like nodes share one.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,6 +13,7 @@
 #include "core/channel/capacity.hpp"
 #include "core/model/job.hpp"
 #include "core/model/topology.hpp"
+#include "core/packing/room.hpp"
 
 namespace weir {
 
@@ -57,6 +59,11 @@ struct CardRow {
 
   bool operator==(const CardRow&) const = default;
 
+  /// A card that has a tenant is not whole, even if the tenant takes only memory.
+  [[nodiscard]] Milli share_left() const {
+    return occupied ? std::min(free_share, whole_card - Milli{1}) : free_share;
+  }
+
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const CardRow& row) {
     return Hash::combine(std::move(hash), row.free_share, row.free_memory.count + row.free_queues,
@@ -85,9 +92,15 @@ struct NodeState {
   }
 };
 
+/// It points into the node's profile.
+Room room_of(const NodeState& node);
+/// What the node would have with no task.
+HostAmounts total_of(const NodeState& node);
+
 struct NodeView {
   const NodeProfile& profile;
   const NodeState& state;
+  const Room& room;                  // That of `state`.
   std::span<const LinkState> links;  // As `profile.links`; empty for a task that uses no link.
 };
 

@@ -11,20 +11,6 @@
 namespace weir {
 namespace {
 
-/// A card that has a tenant is not whole, even if the tenant takes only memory.
-Milli share_left(const CardRow& row) {
-  return row.occupied ? std::min(row.free_share, whole_card - Milli{1}) : row.free_share;
-}
-
-template <typename Free>
-BitsPerSecond over_own_links(const NodeState& node, Free free) {
-  BitsPerSecond sum{node.own_links.empty() ? unmetered : 0};
-  for (const LinkState& link : node.own_links) {
-    sum += std::max(free(link), BitsPerSecond{});
-  }
-  return sum;
-}
-
 /// The first that takes a share, which stands for the task's host resources too.
 const CardAsk* leading_ask(const Request& request) {
   const auto ask =
@@ -34,7 +20,7 @@ const CardAsk* leading_ask(const Request& request) {
 
 /// Rates each card by `rate(bite)`, and cards in one state once.
 template <typename Rate>
-void rate_bites(const Request& request, const NodeView& node, const Room& room, const CardAsk& ask,
+void rate_bites(const Request& request, const NodeView& node, const CardAsk& ask,
                 std::span<RatedCard> cards, Rate rate) {
   Bite bite;
   if (&ask == leading_ask(request)) {
@@ -44,9 +30,9 @@ void rate_bites(const Request& request, const NodeView& node, const Room& room, 
   double rating = 0;
   for (RatedCard& card : cards) {
     bite.bank = node.profile.cards[card.card].bank;
-    const Milli left = share_left(node.state.cards[card.card]);
+    const Milli left = node.state.cards[card.card].share_left();
     if (const std::pair state{bite.bank, left}; std::exchange(last, state) != state) {
-      bite.whole = left == whole_card ? std::min(ask.count, room.banks[bite.bank].whole) : 0;
+      bite.whole = left == whole_card ? std::min(ask.count, node.room.banks[bite.bank].whole) : 0;
       bite.from = left == whole_card ? Milli{} : left;
       bite.left = left - ask.share;
       rating = rate(bite);
@@ -67,7 +53,7 @@ class WorthScore final : public Score {
     if (leading_ask(request) != nullptr) {
       return 0;
     }
-    const Room room = room_of(node.state);
+    const Room& room = node.room;
     const Worth::Appraisal appraisal(worth_, room);
     const double kept = appraisal.after({host_amounts(request.demand.resources)});
     return (kept - appraisal.now() - emptiness(room, spare_cpu_weight)) / card_worth;
@@ -79,10 +65,10 @@ class WorthScore final : public Score {
       Score::rate_cards(request, node, ask, cards);
       return;
     }
-    const Room room = room_of(node.state);
+    const Room& room = node.room;
     const Worth::Appraisal appraisal(worth_, room);
     const double before = appraisal.now() + emptiness(room, free_cpu_weight);
-    rate_bites(request, node, room, ask, cards, [&](const Bite& bite) {
+    rate_bites(request, node, ask, cards, [&](const Bite& bite) {
       const double leftover = leftover_weight * bite.left.real() / whole_card.real();
       return (appraisal.after(bite) - before - leftover) / card_worth;
     });
@@ -127,16 +113,16 @@ class FragmentationScore final : public Score {
     if (leading_ask(request) != nullptr) {
       return 0;
     }
-    const Room room = room_of(node.state);
+    const Room& room = node.room;
     return rate(fragmentation(*typical_, room, {}), room, {host_amounts(request.demand.resources)});
   }
 
   void rate_cards(const Request& request, const NodeView& node, const CardAsk& ask,
                   std::span<RatedCard> cards) const override {
     if (ask.share) {
-      const Room room = room_of(node.state);
+      const Room& room = node.room;
       const double before = fragmentation(*typical_, room, {});
-      rate_bites(request, node, room, ask, cards,
+      rate_bites(request, node, ask, cards,
                  [&](const Bite& bite) { return rate(before, room, bite); });
     }
   }
@@ -150,37 +136,6 @@ class FragmentationScore final : public Score {
 };
 
 }  // namespace
-
-Room room_of(const NodeState& node) {
-  const NodeProfile& profile = *node.profile;
-  Room room{{node.free.cpu, node.free.memory, over_own_links(node, [](const LinkState& link) {
-               return link.rate - link.booked - link.spare - link.reading.foreign;
-             })}};
-  for (std::size_t index = 0; index < profile.cards.size(); ++index) {
-    const CardProfile& card = profile.cards[index];
-    if (card.kind == CardKind::nic) {
-      continue;
-    }
-    if (card.bank == room.banks.size()) {
-      room.banks.push_back({card.kind, &card.model});
-    }
-    Bank& bank = room.banks[card.bank];
-    const CardRow& row = node.cards[index];
-    const Milli left = row.healthy && !row.cordoned ? share_left(row) : Milli{};
-    ++bank.cards;
-    if (left == whole_card) {
-      ++bank.whole;
-    } else if (left) {
-      bank.shares.push_back(static_cast<std::int16_t>(left.count));
-    }
-  }
-  return room;
-}
-
-HostAmounts total_of(const NodeState& node) {
-  return {node.profile->total.cpu, node.profile->total.memory,
-          over_own_links(node, [](const LinkState& link) { return link.rate; })};
-}
 
 std::unique_ptr<const Score> make_worth_score(std::shared_ptr<const PriceList> prices) {
   return std::make_unique<WorthScore>(std::move(prices));
