@@ -83,6 +83,8 @@ class Suite {
                        megabits_a_milli.at(random.below(is_small(pod) ? 4 : 3))};
     });
     each_pod("16-card-nodes", edited(nodes_, double_if_large), [](Resources&, auto&) {});
+    const auto name = [](NodeSpec& node) { node.labels["host"] = node.name; };
+    each_pod("named-nodes", edited(nodes_, name), [](Resources&, auto&) {});
     drift("drift-up", {"gpushare100", "default", "multigpu50"});
     drift("drift-down", {"multigpu50", "default", "gpushare100"});
   }

@@ -11,9 +11,11 @@ namespace {
 // The tasks between two refits: few at first, while each says much.
 constexpr std::int64_t usual_period = 100;
 constexpr std::int64_t early_divisor = 16;
-// A refit costs the number of groups of like nodes, and makes each class rate anew those that have
-// room. Spread so, it costs a task the same in a cluster of any size.
+// A refit makes each class rate anew the groups of like nodes that have room. So it waits for a
+// task for each group with a whole card, or for two of any, and costs a task the same in a cluster
+// of any size. The first ones come sooner, each after three times the tasks so far.
 constexpr std::int64_t groups_per_task = 2;
+constexpr std::int64_t early_groups_per_task = 16;
 
 /// The tasks since the last refit: those that it has booked, or its part of those that arrived.
 std::int64_t tasks_since(const ClusterLedger& ledger, const Mix& mix, std::int64_t fleet_nodes) {
@@ -28,7 +30,8 @@ bool is_due(ClusterState& state, std::int64_t tasks) {
   }
   const auto groups = static_cast<std::int64_t>(state.matrix().groups());
   const auto roomy = static_cast<std::int64_t>(state.matrix().groups_with_whole_cards());
-  return tasks >= groups / groups_per_task && tasks >= std::min(roomy, 3 * seen);
+  return tasks >= std::clamp(3 * seen, groups / early_groups_per_task,
+                             std::max(groups / groups_per_task, roomy));
 }
 
 /// Rare refits make up for it by more rounds.

@@ -54,7 +54,7 @@ std::int64_t portions(std::int64_t total, std::int64_t wanted, std::int64_t most
 }  // namespace
 
 bool labels_match(const Demand& demand, const Labels& labels) {
-  return std::ranges::includes(labels, demand.selector) &&
+  return (demand.selector.empty() || std::ranges::includes(labels, demand.selector)) &&
          std::ranges::all_of(demand.match, [&](const LabelExpression& expression) {
            return passes(expression, lookup(labels, expression.key));
          });
