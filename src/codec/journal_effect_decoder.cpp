@@ -130,7 +130,10 @@ HostAmounts load(const Stored::Repriced::Host& in) {
 }
 
 Repriced load(const Stored::Repriced& in) {
-  PriceList list{.per_card = load(in.per_card()), .seen = in.seen(), .policy = in.policy()};
+  PriceList list{.per_card = load(in.per_card()),
+                 .seen = in.seen(),
+                 .policy = in.policy(),
+                 .turnover = in.turnover()};
   for (const Stored::Repriced::Shape& shape : in.shapes()) {
     list.shapes.push_back({{stored_card_kinds.read(shape.kind(), Field{"a shape's kind"}),
                             {shape.cards()},

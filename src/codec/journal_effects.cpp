@@ -262,6 +262,7 @@ void store(const Repriced& repriced, Stored::Effect& effect) {
   }
   store(repriced.prices->per_card, *out.mutable_per_card());
   out.set_seen(repriced.prices->seen);
+  out.set_turnover(repriced.prices->turnover);
   out.set_policy(repriced.prices->policy);
 }
 

@@ -95,7 +95,7 @@ class Suite {
     for (std::size_t index = 0; index < nodes_.size(); index += 12) {
       some.push_back(nodes_[index]);
     }
-    for (const std::string_view list : {"default", "multigpu50", "cpu250"}) {
+    for (const std::string_view list : {"default", "multigpu50", "cpu250", "gpushare40"}) {
       timed(
           list,
           [&, pods = read(list)](std::uint64_t seed) {

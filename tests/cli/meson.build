@@ -1,6 +1,7 @@
 cli_tests = [
   'chargeback',
   'debugger',
+  'packing',
   'published_trace',
   'replay',
   'replay_clock',

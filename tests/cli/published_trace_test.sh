@@ -15,20 +15,30 @@ simulate() {
     --jobs "$traces/openb_pod_list_$2.csv" "${@:3}"
 }
 
+# mean_allocation POD_LIST ARGUMENT...
 mean_allocation() {
   local seed
   for seed in {1..10}; do
-    simulate gpu default --fill 1.3 --seed "$seed" "$@" || return
+    simulate gpu "$1" --fill 1.3 --seed "$seed" "${@:2}" || return
   done | jq --slurp 'map(.allocation_percent) | add / length'
 }
 
-test_best_fit_matches_the_published_figure_and_the_default_is_no_worse() {
-  local best_fit default
-  best_fit=$(mean_allocation --policy best-fit)
-  default=$(mean_allocation)
-  echo "best-fit $best_fit%, default $default%"
-  expect "$(jq -n "$best_fit - 92.86 | fabs <= 0.5")" true
-  expect "$(jq -n "$default >= $best_fit and $default >= 92.86")" true
+test_the_baselines_match_their_published_figures() {
+  local baseline found
+  for baseline in best-fit:92.86 fgd:95.23; do
+    found=$(mean_allocation default --policy "${baseline%:*}")
+    echo "${baseline%:*} $found%"
+    expect "$(jq -n "$found - ${baseline#*:} | fabs <= 0.5")" true
+  done
+}
+
+test_the_default_policy_leads_on_every_list() {
+  local target found
+  for target in default:96.1 gpushare100:88.1 gpushare40:94.65 gpuspec33:94.0 multigpu50:97.8 cpu250:95.6; do
+    found=$(mean_allocation "${target%:*}")
+    echo "${target%:*} $found%"
+    expect "$(jq -n "$found >= ${target#*:}")" true
+  done
 }
 
 test_every_list_is_read_and_every_pod_accounted_for() {

@@ -344,7 +344,8 @@ std::vector<Change> RandomModel::one_of_each_change() {
             small() / -3.0}},
           {{amount()}, {amount()}, {amount()}},
           amount(),
-          name()})}};
+          name(),
+          small() / 9.0})}};
 }
 
 JournalEntry RandomModel::entry() {

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/node_hash_map.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -139,6 +140,11 @@ class ClusterLedger {
   [[nodiscard]] const std::shared_ptr<const PriceList>& prices() const { return prices_; }
   [[nodiscard]] std::int64_t booked_since_prices() const {
     return static_cast<std::int64_t>(last_booking_ - priced_at_);
+  }
+  /// The part of all its bookings so far that have ended.
+  [[nodiscard]] double turnover() const {
+    return static_cast<double>(last_booking_ - bookings_.size()) /
+           static_cast<double>(std::max<BookingId>(last_booking_, 1));
   }
   [[nodiscard]] const Holds& holds() const { return holds_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }

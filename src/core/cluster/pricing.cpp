@@ -55,6 +55,7 @@ std::optional<Effect> reprice_if_due(ClusterState& state, const Mix& mix,
                                    : refit(last, mix, state.matrix().rooms(), rounds_after(tasks));
   list.seen = mix.seen();
   list.policy = policy;
+  list.turnover = state.ledger().turnover();
   Effect effect{{}, state.name, Repriced{std::make_shared<const PriceList>(std::move(list))}};
   state.apply(effect);
   return effect;

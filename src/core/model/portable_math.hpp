@@ -17,7 +17,7 @@ inline constexpr std::uint64_t exponent_bias = 1023;
 inline constexpr double rounder = 0x1.8p52;
 
 /// For `power` up to 709. Zero below -700.
-[[gnu::always_inline]] inline double exp(double power) {
+[[gnu::always_inline]] constexpr double exp(double power) {
   const double shifted = (power * std::numbers::log2e) + rounder;
   const double rest = power - ((shifted - rounder) * std::numbers::ln2);
   const double square = rest * rest;
@@ -30,7 +30,7 @@ inline constexpr double rounder = 0x1.8p52;
 }
 
 /// For a finite `value` of at least 1e-300.
-[[gnu::always_inline]] inline double log(double value) {
+[[gnu::always_inline]] constexpr double log(double value) {
   // value = 2^exponent × mantissa, with the mantissa within a factor of √2 of 1.
   constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
   constexpr auto lowest = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
@@ -50,7 +50,7 @@ inline constexpr double rounder = 0x1.8p52;
 }
 
 /// log(exp(one) + exp(other)), without overflow.
-[[gnu::always_inline]] inline double log_add(double one, double other) {
+[[gnu::always_inline]] constexpr double log_add(double one, double other) {
   const double high = one > other ? one : other;
   const double low = one > other ? other : one;
   return high + log(1 + exp(low - high));

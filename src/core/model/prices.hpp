@@ -57,10 +57,11 @@ struct PriceList {
   HostAmounts per_card;             // What the median node has. Prices are in these units.
   std::int64_t seen = 0;            // How many tasks had arrived at the shard.
   std::string policy;               // That it was made for.
+  double turnover = 0;              // The part of all tasks placed in the cluster that have left.
 
   bool operator==(const PriceList&) const = default;
 
-  WEIR_FIELDS(shapes, per_card, seen, policy)
+  WEIR_FIELDS(shapes, per_card, seen, policy, turnover)
 };
 
 }  // namespace weir

@@ -41,11 +41,23 @@ void rate_bites(const Request& request, const NodeView& node, const CardAsk& ask
   }
 }
 
+/// In cards.
+std::size_t widest_shape(const PriceList& prices) {
+  Milli widest = whole_card;
+  for (const PricedShape& entry : prices.shapes) {
+    widest = std::max(widest, entry.shape.cards);
+  }
+  return static_cast<std::size_t>(widest.count / whole_card.count);
+}
+
 /// The place where the least worth is destroyed. Wasting a card costs 1.
 class WorthScore final : public Score {
  public:
   explicit WorthScore(std::shared_ptr<const PriceList> prices)
-      : per_card_(prices->per_card), worth_(std::move(prices)) {}
+      : per_card_(prices->per_card),
+        turnover_(prices->turnover),
+        widest_(widest_shape(*prices)),
+        worth_(std::move(prices)) {}
 
   [[nodiscard]] std::string_view name() const override { return "packing"; }
 
@@ -86,17 +98,26 @@ class WorthScore final : public Score {
   static constexpr double free_cpu_weight = 0.036;
   /// Tasks with no card have no worth to claim CPU by, so they are packed harder.
   static constexpr double spare_cpu_weight = 1.2;
+  /// Where tasks end, a large node can come free again for a large task. So small nodes go first.
+  static constexpr double size_weight = 1;
+  static constexpr double turning_card_weight = 0.3;
 
   [[nodiscard]] double emptiness(const Room& room, double cpu_weight) const {
     Milli cards;
+    std::size_t size = 0;
     for (const Bank& bank : room.banks) {
       cards += bank.free();
+      size += bank.cards;
     }
-    return (free_card_weight * cards.real() / whole_card.real()) +
+    return ((free_card_weight + (turnover_ * turning_card_weight)) * cards.real() /
+            whole_card.real()) +
+           (turnover_ * size_weight * static_cast<double>(std::min(size, widest_))) +
            (cpu_weight * in_units(room.host, per_card_).cpu);
   }
 
   HostAmounts per_card_;
+  double turnover_;
+  std::size_t widest_;
   Worth worth_;
 };
 
