@@ -292,7 +292,7 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
   if (const JobState* ended = image->ledger.find_ended(key); ended != nullptr && !search.status) {
     search.status = {*ended};
   }
-  if (!explanation.status && !search.status && search.history.empty() && !explanation.choice) {
+  if (image->ledger.find_job(key) == nullptr && !search.status && search.history.empty()) {
     throw NotInJournal(fmt::format(
         "the journal has nothing on {}, {}up to {}; a submit that was rejected shows only among "
         "the decisions",

@@ -20,7 +20,7 @@ traffic() {
   at "$1" "{\"sample\":{\"node\":\"$2\",\"links\":[{\"name\":\"eth0\",\"used_bps\":$3e9,\"delay_ms\":$4}]}}"
 }
 
-# Tick 1: the fleet. 2: train goes to quiet, big waits, typo is rejected. 3: the ack. 5: train moves.
+# Tick 1: the fleet. 2: train goes to quiet, big waits, typo is rejected. 3: the ack. 4: a review. 6: train moves.
 record_fleet() {
   {
     at 0 "$(host full 1)"
@@ -39,13 +39,13 @@ test_a_recording_replays_and_verifies_as_published() {
   record_fleet
   exits 0 replay run.weir --verify
   cmp out published
-  expect_in err 'verified ticks 1 to 10 '
+  expect_in err 'verified ticks 1 to 11 '
 }
 
 test_bounds_are_ticks_or_times_and_are_included() {
   record_fleet
-  exits 0 replay --journal run.weir --from 3 --until 5
-  expect "$(values .tick)" '3 5'
+  exits 0 replay --journal run.weir --from 3 --until 6
+  expect "$(values .tick)" '3 6'
   exits 0 replay run.weir --from 2026-01-05T01:00:02+01:00 --until 2026-01-05T00:00:10Z
   expect "$(values .tick)" '2 2 3'
 }
@@ -60,7 +60,7 @@ test_a_job_is_followed_with_its_events() {
 
 test_a_range_is_recorded_with_what_it_needs() {
   record_fleet
-  exits 0 record part.weir --journal run.weir --from 5 --until 6
+  exits 0 record part.weir --journal run.weir --from 6 --until 7
   exits 0 replay part.weir --verify
   expect "$(values .migrate.step)" 'PRECOPY SYNC'
 }
@@ -71,7 +71,7 @@ test_only_a_recording_is_replaced() {
   exits 2 record events.jsonl --journal run.weir
   cmp events.jsonl kept
   exits 2 record run.weir --journal run.weir --from 99
-  expect_in err 'the journal ends with tick 10'
+  expect_in err 'the journal ends with tick 11'
   exits 0 replay run.weir
   cmp out published
 }
@@ -106,7 +106,7 @@ test_each_actor_is_dumped_as_it_was() {
   record_fleet
   exits 0 replay run.weir --until 2 --dump fleet
   expect "$(values '.fleet.ledger.commands[].key')" 2-0
-  exits 0 replay run.weir --until 5 --dump cluster/default
+  exits 0 replay run.weir --until 6 --dump cluster/default
   expect "$(values '.cluster.ledger.bookings[].value.role')" 'leaving arriving'
   exits 0 replay run.weir --until 3 --dump node/quiet
   expect "$(values '.node.links.eth0.account.booked')" 10000000000

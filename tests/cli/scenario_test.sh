@@ -29,7 +29,7 @@ test_json_gives_means_spreads_ratios_and_the_sweep() {
   expect "$(values '.variants.weir.violation_percent.mean * 0.98 | round')" 50
   expect "$(values '.variants.weir.within_limits_percent["<b>gold"].mean * 0.98 | round')" 48
   expect "$(values '.variants.weir.ratio_to_static.useful_gbps')" 1
-  expect "$(values '.baseline | .limit_percent, .sweep_seeds, (.sweep | length)')" '100 3 27'
+  expect "$(values '.baseline | .limit_percent, .sweep_seeds, (.sweep | length)')" '100 3 41'
   expect "$(values '.variants.weir.ceiling_percent.mean, .baseline.ceiling_ratio')" '30 1.5625'
   expect "$(cat err)" ''
 }

@@ -64,8 +64,9 @@ JournalEntry format_1_entry() {
                       Milli{12'500},
                       Bytes{9},
                       true};
-  const Policy policy{{6s, 0.5, 300ms, 3s, 90s, 0.05, 0.1, 0.02},
-                      {"best-fit", 30s, 2s, 10min, 1h, 77, 88}};
+  Policy policy{{6s, 0.5, 300ms, 3s, 90s, 0.05, 0.1, 0.02},
+                {"best-fit", 30s, 2s, 10min, 1h, 77, 88}};
+  policy.migration.defrag_moves = 0;  // As in every journal from before that setting.
   const Placement placement{
       "n1", {{"nic0", "u0", {500}, {32}, 4}}, {{{"eth0", false}, {"rack1", true}}}};
   const AttemptId attempt{1, 2};

@@ -72,6 +72,8 @@ class Job {
   // In job_migration.cpp. `commanded` is the leg that owes the answer to a step.
   /// The target of the migration that is under way from `source`, or null.
   [[nodiscard]] const Attempt* migration_from(AttemptId source) const;
+  /// A live attempt's leg or, where its node has gone in a CUTOVER, that migration's target.
+  [[nodiscard]] const Attempt& booked_leg(AttemptId live) const;
   void answer_step(const Attempt& commanded, const Ack& ack);
   void time_out_step(const Attempt& commanded);
   void lose_end(const Attempt& commanded, const Loss& loss);

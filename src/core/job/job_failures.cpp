@@ -47,7 +47,7 @@ void Job::finish_task(std::int32_t index, const Finish& finish) {
   }
   const bool batch = ledger_.spec()->kind == JobKind::batch;
   if (const auto live = live_attempt(index)) {
-    const Attempt attempt = ledger_.attempts().at(*live);
+    const Attempt attempt = booked_leg(*live);
     end_attempt(*live);
     if (!batch || (!finish.error.empty() && task.failures < ledger_.spec()->retries)) {
       try_again(index, attempt,

@@ -19,6 +19,11 @@ const Attempt* Job::migration_from(AttemptId source) const {
   return nullptr;
 }
 
+const Attempt& Job::booked_leg(AttemptId live) const {
+  const Attempt* target = ledger_.attempts().contains(live) ? nullptr : migration_from(live);
+  return target != nullptr ? *target : ledger_.attempts().at(live);
+}
+
 void Job::answer_step(const Attempt& commanded, const Ack& ack) {
   if (!ack.error.empty()) {
     advance(commanded, SagaInput::failed,

@@ -74,7 +74,7 @@ bool Job::stop_if_unplaceable(const JobStatus& verdict) {
 
 bool Job::is_outdated(std::int32_t task) const {
   const auto live = live_attempt(task);
-  return live && !same_tasks(*ledger_.attempts().at(*live).job, *ledger_.spec());
+  return live && !same_tasks(*booked_leg(*live).job, *ledger_.spec());
 }
 
 std::optional<EngineTime> Job::batch_ready_time() const {
@@ -93,7 +93,7 @@ std::optional<EngineTime> Job::batch_ready_time() const {
     if (phase != TaskPhase::running) {
       return std::nullopt;
     }
-    const Attempt& attempt = ledger_.attempts().at(live_attempt(task).value());
+    const Attempt& attempt = booked_leg(live_attempt(task).value());
     ready = std::max(ready, attempt.since + ledger_.spec()->upgrade.min_ready);
   }
   return ready;

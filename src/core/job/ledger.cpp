@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
 
 namespace weir {
@@ -140,8 +141,10 @@ void JobLedger::set_spec(const std::shared_ptr<const JobSpec>& spec, EngineTime 
     }
     if (spec->kind == JobKind::batch || spec->kind == JobKind::service) {
       row.home.clear();
-    } else if (spec->kind == JobKind::stateful && row.phase == TaskPhase::running) {
-      row.home = attempts_.at({index, row.attempts, row.leg}).node;
+    } else if (const Attempt* leg = lookup(attempts_, AttemptId{index, row.attempts, row.leg});
+               leg != nullptr && spec->kind == JobKind::stateful &&
+               row.phase == TaskPhase::running) {
+      row.home = leg->node;
     }
     index_home(index, true);
   }
@@ -320,8 +323,10 @@ void JobLedger::reindex() {
     Task& row = tasks_[static_cast<std::size_t>(index)];
     if (row.phase == TaskPhase::backing_off) {
       timers_.emplace(row.resume, AttemptId{index, 0});
-    } else if (row.phase == TaskPhase::running && spec_->kind == JobKind::stateful) {
-      row.home = attempts_.at({index, row.attempts, row.leg}).node;  // An older snapshot lacks it.
+    } else if (const Attempt* leg = lookup(attempts_, AttemptId{index, row.attempts, row.leg});
+               leg != nullptr && row.phase == TaskPhase::running &&
+               spec_->kind == JobKind::stateful) {
+      row.home = leg->node;  // An older snapshot lacks it.
     }
     index_home(index, true);
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-
 #include <tuple>
+#include <utility>
 
 #include "core/model/portable_math.hpp"
 #include "core/packing/shape.hpp"
@@ -77,7 +77,6 @@ PriceList carry_over(const PriceList& last, const Mix& mix, const Hardware& hard
     }
   }
   // One task of a whole card is always expected, or tasks with no card would spoil every node.
-
   for (const auto& [bank, count] : hardware) {
     const Shape seed{bank.kind, whole_card, {list.per_card.cpu, list.per_card.memory, {}}};
     const auto place = std::ranges::lower_bound(list.shapes, seed, {}, &PricedShape::shape);
@@ -100,8 +99,23 @@ double cards_of(const PricedShape& entry) {
   return entry.shape.cards.real() / whole_card.real();
 }
 
+/// Where nodes are alike, a shape's intake can answer its price many times over. So a price that
+/// has overshot takes shorter steps for the rest of the refit.
+class Stride {
+ public:
+  double next(double error) {
+    part_ *= error * std::exchange(last_error_, error) < 0 ? 0.5 : 1;
+    return part_ * std::clamp(error, -longest_step, longest_step);
+  }
+
+ private:
+  double part_ = 1;
+  double last_error_ = 0;
+};
+
 /// Raises the price of each shape that the fleet would take too few of.
-void adjust(std::vector<PricedShape>& shapes, std::span<const double> intake) {
+void adjust(std::vector<PricedShape>& shapes, std::span<const double> intake,
+            std::span<Stride> strides) {
   double cards_taken = 0;
   double cards_arrived = 0;
   for (std::size_t index = 0; index < shapes.size(); ++index) {
@@ -113,8 +127,7 @@ void adjust(std::vector<PricedShape>& shapes, std::span<const double> intake) {
   for (std::size_t index = 0; index < shapes.size(); ++index) {
     PricedShape& entry = shapes[index];
     const double due = entry.arrivals * cards_taken / cards_arrived;
-    entry.price += std::clamp(portable::log((due + nothing) / (intake[index] + nothing)),
-                              -longest_step, longest_step);
+    entry.price += strides[index].next(portable::log((due + nothing) / (intake[index] + nothing)));
     sum += entry.arrivals * entry.price;
   }
   // A price that is the same for every card says nothing, and would only drift.
@@ -129,8 +142,9 @@ void adjust(std::vector<PricedShape>& shapes, std::span<const double> intake) {
 
 PriceList refit(const PriceList& last, const Mix& mix, std::span<const Rooms> fleet, int rounds) {
   const auto list = std::make_shared<PriceList>(carry_over(last, mix, hardware_of(fleet)));
+  std::vector<Stride> strides(list->shapes.size());
   for (int round = 0; round < rounds; ++round) {
-    adjust(list->shapes, Worth(list).intake(fleet));
+    adjust(list->shapes, Worth(list).intake(fleet), strides);
   }
   return std::move(*list);
 }
