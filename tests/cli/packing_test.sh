@@ -13,12 +13,12 @@ helpers='
 where_the_last_goes() {
   jq --null-input --compact-output --argjson departures "$1" "$helpers"'
     (node("large"; 8), node("small"; 2), node("busy"; 8) | at(0)),
-    ({submit: {job: "whole", resources: {gpu: 8}, selector: {name: "busy"}}} | at(1)),
-    ({submit: {job: "seven", tasks: 7, resources: {gpu: 1}, selector: {name: "large"}}} | at(2)),
+    ({submit: {job: "whole", resources: {gpu: 8, cpu: 96}, selector: {name: "busy"}}} | at(1)),
+    ({submit: {job: "seven", tasks: 7, resources: {gpu: 1, cpu: 12}, selector: {name: "large"}}} | at(2)),
     (range($departures) | . as $n
-      | ({submit: {job: "brief\($n)", resources: {gpu: 2}}} | at(3 + 2 * $n)),
+      | ({submit: {job: "brief\($n)", resources: {gpu: 1, cpu: 12}}} | at(3 + 2 * $n)),
         ({finish: {job: "brief\($n)"}} | at(4 + 2 * $n))),
-    ({submit: {job: "last", resources: {gpu: 1}}} | at(1000))' >events.jsonl
+    ({submit: {job: "last", resources: {gpu: 1, cpu: 12}}} | at(1000))' >events.jsonl
   exits 0 replay events.jsonl --auto-ack
   values '.place | select(.job == "last") | .node'
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/cluster/neighbours.hpp"
+#include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
 
 namespace weir {
@@ -117,9 +118,15 @@ Scope Scopes::with(const NodeAccount& node) const {
         domain != nullptr ? &ledger_.directory().domains(name_).at(*domain) : nullptr;
     return std::ranges::find(scopes_, scope) != scopes_.end() ? scope : nullptr;
   }
-  const auto found =
-      std::ranges::find_if(scopes_, [&](Scope one) { return one->contains(node.id); });
-  return found != scopes_.end() ? *found : nullptr;
+  if (scope_of_.empty()) {
+    for (const Scope scope : scopes_) {
+      for (const NodeId id : *scope) {
+        scope_of_[id] = scope;
+      }
+    }
+  }
+  const Scope* found = lookup(scope_of_, node.id);
+  return found != nullptr ? *found : nullptr;
 }
 
 void Scopes::keep_together(const std::string& label) {

@@ -36,7 +36,7 @@ class Scopes {
   void keep_together(const std::string& label);
 
   [[nodiscard]] const std::vector<Scope>& all() const { return scopes_; }
-  /// Of two or more, the one that has the node; null if none has.
+  /// Of two or more, the one that has the node; null if none has. Only after the last split.
   [[nodiscard]] Scope with(const NodeAccount& node) const;
   /// With those that the homes of its tasks rule out.
   [[nodiscard]] const std::vector<Scope>& conceivable() const { return conceivable_; }
@@ -54,6 +54,8 @@ class Scopes {
   std::vector<Scope> conceivable_;
   std::list<std::set<NodeId>> made_;  // Those that the directory does not have.
   std::string name_;
+  mutable absl::flat_hash_map<NodeId, Scope>
+      scope_of_;  // Filled by the first `with` that needs it.
 };
 
 /// How many of the job's tasks one of the scopes could hold if it were empty. It may be too high,

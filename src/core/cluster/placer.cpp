@@ -14,8 +14,8 @@
 namespace weir {
 namespace {
 
-/// Finding the next best scope costs the size of the cluster, so the rest go as they are listed.
-constexpr int most_ranked_scopes = 64;
+/// Finding the next best scope passes over all that were tried, so the rest go as they are listed.
+constexpr std::size_t most_ranked_scopes = 64;
 
 Miss barred_by(std::string bar) {
   return {.bar = std::move(bar)};
@@ -167,39 +167,21 @@ Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
     return too_few(one.result) ? std::tuple{any_standing, placed, placed}
                                : std::tuple{one.result.bid.value().standing, one.welcome, placed};
   };
-  const auto scope_of = [&](const Try& probed) {
-    const Placement& place = std::get<Placed>(probed.result.placed.front().change).placement;
-    return scopes.with(*state_.ledger().find_node(place.node));
-  };
-  // The first mostly does, and that saves listing the nodes.
-  if (const Try first = probe(nullptr, least_standing);
-      first.result.bid && scope_of(first) != nullptr) {
-    Try next = fill_within(scope_of(first), wanted, least_standing);
-    if (next.welcome == wanted) {
-      return next;
-    }
-    state_.take_back(next.result.placed);
-  }
-  std::set<NodeId> untried;
-  for (const Scope scope : scopes.all()) {
-    untried.insert(scope->begin(), scope->end());
-  }
+  std::set<Scope> tried;
   std::optional<Try> best;
   Reliefs reliefs;
   auto listed = scopes.all().begin();
-  for (int tried = 0; !best || !untried.empty(); ++tried) {
+  while (tried.size() < scopes.all().size()) {
     Scope scope = nullptr;
-    if (tried >= most_ranked_scopes) {
-      listed = std::find_if(listed, scopes.all().end(),
-                            [&](Scope one) { return untried.contains(*one->begin()); });
-      scope = *listed;
-    } else if (Try first = probe(&untried, least_standing); first.result.bid) {
-      scope = scope_of(first);
-    } else if (best) {
-      break;
+    if (tried.size() < most_ranked_scopes) {
+      scope = best_untried(scopes, tried, least_standing);
     } else {
-      first.scope = nullptr;
-      return first;
+      listed =
+          std::find_if(listed, scopes.all().end(), [&](Scope one) { return !tried.contains(one); });
+      scope = *listed;
+    }
+    if (scope == nullptr) {
+      break;
     }
     Try next = fill_within(scope, wanted, least_standing);
     if (next.welcome == wanted) {
@@ -210,13 +192,37 @@ Placer::Try Placer::fill_best(const Scopes& scopes, std::size_t wanted,
     if (!best || rank(next) > rank(*best)) {
       best = std::move(next);
     }
-    std::ranges::for_each(*scope, [&](NodeId id) { untried.erase(id); });
+    tried.insert(scope);
+  }
+  if (!best) {
+    std::set<NodeId> all;
+    for (const Scope scope : scopes.all()) {
+      all.insert(scope->begin(), scope->end());
+    }
+    Try missed = probe(&all, least_standing);
+    missed.scope = nullptr;
+    return missed;
   }
   Try taken = fill_within(best->scope, wanted, least_standing);
   if (taken.result.miss) {
     taken.result.miss->bar_reliefs |= reliefs;
   }
   return taken;
+}
+
+Scope Placer::best_untried(const Scopes& scopes, const std::set<Scope>& tried,
+                           std::int32_t least_standing) {
+  admits_ = [&](const NodeAccount& node) {
+    const Scope scope = scopes.with(node);
+    return scope != nullptr && !tried.contains(scope);
+  };
+  const Try first = probe(nullptr, least_standing);
+  admits_ = nullptr;
+  if (!first.result.bid) {
+    return nullptr;
+  }
+  const Placement& place = std::get<Placed>(first.result.placed.front().change).placement;
+  return scopes.with(*state_.ledger().find_node(place.node));
 }
 
 Placer::Try Placer::probe(Scope scope, std::int32_t least_standing) {
@@ -285,8 +291,11 @@ std::variant<Found, Miss> Placer::find(std::size_t attempt, const Neighbours& ne
   std::optional<std::size_t> rule;
   std::int64_t barred = 0;
   Preference preference{.avoid = order_.avoid, .within = scope};
-  if (neighbours.has_rules()) {
+  if (neighbours.has_rules() || admits_) {
     preference.open = [&](const NodeAccount& node) {
+      if (admits_ && !admits_(node)) {
+        return false;
+      }
       const auto bar = neighbours.bar(node);
       rule = rule ? rule : bar;
       barred += bar ? 1 : 0;
@@ -323,7 +332,7 @@ std::variant<Found, Miss> Placer::find_at_home(std::size_t attempt, const Neighb
     return barred_by(
         fmt::format("waits for node {} to release the last attempt of task {}", name, task));
   }
-  if (scope != nullptr && !scope->contains(node->id)) {
+  if ((scope != nullptr && !scope->contains(node->id)) || (admits_ && !admits_(*node))) {
     return barred_by(fmt::format("has task {} at home on node {}, outside its domain", task, name));
   }
   if (const auto rule = neighbours.bar(*node)) {

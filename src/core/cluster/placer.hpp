@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 
@@ -46,6 +48,9 @@ class Placer {
   Try fill_best(const Scopes& scopes, std::size_t wanted,
                 std::int32_t least_standing = any_standing);
   Try fill_within(Scope scope, std::size_t wanted, std::int32_t least_standing);
+  /// The one with the best place for a task; null if none has any.
+  Scope best_untried(const Scopes& scopes, const std::set<Scope>& tried,
+                     std::int32_t least_standing);
   /// Places one task, and takes it back.
   Try probe(Scope scope, std::int32_t least_standing);
   /// Takes back all but so many.
@@ -68,6 +73,7 @@ class Placer {
   Neighbours neighbours_;  // As they were before the order.
   Scopes required_;
   std::optional<Scopes> preferred_;
+  std::function<bool(const NodeAccount&)> admits_;  // Where set, the only nodes to look at.
 };
 
 }  // namespace weir

@@ -13,6 +13,8 @@ inline constexpr std::size_t cache_line = 64;
   for (std::size_t offset = 0; offset < bytes; offset += cache_line) {
     __builtin_prefetch(static_cast<const char*>(start) + offset);
   }
+  // Without a side effect, g++ drops each call to a function that does nothing but this.
+  asm volatile("");
 }
 
 template <typename Item>
