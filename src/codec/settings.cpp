@@ -199,7 +199,7 @@ std::vector<Setting> declare_migration() {
               "The most tasks that draining releases in one pass of a cluster."),
       declare("migration.defrag_moves", &in_migration<&MigrationPolicy::defrag_moves>,
               count_within(0, 64),
-              "The most migrations that make room for one waiting job; 0 for none."),
+              "The most migrations that make room for one waiting task or gang; 0 for none."),
   };
 }
 

@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/harness.sh
 source "$(dirname "$0")/harness.sh"
 
+# shellcheck disable=SC2016 # These are jq's variables.
 helpers='
   def node($name; $cards): {node: {name: $name, labels: {name: $name},
     resources: {cpu: (12 * $cards), memory: "\(48 * $cards)Gi"}, links: [{name: "eth0", bandwidth: "100G"}],
@@ -26,6 +27,36 @@ where_the_last_goes() {
 test_where_tasks_end_small_nodes_go_first() {
   expect "$(where_the_last_goes 0)" large
   expect "$(where_the_last_goes 40)" small
+}
+
+# allocated JQ_EVENTS: the thousandths of a card that are placed.
+allocated() {
+  jq --null-input --compact-output "$helpers $1" >events.jsonl
+  exits 0 replay events.jsonl --auto-ack
+  jq --slurp '[.[].place.cards[]?.milli] | add' out
+}
+
+test_small_tasks_with_no_card_keep_off_the_cards_nodes() {
+  expect "$(allocated 'node("cards"; 8), {node: {name: "plain", resources: {cpu: 256}}},
+    (range(128) | {submit: {job: "cpu\(.)", resources: {cpu: 0.5}}}),
+    {submit: {job: "gpu", tasks: 8, resources: {gpu: 1, cpu: 12}}}')" 8000
+}
+
+test_eighths_fill_their_cards() {
+  expect "$(allocated '(range(4) | node("n\(.)"; 8)),
+    (range(144) | {submit: {job: "j\(.)", resources: {gpu: (if . % 9 == 8 then 1 else 0.125 end)}}})')" 32000
+}
+
+# nodes_taken LIMITS: by two tasks that ask for bandwidth, of two like nodes.
+nodes_taken() {
+  allocated '(range(2) | node("n\(.)"; 2)),
+    {submit: ({job: "j", tasks: 2, resources: {gpu: 0.5, bandwidth: "30G"}} + '"$1"')}' >/dev/null
+  jq --slurp '[.[].place.node | values] | unique | length' out
+}
+
+test_only_tasks_with_a_limit_spread_over_booked_links() {
+  expect "$(nodes_taken '{}')" 1
+  expect "$(nodes_taken '{max_delay: "5ms"}')" 2
 }
 
 # The journal holds every price, and `--verify` works each out again.

@@ -76,6 +76,9 @@ struct PathCondition {
   BitsPerSecond headroom;  // Negative on an overloaded link.
   /// The sum over its links of the square of how full the task would leave each, 0 to 1 a link.
   double pressure = 0;
+  /// For a task with cards and no limit on delay or loss: the part of that which Weir's bookings
+  /// put on the node's own links. Such a task loses nothing by it.
+  double harmless_pressure = 0;
   std::uint16_t status_link = 0;
   std::uint16_t slowest_link = 0;
   std::uint16_t lossiest_link = 0;

@@ -16,7 +16,7 @@ namespace {
 // For each task: how many nodes are looked at, those with the most free cards first, and from how
 // many that could be cleared it takes the one with the fewest moves.
 constexpr std::size_t most_prospects = 256;
-constexpr int enough_options = 8;
+constexpr int options_compared = 8;
 /// Each try leaves alone one more task that has found no place to go.
 constexpr int most_tries = 16;
 
@@ -141,7 +141,7 @@ class Rearrangement {
         best = node;
         movers = *std::move(fewest);
       }
-      if (best != nullptr && (movers.size() <= 1 || ++options == enough_options)) {
+      if (best != nullptr && (movers.size() <= 1 || ++options == options_compared)) {
         break;
       }
     }

@@ -184,7 +184,13 @@ std::optional<Effect> Mover::suppose_move(const Booking& booking, std::string wh
   Bars bars;
   JobSpec at_target = *booking.job;
   at_target.demand = demand_for(booking, nullptr);
-  auto outcome = state_.find(at_target.demand, preference_for(booking, nullptr, bars));
+  Preference preference = preference_for(booking, nullptr, bars);
+  // Nothing is wrong with the task, so it keeps to the domain that its job only prefers, too.
+  if (const auto topology = topology_of(*booking.job, state_.context.policy->placement);
+      topology && booking.job->tasks > 1) {
+    preference.within = domain_in_use(state_.ledger(), booking.job->key, topology->label);
+  }
+  auto outcome = state_.find(at_target.demand, preference);
   auto* found = std::get_if<Found>(&outcome);
   if (found == nullptr) {
     return std::nullopt;

@@ -64,6 +64,16 @@ Amount median_per_card(const Hardware& hardware, Amount HostAmounts::* resource)
   return {};
 }
 
+double cards_of(const PricedShape& entry) {
+  return entry.shape.cards.real() / whole_card.real();
+}
+
+/// Within these bounds, the count of ways to fill a card cannot overflow.
+void set_price(PricedShape& entry, double price) {
+  const double worth = card_worth * cards_of(entry);
+  entry.price = std::clamp(price, -worth - 5, (worth / 2) + 3);
+}
+
 /// The shapes that some node could take, at their last prices or their nearest neighbours'.
 PriceList carry_over(const PriceList& last, const Mix& mix, const Hardware& hardware) {
   PriceList list{.per_card = {median_per_card(hardware, &HostAmounts::cpu),
@@ -89,14 +99,10 @@ PriceList carry_over(const PriceList& last, const Mix& mix, const Hardware& hard
     if (same != last.shapes.end() && same->shape == entry.shape) {
       entry.price = same->price;
     } else if (!last.shapes.empty()) {
-      entry.price = last.shapes[nearest(last.shapes, entry.shape)].price;
+      set_price(entry, last.shapes[nearest(last.shapes, entry.shape)].price);
     }
   }
   return list;
-}
-
-double cards_of(const PricedShape& entry) {
-  return entry.shape.cards.real() / whole_card.real();
 }
 
 /// Where nodes are alike, a shape's intake can answer its price many times over. So a price that
@@ -132,9 +138,7 @@ void adjust(std::vector<PricedShape>& shapes, std::span<const double> intake,
   }
   // A price that is the same for every card says nothing, and would only drift.
   for (PricedShape& entry : shapes) {
-    const double cards = cards_of(entry);
-    entry.price = std::clamp(entry.price - (cards * sum / cards_arrived), -(card_worth * cards) - 5,
-                             (card_worth * cards / 2) + 3);
+    set_price(entry, entry.price - (cards_of(entry) * sum / cards_arrived));
   }
 }
 

@@ -15,8 +15,9 @@ using Floats = PerLane<float>;
 /// Tables cover at least so many cards, so that they seldom have to grow.
 constexpr std::size_t usual_cards = 8;
 
+/// Rounded down like what is left, so that eight eighths and three thirds still fit on a card.
 std::size_t steps_of(Milli size) {
-  return static_cast<std::size_t>((size.count + share_step - 1) / share_step);
+  return static_cast<std::size_t>(std::max<std::int64_t>(size.count / share_step, 1));
 }
 
 std::size_t steps_left(std::int64_t share) {
@@ -64,7 +65,7 @@ Worth::Worth(std::shared_ptr<const PriceList> prices) : prices_(std::move(prices
     const std::size_t index = log_weights_.size();
     const std::size_t steps = steps_of(entry.shape.cards);
     log_weights_.push_back(portable::log(entry.arrivals / arrivals) + entry.price +
-                           (card_worth * static_cast<double>(steps) / card_steps));
+                           (card_worth * entry.shape.cards.real() / whole_card.real()));
     for (std::size_t grid = 0; grid < pieces_.size(); ++grid) {
       Piece& piece = pieces_[grid][index];
       piece.shape = index;
@@ -223,7 +224,17 @@ double Worth::Appraisal::after(const Bite& bite) const {
   for (std::size_t grid = 1; grid < worth_.pieces_.size(); ++grid) {
     least = std::min(least, sum_lanes(grid, bite, lanes));
   }
-  return intact(bite) ? with_whole_node_shapes(least, room_.host - bite.host) : least;
+  if (intact(bite)) {
+    return with_whole_node_shapes(least, room_.host - bite.host);
+  }
+  // The tables know only whole steps, but what is left over is free too.
+  std::int64_t between_steps = (bite.left.count % share_step) - (bite.from.count % share_step);
+  for (const Bank& bank : room_.banks) {
+    for (const std::int16_t share : bank.shares) {
+      between_steps += share % share_step;
+    }
+  }
+  return least - (card_worth * static_cast<double>(between_steps) / whole_card.real());
 }
 
 }  // namespace weir

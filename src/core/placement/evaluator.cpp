@@ -312,8 +312,22 @@ std::vector<Rating> Evaluator::ratings(const Request& request, const NodeView& n
 PathCondition Evaluator::assess(const Request& request, const NodeView& node,
                                 std::size_t path) const {
   const Demand& demand = request.demand;
-  return assess_path(node.links, node.profile.paths[path], {demand.headroom(), demand.max_delay},
-                     overhead_);
+  const Hops& hops = node.profile.paths[path];
+  PathCondition condition =
+      assess_path(node.links, hops, {demand.headroom(), demand.max_delay}, overhead_);
+  if (demand.max_delay || demand.max_loss ||
+      std::ranges::none_of(request.asks, [](const CardAsk& ask) { return ask.share.count > 0; })) {
+    return condition;
+  }
+  for (const std::uint16_t hop : hops) {
+    if (const LinkState& link = node.links[hop]; hop < node.state.own_links.size() && link.rate) {
+      const double full = std::min(
+          1.0,
+          overhead_ + ((link.booked + link.spare + demand.headroom()).real() / link.rate.real()));
+      condition.harmless_pressure += full * full;
+    }
+  }
+  return condition;
 }
 
 }  // namespace weir

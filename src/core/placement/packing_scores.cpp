@@ -67,8 +67,13 @@ class WorthScore final : public Score {
     }
     const Room& room = node.room;
     const Worth::Appraisal appraisal(worth_, room);
-    const double kept = appraisal.after({host_amounts(request.demand.resources)});
-    return (kept - appraisal.now() - emptiness(room, spare_cpu_weight)) / card_worth;
+    const HostAmounts taken = host_amounts(request.demand.resources);
+    const double kept = appraisal.after({taken});
+    // The push to fill a node must not outweigh what a small task would destroy there.
+    const double push = spare_cpu_weight * std::min(2.0 * in_units(taken, per_card_).cpu, 1.0);
+    const double cost = room.banks.empty() ? cardless_weight * emptiness(room, 1)
+                                           : emptiness(room, std::max(push, free_cpu_weight));
+    return (kept - appraisal.now() - cost) / card_worth;
   }
 
   void rate_cards(const Request& request, const NodeView& node, const CardAsk& ask,
@@ -98,6 +103,8 @@ class WorthScore final : public Score {
   static constexpr double free_cpu_weight = 0.036;
   /// Tasks with no card have no worth to claim CPU by, so they are packed harder.
   static constexpr double spare_cpu_weight = 1.2;
+  /// A node with no card spoils nothing, and comes first for them.
+  static constexpr double cardless_weight = 1e-6;
   /// Where tasks end, a large node can come free again for a large task. So small nodes go first.
   static constexpr double size_weight = 1;
   static constexpr double turning_card_weight = 0.3;

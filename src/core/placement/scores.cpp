@@ -130,11 +130,14 @@ class QuietCard final : public Score {
 /// emptiest. While links are quiet, fit decides; from about half full, the channel does.
 class ChannelQuality final : public Score {
  public:
+  /// Where the worth prices bandwidth, spreading by harmless pressure would only break up nodes.
+  explicit ChannelQuality(bool priced) : waived_(priced ? 1 - tie_break : 0) {}
+
   [[nodiscard]] std::string_view name() const override { return "channel"; }
   [[nodiscard]] double rate_path(const PathCondition& path) const override {
     const double delay = std::chrono::duration<double>(path.delay).count();
-    return -pressure_weight * path.pressure - delay / (delay + half_cost_delay) -
-           path.loss / (path.loss + half_cost_loss);
+    return -pressure_weight * (path.pressure - (waived_ * path.harmless_pressure)) -
+           delay / (delay + half_cost_delay) - path.loss / (path.loss + half_cost_loss);
   }
 
  private:
@@ -142,6 +145,9 @@ class ChannelQuality final : public Score {
   // A delay in seconds, and a loss, that each cost half of their greatest cost of 1.
   static constexpr double half_cost_delay = 0.01;
   static constexpr double half_cost_loss = 0.01;
+  static constexpr double tie_break = 1e-5;
+
+  double waived_;
 };
 
 }  // namespace
@@ -170,7 +176,7 @@ std::vector<std::unique_ptr<const Score>> make_scores(
   if (policy == "packing" || policy == "water-filling") {
     scores.push_back(policy == "packing" ? make_worth_score(prices) : std::make_unique<Fit>());
     scores.push_back(std::make_unique<QuietCard>());
-    scores.push_back(std::make_unique<ChannelQuality>());
+    scores.push_back(std::make_unique<ChannelQuality>(policy == "packing"));
   } else if (policy == "fgd") {
     scores.push_back(make_fragmentation_score(prices));
   } else if (policy == "best-fit") {
