@@ -38,7 +38,7 @@ WEIR_VECTORISED void store(PerLane<float>& entry, const Doubles& logarithms, dou
   });
 }
 
-void add(Doubles& sum, const Doubles& more) {
+void add_lanes(Doubles& sum, const Doubles& more) {
   each_lane([&](std::size_t lane) { sum[lane] += more[lane]; });
 }
 
@@ -73,7 +73,7 @@ void Fillings::gather_sizes() {
       if (steps > card_steps) {
         log_add_product(size.weight, piece->weight, {});
       } else {
-        add(size.weight, piece->weight);
+        add_lanes(size.weight, piece->weight);
       }
     }
     first = end;
@@ -105,7 +105,7 @@ void Fillings::count_whole(std::size_t cards) {
   intact_.resize(cards + 1);
   for (std::size_t count = 1; count <= cards; ++count) {
     Doubles& sum = log_whole_[count] = log_whole_[count - 1];
-    add(sum, multiples_.front().weight);
+    add_lanes(sum, multiples_.front().weight);
     log_intact_[count] = sum;
     for (const Size& size : std::span{multiples_}.subspan(1)) {
       if (const std::size_t taken = size.steps / card_steps; taken <= count) {
@@ -132,8 +132,8 @@ void Fillings::spread_whole(TableUse& use, std::span<double> intake) const {
       const auto spread = [&](const Doubles& used, const Doubles& all) {
         Doubles nodes = used;
         take_part(nodes, multiples_[index].weight, log_whole_[count - taken], all);
-        add(taken_of[index], nodes);
-        add(use.whole[count - taken], nodes);
+        add_lanes(taken_of[index], nodes);
+        add_lanes(use.whole[count - taken], nodes);
       };
       if (taken <= count) {
         spread(use.whole[count], log_whole_[count]);
@@ -143,7 +143,7 @@ void Fillings::spread_whole(TableUse& use, std::span<double> intake) const {
       }
     }
   }
-  add(use.card[card_steps], taken_of.front());
+  add_lanes(use.card[card_steps], taken_of.front());
   for (std::size_t index = 1; index < multiples_.size(); ++index) {
     for (const Piece* piece : multiples_[index].pieces) {
       Doubles taken = taken_of[index];
