@@ -1,10 +1,11 @@
 # For scripts/bench: each policy's allocation less that of fgd, from `weir_bench_packing published`.
-set terminal svg size 720,340 font "sans-serif,13" background "white"
+set terminal svg size 800,340 font "sans-serif,13" background "white"
 set title "GPU allocation against FGD on Alibaba's 2023 trace (simulated)"
 set ylabel "Percentage points"
 set style data histograms
 set style fill solid noborder
 set boxwidth 0.9
+set xrange [-0.5:5.5]
 set border 2
 set tics nomirror
 set xtics scale 0

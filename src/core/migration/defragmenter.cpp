@@ -36,12 +36,11 @@ Milli free_cards(const NodeAccount& node) {
   return free;
 }
 
-/// The order's tasks and the targets of the moves are booked on trial, and taken back at its end.
+/// The order's tasks and the targets of the moves are booked on trial, and taken back by `make`.
 class Rearrangement {
  public:
   Rearrangement(ClusterState& state, const Order& order, Scope scope)
       : state_(state), order_(order), scope_(scope), request_(order.job->demand) {}
-  ~Rearrangement() { undo(); }
   Rearrangement(const Rearrangement&) = delete;
   Rearrangement& operator=(const Rearrangement&) = delete;
 
@@ -50,11 +49,14 @@ class Rearrangement {
     for (int tries = 0; tries < most_tries && choose_places() && !sources_.empty(); ++tries) {
       const Booking* homeless = choose_targets();
       if (homeless == nullptr) {
-        return propose();
+        Proposal proposal = propose();
+        undo();
+        return proposal;
       }
       fixed_.push_back(homeless);
       undo();
     }
+    undo();
     return std::nullopt;
   }
 

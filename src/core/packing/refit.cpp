@@ -57,7 +57,8 @@ Amount median_per_card(const Hardware& hardware, Amount HostAmounts::* resource)
     }
   }
   for (const auto& [amount, count] : nodes_with) {
-    if ((nodes -= 2 * count) <= 0) {
+    nodes -= 2 * count;
+    if (nodes <= 0) {
       return {amount};
     }
   }
