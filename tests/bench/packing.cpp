@@ -168,7 +168,7 @@ class Suite {
   }
 
   template <typename Draw>
-  void fills(std::string_view name, const TraceNodes& nodes, Draw pods_for) const {
+  void fills(std::string_view name, const TraceNodes& nodes, const Draw& pods_for) const {
     std::array<double, policies.size()> means{};
     for (std::uint64_t seed = 1; seed <= seeds_; ++seed) {
       Simulation simulation{nodes, pods_for(seed)};
@@ -187,7 +187,7 @@ class Suite {
   }
 
   template <typename Make>
-  static void timed(std::string_view name, Make make, std::uint64_t runs) {
+  static void timed(std::string_view name, const Make& make, std::uint64_t runs) {
     std::array<double, policies.size()> allocation{};
     std::array<double, policies.size()> wait{};
     for (std::uint64_t seed = 1; seed <= runs; ++seed) {
