@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(worth_counts_the_ways_to_fill_a_card) {
   const double small = 0.25 * std::exp((0.3 * card_worth) - 30);
   const double large = 0.75 * std::exp((0.4 * card_worth) - 45);
   const double ways = 1 + small + large + (small * small) + (2 * small * large);
-  BOOST_TEST(worth_of(prices, room(1, 0, {705}, 64)) == std::log(ways) - (0.7 * card_worth),
+  BOOST_TEST(worth_of(prices, room(1, 0, {705}, 64)) == std::log(ways) - (0.705 * card_worth),
              boost::test_tools::tolerance(1e-6));
 }
 

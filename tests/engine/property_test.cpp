@@ -60,7 +60,7 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 }
 
 /// Whatever state the sagas are in when the world comes to rest, each task ends up with one place.
-BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(60),
+BOOST_DATA_TEST_CASE(no_interleaving_leaks_a_booking_or_leaves_a_task_without_a_place, seeds(84),
                      seed) {
   Engine engine;
   const bool shared = seed % 60 >= 36;
@@ -176,9 +176,9 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   std::set<ReleaseCause> causes;
   std::set<NoticeKind> notices;
   std::set<std::pair<Step, std::int64_t>> strikes;
-  for (int seed = 0; seed < 60; ++seed) {
+  for (int seed = 0; seed < 84; ++seed) {
     Engine engine;
-    test::Workload workload(500 + seed, policy_for(seed), seed >= 36);
+    test::Workload workload(500 + seed, policy_for(seed), seed % 60 >= 36);
     for (int count = 0; count < 200; ++count) {
       const Outcome outcome = engine.step(workload.next_tick());
       workload.see(outcome);
