@@ -80,15 +80,21 @@ class ClusterShell final : public Shell<ClusterActor> {
     if (!reports_.complete()) {
       return;
     }
-    const std::vector<NodeReport> reports = reports_.take();
+    std::vector<NodeReport> reports = reports_.take();
+    NodeReports news;
     for (std::size_t slot = 0; slot < reports.size(); ++slot) {
       if (const NodeWork& work = work_[slot]; work.removed) {
         nodes_.erase(work.node);
       } else {
         cluster_.absorb(work.node, reports[slot]);
+        if (reports[slot].has_readings()) {
+          news.emplace_back(work.node, std::move(reports[slot]));
+        }
       }
     }
-    post(fleet_, cluster_.end_update(), slot_);
+    ClusterReply reply = cluster_.end_update();
+    reply.reports = std::move(news);
+    post(fleet_, std::move(reply), slot_);
   }
 
   void load(const LoadImage& load) {

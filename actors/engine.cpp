@@ -56,9 +56,11 @@ Outcome Engine::step(std::shared_ptr<const Tick> tick) {
   return std::get<Outcome>(system_->ask(actors::StepTick{std::move(tick)}));
 }
 
-void Engine::restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects) {
+std::shared_ptr<const NodeNews> Engine::restore(std::shared_ptr<const Tick> tick,
+                                                std::vector<Effect> effects) {
   const std::shared_ptr<const Tick> kept = tick;
-  system_->ask(actors::RestoreTick{std::move(tick), std::move(effects)});
+  return std::get<Outcome>(system_->ask(actors::RestoreTick{std::move(tick), std::move(effects)}))
+      .node_news;
 }
 
 ImageView Engine::view() {

@@ -31,8 +31,10 @@ class Engine {
   Outcome step(std::shared_ptr<const Tick> tick);
 
   /// Applies the effects that a tick had and observes its samples, deciding nothing. After the
-  /// last one, step at once: only an outcome says when the engine next needs a tick.
-  void restore(std::shared_ptr<const Tick> tick, std::vector<Effect> effects);
+  /// last one, step at once: only a step says when the engine next needs a tick. Returns what an
+  /// outcome has as its `node_news`.
+  std::shared_ptr<const NodeNews> restore(std::shared_ptr<const Tick> tick,
+                                          std::vector<Effect> effects);
 
   /// The ledger and the estimates where they are, until the next call.
   ImageView view();

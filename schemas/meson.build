@@ -1,5 +1,7 @@
 protobuf_dep = dependency('protobuf', include_type: 'system')
 
+openapi_file = files('openapi.yaml')
+
 # The generated files mirror the schemas' folders, so that they include one another by full path.
 subdir('weir/v1')
 

@@ -58,6 +58,9 @@ std::string hide_secrets(const std::string& faults, const Config& running,
       hide(value, replacements);
     }
   }
+  for (const Token& token : running.http.tokens) {
+    hide(token.secret, replacements);
+  }
   const auto map_at = [](const YAML::Node& map, const char* key) {
     return map.IsMap() && map[key] && map[key].IsMap() ? map[key] : YAML::Node{};
   };
@@ -83,6 +86,9 @@ std::vector<std::string_view> keys_that_need_a_restart(const Config& running, Co
   }
   if (running.kafka.teams != config.kafka.teams) {
     keys.emplace_back("kafka.teams");
+  }
+  if (running.http.tokens != config.http.tokens) {
+    keys.emplace_back("http.tokens");
   }
   return keys;
 }

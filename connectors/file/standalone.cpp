@@ -42,7 +42,8 @@ struct LocalPorts {
 
 }  // namespace
 
-void serve_standalone(const Config& config, PolicySource& policy, const std::stop_token& stop) {
+void serve_standalone(const Config& config, PolicySource& policy, Audience* audience,
+                      const std::stop_token& stop) {
   const std::filesystem::path journal = standalone_journal(config);
   log(Severity::info, fmt::format("weir {}: shard '{}', standalone in {}", WEIR_VERSION,
                                   config.kafka.prefix, journal.parent_path().string()));
@@ -56,7 +57,14 @@ void serve_standalone(const Config& config, PolicySource& policy, const std::sto
   }
   Config in_json = config;
   in_json.kafka.format = Format::json;
-  run_live(in_json, {ports->source, ports->journal, clock, ports->lock, policy}, stop);
+  run_live(in_json,
+           {.source = ports->source,
+            .journal = ports->journal,
+            .clock = clock,
+            .mandate = ports->lock,
+            .policy = policy,
+            .audience = audience},
+           stop);
 }
 
 }  // namespace weir

@@ -53,7 +53,8 @@ void run_shard(Cluster& cluster, const Config& config, const ShardPorts& ports) 
             .clock = cluster.clock(),
             .mandate = ports.mandate,
             .policy = ports.policy,
-            .watched = watched.get()},
+            .watched = watched.get(),
+            .audience = ports.audience},
            cluster.stop());
   ports.on_stopped();
 }

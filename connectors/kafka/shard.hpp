@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "connectors/kafka/cluster.hpp"
-#include "runtime/ports.hpp"
+#include "runtime/audience.hpp"
 
 namespace weir::kafka {
 
@@ -13,6 +13,7 @@ struct ShardPorts {
   PolicySource& policy;
   /// Called when nothing more will be written, before the clients are taken down.
   std::function<void()> on_stopped = [] {};
+  Audience* audience = nullptr;
 };
 
 /// Returns on the cluster's stop, or throws Interrupted. The topics must exist.

@@ -18,12 +18,14 @@ constexpr Duration longest_retry = 5min;
 
 }  // namespace
 
-ShardThread::ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy)
+ShardThread::ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy,
+                         Audience* audience)
     : cluster_(cluster),
       config_(std::move(config)),
       topics_(config_),
       seats_(seats),
       policy_(policy),
+      audience_(audience),
       thread_([this] { work(); }) {}
 
 void ShardThread::check_topics(TopicDirectory& directory,
@@ -66,6 +68,9 @@ void ShardThread::work() {
       failure = std::current_exception();
     }
     seats_.withdraw(topics_.journal);
+    if (audience_ != nullptr) {
+      audience_->take_stance(Stance::restoring, {});
+    }
     std::unique_lock lock{mutex_};
     running_ = std::stop_source{std::nostopstate};
     failure_ = failure;
@@ -96,7 +101,7 @@ void ShardThread::attempt() {
   }
   GroupMandate mandate{seats_, topics_.journal};
   run_shard(cluster, config_,
-            {mandate, policy_, [this] { stopped_ = cluster_.stop().stop_requested(); }});
+            {mandate, policy_, [this] { stopped_ = cluster_.stop().stop_requested(); }, audience_});
 }
 
 }  // namespace weir::kafka

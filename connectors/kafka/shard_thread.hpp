@@ -10,6 +10,7 @@
 
 #include "connectors/kafka/seats.hpp"
 #include "connectors/kafka/topics.hpp"
+#include "runtime/audience.hpp"
 
 namespace weir::kafka {
 
@@ -17,7 +18,8 @@ namespace weir::kafka {
 /// tried again after a pause. It ends on the stop of the cluster that it was given.
 class ShardThread {
  public:
-  ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy);
+  ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy,
+              Audience* audience);
 
   /// Starts the shard over, if it is running and one of its topics has gone.
   void check_topics(TopicDirectory& directory, const std::map<std::string, TopicState>& states);
@@ -36,6 +38,7 @@ class ShardThread {
   TopicNames topics_;
   Seats& seats_;
   PolicySource& policy_;
+  Audience* audience_;
   mutable std::mutex mutex_;
   std::stop_source running_{std::nostopstate};  // Of the attempt that has found its topics.
   std::exception_ptr failure_;

@@ -25,6 +25,7 @@ class KafkaSource final : public Source {
   void seek(const std::vector<InputPosition>& positions) override;
   std::optional<Record> next(Input input) override;
   void wait() override;
+  void wake() override { bell_.ring(); }
   [[nodiscard]] Progress progress(Input input) const override;
   [[nodiscard]] std::vector<InputPosition> positions() const override;
 

@@ -4,6 +4,7 @@
 #include "codec/pool_checks.hpp"
 #include "codec/text.hpp"
 #include "connectors/file/output.hpp"
+#include "connectors/http/console.hpp"
 #include "connectors/kafka/properties.hpp"
 #include "core/model/limits.hpp"
 #include "runtime/log.hpp"
@@ -17,6 +18,12 @@ int check_config(const CheckConfigOptions& options) {
     for (const std::string& warning : kafka::library_warnings(config.kafka)) {
       log(Severity::warning, warning);
     }
+  }
+  try {
+    http::check_files(config.http);
+  } catch (const InputError& error) {
+    // The file may be meant for another machine.
+    log(Severity::warning, std::string{"`weir run` would stop here: "} + error.what());
   }
   for (const std::string& warning : pool_warnings(config.policy.pools)) {
     log(Severity::warning, warning);

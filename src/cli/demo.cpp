@@ -2,7 +2,6 @@
 
 #include <fmt/color.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,10 +9,13 @@
 #include <optional>
 #include <stop_token>
 
+#include "cli/open_journal.hpp"
+#include "cli/terminal.hpp"
 #include "codec/decision_codec.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "connectors/file/output.hpp"
+#include "connectors/http/console.hpp"
 #include "connectors/kafka/mock_broker.hpp"
 #include "connectors/kafka/reader.hpp"
 #include "connectors/kafka/service.hpp"
@@ -38,8 +40,11 @@ constexpr std::string_view introduction =
   uplink-a (100G) -- nodes a1, a2      Each node has 8 GPUs, and an agent that
   uplink-b (100G) -- nodes b1, b2      acks commands and reports its traffic.
 
-Join in from another terminal (--duration 10m leaves you the time):
+The dashboard is at {1}/ while this runs (--duration 10m leaves you the time).
+Join in from another terminal:
 
+  weir get links --server {1}
+  weir submit big --gpu 16 --server {1}
   kcat -b {0} -C -q -t weir.decisions
   echo '{{"node":{{"name":"mine","cards":[{{"name":"gpu0","model":"H100"}}]}}}}' | kcat -b {0} -P -t weir.events
   echo '{{"submit":{{"job":"hello","resources":{{"gpu":1}},"models":["H100"]}}}}' | kcat -b {0} -P -t weir.events
@@ -53,6 +58,17 @@ Duration read_duration(const std::string& text) {
     throw InputError("--duration: must be longer than 0s");
   } catch (const BadField& bad) {
     throw InputError(fmt::format("--duration: {}", bad.what()));
+  }
+}
+
+std::optional<std::string> read_listen(const std::optional<std::string>& text) {
+  try {
+    if (!text || is_loopback(parse_address(*text).host)) {
+      return text;
+    }
+    throw InputError("--listen: the demo has no tokens, so it takes only a loopback address");
+  } catch (const BadField& bad) {
+    throw InputError(fmt::format("--listen: {}", bad.what()));
   }
 }
 
@@ -87,7 +103,7 @@ class Stage {
     }
   }
 
-  bool coloured_ = isatty(STDOUT_FILENO) == 1 && std::getenv("NO_COLOR") == nullptr;
+  bool coloured_ = output_has_colour();
 };
 
 /// Connects the simulated fleet and the narrator to the topics, as any outside program would be.
@@ -205,18 +221,19 @@ int demo(const DemoOptions& options) {
   const StopSignals signals;
   // The narrative tells of all that the log would warn of.
   set_log_threshold(Severity::error);
-  Config config;
+  Config config{.http = {.listen = read_listen(options.listen)}};
   const kafka::MockBroker broker{config.kafka.prefix};
   config.kafka.brokers = broker.address();
   config.kafka.format = Format::json;
   // The embedded broker sleeps through the whole of a fetch's wait, even when a record comes.
   config.kafka.properties = {{"fetch.wait.max.ms", "20"}};
-  write_line(fmt::format(introduction, config.kafka.brokers));
+  http::Console console{config, &open_journal_of};
+  write_line(fmt::format(introduction, config.kafka.brokers, console.url()));
   flush_output();
 
   std::packaged_task<void(std::stop_token)> service{[&](const std::stop_token& stop) {
     FixedPolicy policy{config.policy};
-    kafka::serve_embedded(config, policy, stop);
+    kafka::serve_embedded(config, policy, console.audience(config.kafka.prefix), stop);
   }};
   std::future<void> ended = service.get_future();
   std::jthread service_thread{std::move(service)};

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/journal_options.hpp"
+#include "cli/remote_options.hpp"
 
 namespace weir {
 
@@ -16,6 +17,7 @@ struct ExplainOptions {
   std::optional<std::int32_t> task;
   std::optional<std::string> config;
   JournalOptions source;
+  RemoteOptions remote;  // Without a journal.
   std::size_t places = 5;
   bool json = false;
 };

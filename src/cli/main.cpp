@@ -1,6 +1,5 @@
-// The command line. Only this file includes CLI11: each command is a function of its options.
+// The flags of the commands that need no running Weir. Each command is a function of its options.
 #include <fmt/core.h>
-#include <CLI/CLI.hpp>
 
 #include <cstdio>
 #include <exception>
@@ -11,6 +10,7 @@
 
 #include "cli/chargeback.hpp"
 #include "cli/check_config.hpp"
+#include "cli/command_line.hpp"
 #include "cli/demo.hpp"
 #include "cli/explain.hpp"
 #include "cli/record.hpp"
@@ -21,53 +21,6 @@
 
 namespace weir {
 namespace {
-
-constexpr int exit_failure = 1;
-constexpr int exit_unusable_input = 2;
-
-class CommandLine {
- public:
-  CommandLine() {
-    app_.set_version_flag("--version", "weir " WEIR_VERSION);
-    app_.require_subcommand(0, 1);
-  }
-
-  /// Adds a command, and returns it with the options that its flags are to fill in.
-  template <typename Options>
-  std::pair<CLI::App&, Options&> add(const std::string& name, const std::string& summary,
-                                     int (*function)(const Options&)) {
-    auto options = std::make_shared<Options>();
-    CLI::App& command = *app_.add_subcommand(name, summary);
-    command.callback([this, options, function] { status_ = function(*options); });
-    return {command, *options};
-  }
-
-  int execute(int argc, char** argv) {
-    // Set last, since a command would inherit it.
-    app_.footer(
-        "Examples:\n"
-        "  weir demo                            watch jobs avoid and leave a congested link\n"
-        "  weir run --config weir.yaml          serve a fleet from Kafka\n"
-        "  weir replay events.jsonl --auto-ack  see what Weir would decide\n"
-        "  weir explain JOB --config weir.yaml  ask why a job is where it is\n"
-        "  weir COMMAND --help                  the options of one command\n\n"
-        "Exit status: 0 done, 1 failed or some input rejected, 2 bad usage or an unusable file.");
-    try {
-      app_.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : exit_unusable_input;
-    }
-    if (app_.get_subcommands().empty()) {
-      fmt::print(stderr, "{}", app_.help());
-      return exit_unusable_input;
-    }
-    return status_;
-  }
-
- private:
-  CLI::App app_{"Weir places work on GPUs and other cards by what their links can carry.", "weir"};
-  int status_ = 0;
-};
 
 void add_engine_options(CLI::App& command, EngineOptions& options) {
   command.add_option("--config", options.config, "Settings in YAML")->option_text("FILE");
@@ -173,12 +126,16 @@ void add_explain(CommandLine& line) {
       ->check(CLI::Range(1, 100'000))
       ->option_text("N");
   command.add_flag("--json", options.json, "Print one JSON object");
-  command.footer(
-      fmt::format("Examples:\n"
-                  "  weir explain train --config weir.yaml\n"
-                  "  weir explain train --task 3 --until 10m --config weir.yaml\n"
-                  "  weir explain 17-0 --journal run.weir\n\n{}",
-                  moment_help));
+  add_server_options(command, options.remote);
+  command.get_option("--server")->excludes("--config", "--journal", "--until");
+  command.footer(fmt::format(
+      "Examples:\n"
+      "  weir explain train\n"
+      "  weir explain train --config weir.yaml\n"
+      "  weir explain train --task 3 --until 10m --config weir.yaml\n"
+      "  weir explain 17-0 --journal run.weir\n\n"
+      "With --config or --journal it reads the journal, and otherwise asks a running Weir.\n{}",
+      moment_help));
 }
 
 void add_record(CommandLine& line) {
@@ -269,6 +226,11 @@ void add_demo(CommandLine& line) {
       line.add("demo", "Watch Weir schedule a simulated fleet, on an embedded broker", &demo);
   command.add_option("--duration", options.duration, "How long it runs (default 20s)")
       ->option_text("TIME");
+  command
+      .add_option("--listen", options.listen,
+                  "For the dashboard (default 127.0.0.1:8080, or a free port)")
+      ->option_text("HOST:PORT");
+  command.footer("Example:\n  weir demo --duration 10m");
 }
 
 void add_run(CommandLine& line) {
@@ -276,26 +238,32 @@ void add_run(CommandLine& line) {
   command.add_option("--config", options.config, "Settings in YAML")
       ->required()
       ->option_text("FILE");
-  command.footer("Exit status: 0 stopped, 1 failed, 2 unusable configuration.");
+  command.footer(
+      "Example:\n  weir run --config weir.yaml\n\nExit status: 0 stopped, 1 failed, 2 unusable "
+      "configuration.");
 }
 
 void add_check_config(CommandLine& line) {
   auto [command, options] =
       line.add("check-config", "Check a file of settings, with no network", &check_config);
   command.add_option("FILE", options.file, "Settings in YAML")->required()->type_name("");
-  command.footer("Exits with 0, or with 2 and the file, line, key and cause of each fault.");
+  command.footer(
+      "Example:\n  weir check-config weir.yaml\n\nExits with 0, or with 2 and the file, line, key "
+      "and cause of each fault.");
 }
 
 int run_command_line(int argc, char** argv) {
   CommandLine line;
   add_demo(line);
   add_run(line);
+  add_remote_commands(line);
   add_explain(line);
   add_replay(line);
   add_record(line);
   add_chargeback(line);
   add_simulate(line);
   add_check_config(line);
+  add_completion(line);
   return line.execute(argc, argv);
 }
 
@@ -307,9 +275,12 @@ int main(int argc, char** argv) {
     return weir::run_command_line(argc, argv);
   } catch (const weir::InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());
-    return weir::exit_unusable_input;
+    return static_cast<int>(weir::Exit::unusable_input);
+  } catch (const weir::CommandFailed& failed) {
+    std::fprintf(stderr, "%s\n", failed.what());
+    return static_cast<int>(failed.exit());
   } catch (const std::exception& error) {
     std::fprintf(stderr, "weir: %s\n", error.what());
-    return weir::exit_failure;
+    return static_cast<int>(weir::Exit::failed);
   }
 }

@@ -3,6 +3,7 @@ cli_dependencies = [
   codec_dep,
   actors_dep,
   connectors_dep,
+  http_dep,
   debug_dep,
   chargeback_dep,
   sim_dep,
@@ -23,33 +24,47 @@ endif
 cli_sources = files(
   'chargeback.cpp',
   'check_config.cpp',
+  'control.cpp',
   'demo.cpp',
   'explain.cpp',
   'figures.cpp',
+  'get.cpp',
+  'names.cpp',
   'open_journal.cpp',
   'record.cpp',
+  'remote.cpp',
   'replay.cpp',
   'replay_journal.cpp',
   'run.cpp',
   'simulate.cpp',
   'simulate_scenario.cpp',
   'simulate_sharing.cpp',
+  'submit.cpp',
+  'tables.cpp',
+  'terminal.cpp',
+  'watch.cpp',
 )
 
 # CLI11 is slow to optimise and runs once. It is linked last, since the linker keeps the first copy
 # of a template's code that it meets.
 cli_main = static_library(
   'weir_main',
+  'command_line.cpp',
+  'completion.cpp',
   'main.cpp',
-  dependencies: [dependency('CLI11', include_type: 'system'), core_dep],
-  override_options: ['optimization=0'],
+  'manual.cpp',
+  'remote_flags.cpp',
+  dependencies: [dependency('CLI11', include_type: 'system'), core_dep, dependency('absl_strings', include_type: 'system')],
+  override_options: ['optimization=0', 'unity=on', 'unity_size=8'],
 )
 
 weir_exe = executable(
   'weir',
   cli_sources,
   dependencies: [allocator_dep, cli_dependencies, declare_dependency(link_with: cli_main)],
-  override_options: ['unity=on', 'unity_size=5'],
+  # The time goes into the libraries.
+  override_options: ['unity=on', 'unity_size=7', 'optimization=1'],
+  install: true,
 )
 
 # Meson builds a program beside its sources; people look for it at the top of the build folder.

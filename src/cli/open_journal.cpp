@@ -60,11 +60,14 @@ std::unique_ptr<JournalLog> open_journal(const JournalOptions& options,
   if (!config_file) {
     throw InputError("which journal? Give the shard's --config FILE, or a recording");
   }
-  const Config config = chosen_shard(load_config(*config_file), options.shard);
+  return open_journal_of(chosen_shard(load_config(*config_file), options.shard), {});
+}
+
+std::unique_ptr<JournalLog> open_journal_of(const Config& config, std::stop_token stop) {
   if (config.standalone.directory) {
     return std::make_unique<JournalFileReader>(standalone_journal(config));
   }
-  return kafka::open_journal(config.kafka, {});
+  return kafka::open_journal(config.kafka, std::move(stop));
 }
 
 debug::Range range_of(const JournalOptions& options) {

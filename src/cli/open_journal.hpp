@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "cli/journal_options.hpp"
@@ -13,6 +14,8 @@ namespace weir {
 // Both throw InputError for flags that cannot be used.
 std::unique_ptr<JournalLog> open_journal(const JournalOptions& options,
                                          const std::optional<std::string>& config_file);
+/// `config` is that of one shard.
+std::unique_ptr<JournalLog> open_journal_of(const Config& config, std::stop_token stop);
 debug::Range range_of(const JournalOptions& options);
 
 }  // namespace weir

@@ -25,8 +25,9 @@ namespace {
 constexpr std::string_view classes_key = "service_classes";
 constexpr std::string_view pools_key = "pools";
 constexpr std::string_view teams_key = "kafka.teams";
-constexpr auto process_sections =
-    std::to_array<std::string_view>({"kafka", "journal", "shadow", "standalone", "engine"});
+constexpr std::string_view tokens_key = "http.tokens";
+constexpr auto process_sections = std::to_array<std::string_view>(
+    {"kafka", "journal", "shadow", "standalone", "engine", "http", "log"});
 
 std::string_view section_of(std::string_view key) {
   return key.substr(0, key.find('.'));
@@ -58,7 +59,7 @@ std::vector<std::string_view> policy_section_names() {
 /// A key at the wrong depth is a slip as common as a misspelt one.
 std::string unknown_key(const std::string& name, std::string_view section,
                         const std::vector<std::string_view>& sections) {
-  std::vector<std::string_view> keys{properties_key, teams_key};
+  std::vector<std::string_view> keys{properties_key, teams_key, tokens_key};
   for (const Setting& setting : settings()) {
     keys.push_back(setting.key);
   }
@@ -121,6 +122,7 @@ class ConfigReader {
     check_backoff();
     check_silence();
     check_mode();
+    check_http();
     walk_.finish();
     return config_;
   }
@@ -129,6 +131,10 @@ class ConfigReader {
   void read_setting(const ConfigEntry& entry, std::string_view section) {
     if (entry.key == teams_key) {
       teams_.emplace(entry);
+      return;
+    }
+    if (entry.key == tokens_key) {
+      config_.http.tokens = read_tokens(entry, walk_);
       return;
     }
     if (entry.key == properties_key) {
@@ -245,9 +251,30 @@ class ConfigReader {
       refuse("standalone.directory",
              "runs one shard with no Kafka, so it goes with neither "
              "kafka.shards nor shadow.of");
+    } else if (directory && config_.kafka.schema_id) {
+      refuse("kafka.schema_id", "is for records on Kafka, which standalone.directory goes without");
     } else if (directory) {
-      directory =
-          std::filesystem::absolute(walk_.file().parent_path() / *directory).lexically_normal();
+      directory = walk_.path_of(*directory);
+    }
+  }
+
+  void check_http() {
+    const auto refuse = [&](std::string_view key, std::string_view cause) {
+      walk_.note(lines_.at(key), key, cause);
+    };
+    HttpConfig& http = config_.http;
+    if (http.listen && !http.off() && http.tokens.empty() &&
+        !is_loopback(parse_address(*http.listen).host)) {
+      refuse("http.listen", fmt::format("{} is not a loopback address, so it needs http.tokens; "
+                                        "without them, anyone who reaches it could run the fleet",
+                                        *http.listen));
+    }
+    if (http.tls_certificate && http.tls_key) {
+      http.tls_certificate = walk_.path_of(*http.tls_certificate);
+      http.tls_key = walk_.path_of(*http.tls_key);
+    } else if (http.tls_certificate || http.tls_key) {
+      refuse(http.tls_key ? "http.tls_key" : "http.tls_certificate",
+             "TLS needs both http.tls_certificate and http.tls_key");
     }
   }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "codec/event_codec.hpp"
+#include "codec/http_settings.hpp"
 #include "codec/yaml_file.hpp"
 #include "core/model/policy.hpp"
 
@@ -40,6 +41,8 @@ struct KafkaConfig {
   // For the topics that Weir creates. The journal always has one partition.
   std::int32_t partitions = 1;
   std::int32_t replication = -1;  // -1 takes the broker's default.
+  /// Where set, decisions get a Schema Registry header with this id.
+  std::optional<std::int32_t> schema_id;
 };
 
 struct JournalConfig {
@@ -60,6 +63,10 @@ struct EngineConfig {
   std::int64_t events_per_tick = 10'000;
 };
 
+struct LogConfig {
+  std::string format = "text";  // Or "json".
+};
+
 struct Config {
   KafkaConfig kafka;
   JournalConfig journal;
@@ -67,6 +74,8 @@ struct Config {
   StandaloneConfig standalone;
   EngineConfig engine;
   Policy policy;
+  HttpConfig http;
+  LogConfig log;
 };
 
 /// The configuration of each shard on its own: with its full name as `kafka.prefix`, the full name

@@ -36,6 +36,12 @@ class ConfigWalk {
 
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
+  /// Absolute, for one that is given from the file's folder.
+  [[nodiscard]] std::string path_of(const std::string& path) const {
+    return std::filesystem::absolute(file_.parent_path() / path).lexically_normal();
+  }
+
+  [[nodiscard]] std::size_t faults() const { return faults_.size(); }
   void note(int line, std::string_view key, std::string_view cause);
 
   /// Notes what `read` refuses as a fault of the entry, and returns whether it refused nothing.

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "codec/framing.hpp"
 #include "codec/quantity.hpp"
 #include "codec/record.hpp"
 #include "codec/resource_list.hpp"
@@ -286,7 +287,7 @@ std::string_view decision_key(const Decision& decision) {
 PublishedDecision decode_decision(std::string_view bytes, Format format) {
   try {
     v1::Decision in;
-    read_record(bytes, format, in);
+    read_record(without_framing(bytes, format), format, in);
     return {.header = {in.shard(), in.epoch(), in.tick(), read_time(in.time(), Field{"time"})},
             .decision = {parse_decision_id(in.id(), Field{"id"}), read_payload(in)}};
   } catch (const BadField& bad) {

@@ -9,6 +9,7 @@
 #include "codec/constraint_codec.hpp"
 #include "codec/event_codec.hpp"
 #include "codec/event_parts.hpp"
+#include "codec/framing.hpp"
 #include "codec/quantity.hpp"
 #include "codec/record.hpp"
 #include "codec/resource_list.hpp"
@@ -237,7 +238,15 @@ std::variant<Event, Reject> decode_event(std::string_view bytes, Format format) 
   if (bytes.size() > limits::record_bytes) {
     result = Reject{.message = fmt::format("the record is larger than the limit of {} bytes",
                                            limits::record_bytes)};
-  } else if (format != Format::protobuf || !read_plain_sample(bytes, std::get<Event>(result))) {
+    return result;
+  }
+  try {
+    bytes = without_framing(bytes, format);
+  } catch (const BadField& bad) {
+    result = Reject{.message = bad.what()};
+    return result;
+  }
+  if (format != Format::protobuf || !read_plain_sample(bytes, std::get<Event>(result))) {
     result = parse_event(bytes, format);
   }
   return result;

@@ -32,6 +32,7 @@ struct JournalEntry {
   std::int64_t base = 0;  // As in its ItemLabel.
   std::string shard;
   bool lead_in = false;  // In a recording: it lies before the range that was asked for.
+  std::string owner;     // The URL of the process that decided it, if it served HTTP.
 };
 
 /// A damaged, missing or misplaced chunk, or a newer format. The message names which.

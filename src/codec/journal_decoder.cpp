@@ -99,7 +99,8 @@ JournalEntry load_entry(const Stored& in) {
                               .after_snapshot = in.after_snapshot()},
                      .engine_version = in.engine_version(),
                      .shard = in.shard(),
-                     .lead_in = in.lead_in()};
+                     .lead_in = in.lead_in(),
+                     .owner = in.owner()};
   if (in.has_policy()) {
     entry.tick.policy = load_policy(in.policy());
   }

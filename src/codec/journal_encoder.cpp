@@ -163,6 +163,7 @@ std::optional<std::string> store_entry(const JournalEntry& entry) {
     out.set_after_snapshot(tick.after_snapshot);
     out.set_shard(entry.shard);
     out.set_lead_in(entry.lead_in);
+    out.set_owner(entry.owner);
   });
   return pieces.take();
 }

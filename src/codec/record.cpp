@@ -64,10 +64,8 @@ void check_strings(std::string_view bytes, const pb::Descriptor& type, const Fie
   if (begins_like_json(bytes)) {
     record.refuse("this looks like JSON, but kafka.format is protobuf");
   }
-  record.refuse(fmt::format("not a Protobuf {}{}", type.full_name(),
-                            bytes.starts_with('\0')
-                                ? "; it begins like a Schema Registry record: send the bare message"
-                                : ": it is cut short, or of another schema"));
+  record.refuse(
+      fmt::format("not a Protobuf {}: it is cut short, or of another schema", type.full_name()));
 }
 
 /// The parser keeps only the last member of a oneof, and passes over those of a later schema.

@@ -104,6 +104,12 @@ inline Syntax<std::int32_t> any_priority() {
   });
 }
 
+inline Syntax<std::int32_t> schema_id() {
+  return number_where<std::int32_t>("a whole number from 1 that fits in 32 bits", [](double value) {
+    return value >= 1 && value <= std::numeric_limits<std::int32_t>::max();
+  });
+}
+
 inline Syntax<BitsPerSecond> rate_from(BitsPerSecond least) {
   const std::string bounds = fmt::format("{} or more, in bits a second", quantity_text(least));
   const auto parse = [=](std::string_view text) {

@@ -39,6 +39,8 @@ constexpr auto& in_kafka = in<&Config::kafka, Member>;
 template <auto Member>
 constexpr auto& in_engine = in<&Config::engine, Member>;
 template <auto Member>
+constexpr auto& in_http = in<&Config::http, Member>;
+template <auto Member>
 constexpr auto& in_channel = in<&Config::policy, &Policy::channel, Member>;
 template <auto Member>
 constexpr auto& in_placement = in<&Config::policy, &Policy::placement, Member>;
@@ -70,6 +72,8 @@ std::vector<Setting> declare_process() {
               "Of the events, metrics and decisions topics, where Weir creates them."),
       declare("kafka.replication", &in_kafka<&KafkaConfig::replication>, replica_count(),
               "Replicas of the topics that Weir creates; -1 takes the broker's default."),
+      declare("kafka.schema_id", &in_kafka<&KafkaConfig::schema_id>, or_none(schema_id()),
+              "Gives each decision a Schema Registry header with this id."),
 
       declare("journal.retention", &in<&Config::journal, &JournalConfig::retention>,
               duration_within(0s, 876000h),
@@ -90,6 +94,27 @@ std::vector<Setting> declare_process() {
               "Threads that run the actors. Their number changes no decision."),
       declare("engine.events_per_tick", &in_engine<&EngineConfig::events_per_tick>,
               count_up_to(1'000'000), "The most records in one tick; the rest wait for the next."),
+  };
+}
+
+std::vector<Setting> declare_operator() {
+  static constexpr auto log_formats = std::to_array<std::string_view>({"text", "json"});
+  return {
+      declare("http.listen", &in_http<&HttpConfig::listen>,
+              or_none(Syntax<std::string>{"host:port, or off", parse_listen}),
+              "Where the API and the dashboard are served. Without it, 127.0.0.1:8080, or a free "
+              "port if that is taken."),
+      declare("http.advertise", &in_http<&HttpConfig::advertise>,
+              or_none(Syntax<std::string>{"a URL with no path", parse_base_url}),
+              "Where standbys send callers while this process is the owner. Without it, the "
+              "address that it listens on, or the host's name."),
+      declare("http.tls_certificate", &in_http<&HttpConfig::tls_certificate>, or_none(any_path()),
+              "A certificate chain in PEM. With it, Weir serves HTTPS alone."),
+      declare("http.tls_key", &in_http<&HttpConfig::tls_key>, or_none(any_path()),
+              "Its private key in PEM, with no passphrase."),
+
+      declare("log.format", &in<&Config::log, &LogConfig::format>, one_of(log_formats),
+              "Of the log of `weir run`, on standard error."),
   };
 }
 
@@ -224,7 +249,7 @@ std::vector<Setting> declare_reconciliation() {
 
 std::vector<Setting> declare_all() {
   std::vector<Setting> all;
-  for (const auto section : {declare_process, declare_channel, declare_placement,
+  for (const auto section : {declare_process, declare_operator, declare_channel, declare_placement,
                              declare_preemption, declare_migration, declare_reconciliation}) {
     std::ranges::move(section(), std::back_inserter(all));
   }

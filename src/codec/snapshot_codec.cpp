@@ -33,7 +33,8 @@ Snapshot read_snapshot(const JournalItem& item) {
                     .policy = image->policy,
                     .engine_version = stored.engine_version(),
                     .position = item.label.base,
-                    .image = image};
+                    .image = image,
+                    .owner = stored.owner()};
   for (const auto& position : stored.positions()) {
     snapshot.positions.push_back({position.topic(), position.partition(), position.next_offset()});
   }
@@ -49,6 +50,7 @@ JournalItem write_snapshot(const Snapshot& snapshot, const State& state) {
   v1::Snapshot stored;
   stored.set_format_version(snapshot_format_version);
   stored.set_engine_version(snapshot.engine_version);
+  stored.set_owner(snapshot.owner);
   for (const InputPosition& position : snapshot.positions) {
     auto& out = *stored.add_positions();
     out.set_topic(position.topic);

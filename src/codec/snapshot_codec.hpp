@@ -36,6 +36,7 @@ struct Snapshot {
   std::int64_t position = 0;        // As in its Checkpoint, and the `base` of its ItemLabel.
   std::vector<Checkpoint> earlier;  // The snapshots that the journal still held, oldest first.
   std::shared_ptr<Image> image;
+  std::string owner;  // As in an entry.
 };
 
 /// Equal states give equal bytes.

@@ -44,6 +44,7 @@ core_dep = declare_dependency(
     'fleet/inquiry.cpp',
     'fleet/lanes.cpp',
     'fleet/ledger.cpp',
+    'fleet/mirror.cpp',
     'fleet/pool_notices.cpp',
     'fleet/queue.cpp',
     'fleet/recency.cpp',

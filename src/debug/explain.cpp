@@ -1,5 +1,7 @@
 #include "debug/explain.hpp"
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,54 +20,50 @@ namespace {
 constexpr std::size_t most_history = 12;
 constexpr std::size_t most_events = 10;
 
-Choice choice_in(const Image& image) {
-  return {.at = {image.tick, image.now.wall}, .policy = image.policy.placement.policy};
-}
-
-const JobLedger& ledger_of(const Image& image, const JobKey& job) {
-  return image.jobs.at(image.ledger.id_of(job));
+Choice choice_in(const Mirror& mirror) {
+  const Context& now = mirror.context();
+  return {.at = {now.tick, now.now.wall}, .policy = now.policy->placement.policy};
 }
 
 /// A gang that has begun stays in its cluster.
-Choice choice_of_place(const Image& image, const JobKey& job, std::string cluster,
-                       std::int32_t task) {
-  const JobLedger& ledger = ledger_of(image, job);
+Choice choice_of_place(Mirror& mirror, const JobKey& job, std::string cluster, std::int32_t task) {
+  const JobLedger& ledger = *mirror.find_job(job);
   for (const auto& [leg, attempt] : ledger.attempts()) {
     if (cluster.empty() && ledger.spec()->min_tasks > 1 && !attempt.given_up()) {
       cluster = attempt.cluster;
     }
   }
-  Choice choice = choice_in(image);
-  choice.survey = survey_place(image, job, cluster, task);
-  choice.cluster = image.clusters.size() > 1 ? std::move(cluster) : "";
+  Choice choice = choice_in(mirror);
+  choice.survey = survey_place(mirror, job, cluster, task);
+  choice.cluster = mirror.ledger().clusters().size() > 1 ? std::move(cluster) : "";
   choice.together = needed_together(ledger);
   return choice;
 }
 
-Choice choice_of_move(const Image& image, const JobKey& job, AttemptId source,
-                      const Placement* taken) {
-  Choice choice = choice_in(image);
+Choice choice_of_move(Mirror& mirror, const JobKey& job, AttemptId source, const Placement* taken) {
+  Choice choice = choice_in(mirror);
   choice.is_move = true;
-  choice.survey = survey_move(image, job, source, taken);
+  choice.survey = survey_move(mirror, job, source, taken);
   return choice;
 }
 
 /// For a job that has a task which waits, or which cannot move.
-std::optional<Choice> open_choice(const Image& image, const JobKey& job,
+std::optional<Choice> open_choice(Mirror& mirror, const JobKey& job,
                                   std::optional<std::int32_t> task) {
-  if (image.ledger.find_job(job) == nullptr || ledger_of(image, job).outcome()) {
+  const JobLedger* live = mirror.find_job(job);
+  if (live == nullptr || live->outcome()) {
     return std::nullopt;
   }
-  const JobLedger& ledger = ledger_of(image, job);
+  const JobLedger& ledger = *live;
   const auto is_in = [&](TaskPhase phase) {
     return task ? ledger.task(*task).phase == phase : ledger.count(phase) > 0;
   };
   if (is_in(TaskPhase::waiting) || is_in(TaskPhase::backing_off)) {
-    return choice_of_place(image, job, {}, task.value_or(0));
+    return choice_of_place(mirror, job, {}, task.value_or(0));
   }
   for (const auto& [leg, why] : ledger.stuck()) {
     if (task.value_or(leg.task) == leg.task) {
-      return choice_of_move(image, job, leg, nullptr);
+      return choice_of_move(mirror, job, leg, nullptr);
     }
   }
   return std::nullopt;
@@ -90,21 +88,21 @@ std::optional<Choice> choice_before(Engine& engine, const JournalEntry& entry, D
            std::holds_alternative<Placed>(other.change);
   });
   restore(engine, {entry.tick, {entry.effects.begin(), found}});
-  const auto image = engine.save();
+  Mirror mirror{engine.save()};
 
   if (placed != nullptr) {
     Choice choice =
-        choice_of_place(*image, effect.job, follows ? effect.cluster : "", placed->attempt.task);
+        choice_of_place(mirror, effect.job, follows ? effect.cluster : "", placed->attempt.task);
     choice.taken = placed->placement;
     return choice;
   }
   if (migrated != nullptr) {
     const Move& move = *migrated->move;
-    Choice choice = choice_of_move(*image, effect.job, move.source, &move.to);
+    Choice choice = choice_of_move(mirror, effect.job, move.source, &move.to);
     choice.taken = move.to;
     return choice;
   }
-  return open_choice(*image, effect.job, std::nullopt);
+  return open_choice(mirror, effect.job, std::nullopt);
 }
 
 std::vector<Event> events_about(const JournalEntry& entry, const Decision& decision,
@@ -141,17 +139,14 @@ std::optional<std::int32_t> placed_task(const Decision& decision) {
              : std::nullopt;
 }
 
-std::vector<std::pair<AttemptId, Placement>> places_of(const Image& image, const JobKey& job,
+std::vector<std::pair<AttemptId, Placement>> places_of(Mirror& mirror, const JobKey& job,
                                                        std::optional<std::int32_t> task) {
   std::vector<std::pair<AttemptId, Placement>> places;
-  if (image.ledger.find_job(job) == nullptr) {
-    return places;
-  }
-  for (const auto& [leg, attempt] : ledger_of(image, job).attempts()) {
+  for (const auto& [leg, attempt] : mirror.find_job(job)->attempts()) {
     if (places.size() < most_history && task.value_or(leg.task) == leg.task &&
         !attempt.given_up()) {
       places.emplace_back(
-          leg, image.clusters.at(attempt.cluster).ledger.find_booking(job, leg)->placement);
+          leg, mirror.cluster(attempt.cluster).ledger().find_booking(job, leg)->placement);
     }
   }
   return places;
@@ -233,6 +228,14 @@ class JobSearch {
 
 }  // namespace
 
+std::optional<DecisionId> decision_id_in(const std::string& text) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(text, '-');
+  DecisionId id;
+  const bool numbers =
+      absl::SimpleAtoi(parts.first, &id.tick) && absl::SimpleAtoi(parts.second, &id.index);
+  return numbers && to_text(id) == text ? std::optional{id} : std::nullopt;
+}
+
 Explanation explain_decision(JournalLog& log, DecisionId id) {
   Tape tape(log, {id.tick, id.tick});
   const auto engine = engine_for(tape);
@@ -269,18 +272,28 @@ Explanation explain_decision(JournalLog& log, DecisionId id) {
   return explanation;
 }
 
+Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<std::int32_t> task) {
+  const JobLedger& ledger = *mirror.find_job(job);
+  if (task >= ledger.size()) {
+    throw NotInJournal(fmt::format("{} has no task {}: its tasks are 0 to {}", to_text(job), *task,
+                                   ledger.size() - 1));
+  }
+  return {.job = job,
+          .status = ledger.status(),
+          .as_of = {mirror.context().tick, mirror.context().now.wall},
+          .booked = places_of(mirror, job, task),
+          .choice = open_choice(mirror, job, task)};
+}
+
 Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32_t> task,
                         const std::optional<Bound>& until) {
   const auto image = state_at(log, until);
   Explanation explanation;
   for (const auto& [id, ledger] : image->jobs | std::views::reverse) {
     if (const JobSpec& spec = *ledger.spec(); job.matches(spec.key)) {
-      if (task >= ledger.size()) {
-        throw NotInJournal(fmt::format("{} has no task {}: its tasks are 0 to {}", to_text(job),
-                                       *task, ledger.size() - 1));
-      }
       job.run = spec.key.run;
-      explanation = {.status = ledger.status(), .choice = open_choice(*image, spec.key, task)};
+      Mirror mirror{copy_for_mirror(*image)};
+      explanation = explain_live_job(mirror, spec.key, task);
       break;
     }
   }
@@ -304,11 +317,12 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
     throw NotInJournal(fmt::format("task {} of {} has had no place", *task, to_text(key)));
   }
   const std::optional<JobStatus> status = explanation.status ? explanation.status : search.status;
+  auto booked = std::move(explanation.booked);
   if (!explanation.choice && search.place) {
     explanation = explain_decision(log, *search.place);
   }
   explanation.job = key;
-  explanation.booked = places_of(*image, key, task);
+  explanation.booked = std::move(booked);
   explanation.trimmed = explanation.choice ? std::nullopt : search.trimmed;
   explanation.status = status;
   explanation.as_of = as_of;

@@ -11,6 +11,10 @@
 #include "debug/tape.hpp"
 #include "debug/trail.hpp"
 
+namespace weir {
+class Mirror;
+}
+
 namespace weir::debug {
 
 /// The choice that there was at one moment.
@@ -39,12 +43,18 @@ struct Explanation {
   std::optional<Choice> choice;
 };
 
-// Both throw NotInJournal.
+/// Only in the spelling that Weir gives it.
+std::optional<DecisionId> decision_id_in(const std::string& text);
+
+// These throw NotInJournal.
 /// A later step of a migration is explained by the choice of its PRECOPY.
 Explanation explain_decision(JournalLog& log, DecisionId id);
 /// Why the job's latest run, or this task of it, waits or cannot move; or else its latest place.
 Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32_t> task,
                         const std::optional<Bound>& until);
+
+/// What the present alone says of a job that the mirror has: no history, and no past choice.
+Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<std::int32_t> task);
 
 // Each shows the best `places` and the one that was taken, and does not end in a line break.
 std::string explanation_text(const Explanation& explanation, std::size_t places);

@@ -13,14 +13,8 @@
 namespace weir {
 namespace {
 
-JobKey job_of(const Event& event) {
-  return std::visit(Overloaded{[](const Submit& submit) { return submit.job->key; },
-                               [](const Finish& finish) { return finish.job; },
-                               [](const Cancel& cancel) { return cancel.job; },
-                               [](const Rollback& rollback) { return rollback.job; },
-                               [](const auto&) { return JobKey{}; }},
-                    event.payload);
-}
+/// No topic has this name.
+const std::string all_posts = "posted events";
 
 std::optional<Reject> set_time(Event& event, const Record& record, WallClock& clock) {
   const WallTime now = clock.now();
@@ -48,13 +42,8 @@ std::optional<Reject> set_time(Event& event, const Record& record, WallClock& cl
 /// A team's `time` is dropped: it could outdate the events of others, or sway the wall clock.
 std::optional<Reject> set_scope(Event& event, const std::string& topic, const std::string& pool) {
   event.time.reset();
-  if (std::holds_alternative<Ping>(event.payload)) {
-    return std::nullopt;
-  }
-  if (std::holds_alternative<Submit>(event.payload) ||
-      std::holds_alternative<Cancel>(event.payload) ||
-      std::holds_alternative<Rollback>(event.payload)) {
-    event.scope = pool;
+  if (open_to_teams(event)) {
+    event.scope = std::holds_alternative<Ping>(event.payload) ? "" : pool;
     return std::nullopt;
   }
   return Reject{.job = job_of(event),
@@ -76,6 +65,9 @@ std::optional<Reject> admit(Event& event, const Record& record, const IntakeRule
                       "the engine failed each time it took this event, which is a fault in "
                       "Weir; its log has the cause"};
   }
+  if (!event.scope.empty()) {
+    return set_scope(event, record.origin.topic, record.posted->scope);
+  }
   if (const auto scope = rules.scopes.find(record.origin.topic); scope != rules.scopes.end()) {
     return set_scope(event, scope->first, scope->second);
   }
@@ -91,7 +83,8 @@ std::optional<Reject> read(const Record& record, const IntakeRules& rules, WallC
   if (!record.fault.empty()) {
     return Reject{.message = record.fault};
   }
-  auto decoded = decode_event(record.bytes, rules.format);
+  auto decoded = record.posted ? std::variant<Event, Reject>{*record.posted}
+                               : decode_event(record.bytes, rules.format);
   auto* event = std::get_if<Event>(&decoded);
   if (event == nullptr) {
     return std::get<Reject>(std::move(decoded));
@@ -110,6 +103,9 @@ std::optional<Reject> read(const Record& record, const IntakeRules& rules, WallC
 }  // namespace
 
 std::string to_text(const Origin& origin) {
+  if (origin.partition == Origin::posted) {
+    return fmt::format("post {} {}", origin.offset, origin.topic);
+  }
   if (origin.partition == Origin::in_file) {
     return fmt::format("{}, line {}", origin.topic, origin.offset);
   }
@@ -129,8 +125,30 @@ std::string describe_loss(const Record& record) {
       resumed_at);
 }
 
-std::string sender_of(const Record& record, const Scopes& scopes) {
-  return scopes.contains(record.origin.topic) ? record.origin.topic : "";
+JobKey job_of(const Event& event) {
+  return std::visit(Overloaded{[](const Submit& submit) { return submit.job->key; },
+                               [](const Finish& finish) { return finish.job; },
+                               [](const Cancel& cancel) { return cancel.job; },
+                               [](const Rollback& rollback) { return rollback.job; },
+                               [](const auto&) { return JobKey{}; }},
+                    event.payload);
+}
+
+bool open_to_teams(const Event& event) {
+  return std::holds_alternative<Submit>(event.payload) ||
+         std::holds_alternative<Cancel>(event.payload) ||
+         std::holds_alternative<Rollback>(event.payload) ||
+         std::holds_alternative<Ping>(event.payload);
+}
+
+void Intake::reject(const Record& record, std::size_t index, Reject reject, const Scopes& scopes) {
+  reject.origin = to_text(record.origin);
+  std::string sender = scopes.contains(record.origin.topic) ? record.origin.topic : "";
+  if (record.posted) {
+    receipts.at(record.origin.offset) = reject;
+    sender = all_posts;
+  }
+  rejects.at(sender).add(index, std::move(reject));
 }
 
 Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, WallClock& clock) {
@@ -142,9 +160,13 @@ Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, Wal
   intake.events.reserve(records.size());
   intake.records.reserve(records.size());
   for (std::size_t index = 0; index < records.size(); ++index) {
-    if (std::optional<Reject> reject = read(records[index], rules, clock, intake.events)) {
-      reject->origin = to_text(records[index].origin);
-      intake.rejects.at(sender_of(records[index], rules.scopes)).add(index, std::move(*reject));
+    const Record& record = records[index];
+    if (record.posted) {
+      intake.receipts.try_emplace(record.origin.offset);
+      intake.rejects.try_emplace(all_posts, rules.reject_budget(all_posts));
+    }
+    if (std::optional<Reject> reject = read(record, rules, clock, intake.events)) {
+      intake.reject(record, index, std::move(*reject), rules.scopes);
     }
     intake.records.resize(intake.events.size(), index);
   }

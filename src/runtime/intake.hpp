@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codec/event_codec.hpp"
+#include "runtime/audience.hpp"
 #include "runtime/ports.hpp"
 #include "runtime/rejects.hpp"
 #include "runtime/wall_clock.hpp"
@@ -18,22 +19,29 @@ namespace weir {
 /// A sample stamped further ahead of its tick comes from a broken clock.
 inline constexpr Duration tolerated_clock_skew = std::chrono::minutes{5};
 
-/// "topic weir.events, partition 0, offset 12", or "events.jsonl, line 7".
+/// "topic weir.events, partition 0, offset 12", or "events.jsonl, line 7", or "post 3 with token
+/// 'ci'".
 std::string to_text(const Origin& origin);
 
-struct Intake {
-  std::vector<Event> events;         // None has a time later than the tick's.
-  std::vector<std::size_t> records;  // The index of each event's record.
-  /// By `sender_of` their records, and ordered by the index of those. Each sender has a budget of
-  /// its own, so that one team's flood does not hide the rejects of the others.
-  std::map<std::string, Rejects> rejects;
-};
+/// Empty for an event about no job.
+JobKey job_of(const Event& event);
+/// Whether a sender that is bound to a pool may send it.
+bool open_to_teams(const Event& event);
 
 /// The pool that each team's topic is bound to, by topic.
 using Scopes = std::map<std::string, std::string>;
 
-/// The topic of a team's record; empty for any other.
-std::string sender_of(const Record& record, const Scopes& scopes);
+struct Intake {
+  std::vector<Event> events;         // None has a time later than the tick's.
+  std::vector<std::size_t> records;  // The index of each event's record.
+  /// By sender, and ordered by the index of their records. Each team has a budget of its own, as do
+  /// all posts together, so that one flood does not hide the rejects of the others.
+  std::map<std::string, Rejects> rejects;
+  Receipts receipts;
+
+  /// Of the record with this index. It fills in the origin.
+  void reject(const Record& record, std::size_t index, Reject reject, const Scopes& scopes);
+};
 
 struct IntakeRules {
   Format format = Format::protobuf;

@@ -21,16 +21,25 @@ class Overtaken : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+void show_stance(const LivePorts& ports, Stance stance) {
+  if (ports.audience != nullptr) {
+    ports.audience->take_stance(stance, {});
+  }
+}
+
 /// Resigns on every way out.
 class Office {
  public:
-  explicit Office(Journal& journal) : journal_(journal) {}
-  ~Office() { journal_.resign(); }
+  explicit Office(const LivePorts& ports) : ports_(ports) {}
+  ~Office() {
+    show_stance(ports_, Stance::restoring);
+    ports_.journal.resign();
+  }
   Office(const Office&) = delete;
   Office& operator=(const Office&) = delete;
 
  private:
-  Journal& journal_;
+  const LivePorts& ports_;
 };
 
 /// Runs something that reads the journal, and tells a trim under way from a fault.
@@ -62,11 +71,12 @@ class Term {
   void run() {
     // Most of the journal is read before the claim, so that an owner is not relieved by a process
     // that cannot restore.
+    show_stance(ports_, Stance::restoring);
     reading(ports_.journal, [&] {
-      own_ = std::make_unique<Replica>(ports_.journal, config_.engine.threads);
+      own_ = std::make_unique<Replica>(ports_.journal, config_.engine.threads, ports_.audience);
       stand_by();
     });
-    const Office office{ports_.journal};
+    const Office office{ports_};
     const std::int64_t claimed = ports_.journal.claim();
     reading(ports_.journal, [&] { catch_up(claimed); });
     own_->history().require_whole();
@@ -90,6 +100,7 @@ class Term {
         return;
       }
       if (!announced) {
+        show_stance(ports_, Stance::standby);
         log(Severity::info, fmt::format("standby: shard '{}', following from tick {}",
                                         config_.kafka.prefix, own_->end().tick));
       }
@@ -119,7 +130,7 @@ class Term {
     }
     JournalLog& watched = *ports_.watched;
     reading(watched, [&] {
-      own_ = std::make_unique<Replica>(watched, config_.engine.threads);
+      own_ = std::make_unique<Replica>(watched, config_.engine.threads, ports_.audience);
       own_->catch_up(watched.extent().end, stop_);
     });
     log(Severity::info, fmt::format("shadowing '{}' from its tick {}",

@@ -8,6 +8,7 @@
 
 #include "actors/engine.hpp"
 #include "codec/config.hpp"
+#include "runtime/audience.hpp"
 #include "runtime/ports.hpp"
 
 namespace weir {
@@ -25,6 +26,7 @@ struct LivePorts {
   JournalLog* watched = nullptr;
   /// Tests wrap this to make the engine fail.
   std::function<Outcome(Engine&, std::shared_ptr<const Tick>)> step = &Engine::step;
+  Audience* audience = nullptr;
 };
 
 /// Serves one shard until asked to stop: as its owner while the mandate is held, and otherwise as

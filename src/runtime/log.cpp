@@ -3,7 +3,10 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <nlohmann/json.hpp>
+
 #include <array>
+#include <atomic>
 #include <memory>
 #include <string>
 #include <utility>
@@ -25,8 +28,13 @@ spdlog::logger& logger() {
 }
 
 std::string& subject() {
-  thread_local std::string words;
-  return words;
+  thread_local std::string shard;
+  return shard;
+}
+
+std::atomic<bool>& in_json() {
+  static constinit std::atomic<bool> chosen{false};
+  return chosen;
 }
 
 spdlog::level::level_enum level_of(Severity severity) {
@@ -37,13 +45,26 @@ spdlog::level::level_enum level_of(Severity severity) {
 }  // namespace
 
 void log(Severity severity, std::string_view message) {
-  const bool named = message.find(subject()) != std::string_view::npos;
-  logger().log(level_of(severity),
-               (named ? "" : subject() + ": ") + printable(message, longest_line));
+  const std::string text = printable(message, longest_line);
+  if (in_json()) {
+    const std::string shard =
+        subject().empty() ? "" : "\"shard\":" + nlohmann::json(subject()).dump() + ',';
+    logger().log(level_of(severity), shard + "\"message\":" + nlohmann::json(text).dump());
+    return;
+  }
+  const std::string shard = "shard '" + subject() + "'";
+  const bool named = subject().empty() || text.find(shard) != std::string::npos;
+  logger().log(level_of(severity), named ? text : shard + ": " + text);
+}
+
+void log_as_json() {
+  logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})",
+                       spdlog::pattern_time_type::utc);
+  in_json() = true;
 }
 
 LogSubject::LogSubject(std::string_view shard)
-    : outer_(std::exchange(subject(), "shard '" + std::string(shard) + "'")) {}
+    : outer_(std::exchange(subject(), std::string(shard))) {}
 
 LogSubject::~LogSubject() {
   subject() = std::move(outer_);

@@ -18,6 +18,9 @@ void log(Severity severity, std::string_view message);
 /// Leaves out what is less severe.
 void set_log_threshold(Severity severity);
 
+/// From now on each line is a JSON object: `time`, `level`, `message` and, where known, `shard`.
+void log_as_json();
+
 /// While it lives, every line that this thread logs names the shard.
 class LogSubject {
  public:

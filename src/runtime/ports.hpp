@@ -55,6 +55,8 @@ enum class Input : std::uint8_t { events, metrics, teams };
 struct Origin {
   /// In place of a partition: the topic is a file, and the offset a line in it.
   static constexpr std::int32_t in_file = -1;
+  /// Likewise: the record was posted, the topic says by whom, and the offset counts the posts.
+  static constexpr std::int32_t posted = -2;
 
   std::string topic;
   std::int32_t partition = 0;
@@ -72,6 +74,8 @@ struct Record {
   std::optional<std::int64_t> resumed_at;
   /// If not empty, the source has no bytes to give for this origin, and this says why.
   std::string fault;
+  /// Of a post: its bytes, decoded, with the scope of its sender.
+  std::shared_ptr<const Event> posted;
 };
 
 /// How up to date the reading of an input is. Times are on `Clock::steady`.
@@ -93,6 +97,8 @@ class Source : public Port {
   virtual std::optional<Record> next(Input input) = 0;
   /// Blocks until there may be a record or progress, and for a fraction of a second at most.
   virtual void wait() = 0;
+  /// Cuts a long `wait` short, or the next one. Safe from any thread.
+  virtual void wake() {}
   [[nodiscard]] virtual Progress progress(Input input) const = 0;
   /// Just past the records handed out so far.
   [[nodiscard]] virtual std::vector<InputPosition> positions() const = 0;

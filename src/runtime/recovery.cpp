@@ -8,8 +8,13 @@
 
 namespace weir {
 
-Replica::Replica(JournalLog& log, unsigned threads) : history_(log), engine_(threads) {
-  if (auto snapshot = history_.open([](const Checkpoint&) { return true; })) {
+Replica::Replica(JournalLog& log, unsigned threads, Audience* audience)
+    : history_(log), engine_(threads), audience_(audience) {
+  auto snapshot = history_.open([](const Checkpoint&) { return true; });
+  if (audience_ != nullptr) {
+    audience_->begin(snapshot ? snapshot->image.get() : nullptr, snapshot ? snapshot->owner : "");
+  }
+  if (snapshot) {
     end_ = {snapshot->tick, snapshot->epoch, snapshot->now, std::move(snapshot->policy),
             std::move(snapshot->positions)};
     engine_.load(std::move(*snapshot->image));
@@ -28,7 +33,14 @@ void Replica::follow() {
   if (entry->tick.policy) {
     end_.policy = *entry->tick.policy;
   }
-  engine_.restore(std::make_shared<const Tick>(std::move(entry->tick)), std::move(entry->effects));
+  auto tick = std::make_shared<const Tick>(std::move(entry->tick));
+  if (audience_ == nullptr) {
+    engine_.restore(std::move(tick), std::move(entry->effects));
+    return;
+  }
+  auto news = engine_.restore(tick, entry->effects);
+  audience_->see(
+      {std::move(tick), std::move(entry->effects), std::move(news), std::move(entry->owner)});
 }
 
 void Replica::catch_up(std::int64_t position, const std::stop_token& stop) {

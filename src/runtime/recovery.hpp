@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "actors/engine.hpp"
+#include "runtime/audience.hpp"
 #include "runtime/history.hpp"
 
 namespace weir {
@@ -22,8 +23,8 @@ struct JournalEnd {
 /// Any call may throw JournalError or Interrupted.
 class Replica {
  public:
-  /// Starts from the latest sound snapshot.
-  Replica(JournalLog& log, unsigned threads);
+  /// Starts from the latest sound snapshot. The audience, if any, sees that and each tick.
+  Replica(JournalLog& log, unsigned threads, Audience* audience = nullptr);
 
   /// Takes in the next tick, if it comes within one read's wait.
   void follow();
@@ -37,6 +38,7 @@ class Replica {
   History history_;
   Engine engine_;
   JournalEnd end_;
+  Audience* audience_;
 };
 
 }  // namespace weir

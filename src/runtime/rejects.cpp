@@ -29,11 +29,11 @@ void Rejects::add(std::uint64_t order, Reject reject) {
   ++summed_;
 }
 
-void Rejects::add(std::uint64_t order, RefusedEvent refused, std::string origin) {
-  add(order, Reject{.origin = std::move(origin),
-                    .job = std::move(refused.job),
-                    .field = std::move(refused.field),
-                    .message = std::move(refused.message)});
+Reject reject_of(RefusedEvent refused, std::string origin) {
+  return {.origin = std::move(origin),
+          .job = std::move(refused.job),
+          .field = std::move(refused.field),
+          .message = std::move(refused.message)};
 }
 
 std::vector<Decision> Rejects::decisions(std::uint64_t tick, std::uint32_t next_index) const {

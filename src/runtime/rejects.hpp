@@ -14,6 +14,8 @@ namespace weir {
 /// The most rejects that one tick publishes one by one.
 inline constexpr std::size_t rejects_per_tick = 1000;
 
+Reject reject_of(RefusedEvent refused, std::string origin = {});
+
 /// The rejects of one tick. It holds no more than its budget, however many are added.
 class Rejects {
  public:
@@ -22,7 +24,6 @@ class Rejects {
   /// `order` is the record's place in the input, such as its line, and differs for each record.
   /// The rejects that come first in that order are the ones that are published singly.
   void add(std::uint64_t order, Reject reject);
-  void add(std::uint64_t order, RefusedEvent refused, std::string origin);
 
   /// How many were added.
   [[nodiscard]] std::size_t count() const { return kept_.size() + summed_; }

@@ -162,7 +162,7 @@ void Replayer::run_tick(OpenTick content) {
   const Outcome outcome = engine_.step(tick);
   for (const RefusedEvent& refused : outcome.refused) {
     const std::uint64_t line = content.lines.at(refused.index);
-    content.rejects.add(line, refused, origin_of(line));
+    content.rejects.add(line, reject_of(refused, origin_of(line)));
   }
   observer_(tick, outcome, content.rejects);
 

@@ -16,8 +16,8 @@ namespace {
 constexpr Duration warm_up = std::chrono::seconds{3};
 /// How often an owner makes sure that the journal still holds what a restore needs.
 constexpr Duration watch_interval = std::chrono::seconds{10};
-/// Teams fill at most one part in so many of a tick. A flood then leaves room for the metrics, and
-/// keeps ticks short for the acks.
+/// Teams fill at most one part in so many of a tick, as do posts. A flood then leaves room for the
+/// metrics, and keeps ticks short for the acks.
 constexpr std::size_t parts_of_a_tick = 10;
 
 Scopes scopes_of(const Config& config) {
@@ -57,11 +57,12 @@ Tenure::Tenure(const Config& config, const LivePorts& ports, Experience& experie
       engine_(inheritance.engine),
       end_(std::move(inheritance.end)),
       snapshots_(std::move(inheritance.snapshots)),
-      scribe_(ports.journal, ports.clock, inheritance.position),
+      scribe_(ports.journal, ports.clock, ports.audience, inheritance.position),
       borrowed_(inheritance.borrowed),
       engine_clock_(end_.now.engine),
       metrics_clock_(end_.now.metrics),
-      scopes_(scopes_of(config)) {}
+      scopes_(scopes_of(config)),
+      address_(ports.audience != nullptr ? ports.audience->address() : "") {}
 
 void Tenure::serve(const std::stop_token& stop) {
   begin_epoch();
@@ -90,6 +91,7 @@ void Tenure::serve(const std::stop_token& stop) {
     records_.clear();
     load_ = {};
     team_load_ = {};
+    post_load_ = {};
   }
   commit();
 }
@@ -113,6 +115,9 @@ void Tenure::begin_epoch() {
   started_ = ports_.clock.steady();
   last_caught_up_ = started_;
   last_watched_ = started_;
+  if (ports_.audience != nullptr) {
+    ports_.audience->take_stance(Stance::owner, [&source = ports_.source] { source.wake(); });
+  }
   log(Severity::info, fmt::format("ready: shard '{}', epoch {}, {} ticks restored",
                                   config_.kafka.prefix, end_.epoch, restored));
 }
@@ -122,11 +127,13 @@ bool Tenure::full() const {
   return load_.records >= experience_.quarantine.limit(usual) || load_.bytes >= bytes_per_tick;
 }
 
-bool Tenure::has_room(Input input) const {
+bool Tenure::within_share(const Load& load) const {
   const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
-  const bool teams_have_room = !scopes_.empty() && team_load_.records * parts_of_a_tick < usual &&
-                               team_load_.bytes * parts_of_a_tick < bytes_per_tick;
-  return !full() && (input != Input::teams || teams_have_room);
+  return load.records * parts_of_a_tick < usual && load.bytes * parts_of_a_tick < bytes_per_tick;
+}
+
+bool Tenure::has_room(Input input) const {
+  return !full() && (input != Input::teams || (!scopes_.empty() && within_share(team_load_)));
 }
 
 bool Tenure::warm(Input input) const {
@@ -135,7 +142,11 @@ bool Tenure::warm(Input input) const {
 }
 
 /// Teams and metrics get the room that events leave, and wait for the nodes that they need.
+/// Posts go first, so that no backlog keeps an operator out.
 void Tenure::gather() {
+  if (ports_.audience != nullptr && warm(Input::events)) {
+    drain_posts();
+  }
   drain(Input::events);
   if (warm(Input::events)) {
     drain(Input::teams);
@@ -160,11 +171,26 @@ void Tenure::drain(Input input) {
   }
 }
 
+void Tenure::drain_posts() {
+  while (!full() && within_share(post_load_)) {
+    std::optional<Record> record = ports_.audience->next_post();
+    if (!record) {
+      return;
+    }
+    load_.add(*record);
+    post_load_.add(*record);
+    records_.push_back(std::move(*record));
+  }
+}
+
 void Tenure::advance_clocks() {
   const Duration steady = ports_.clock.steady();
   experience_.wall.advance(ports_.clock.wall(), steady);
   engine_clock_.advance(steady, ports_.source.progress(Input::events));
   metrics_clock_.advance(steady, ports_.source.progress(Input::metrics));
+  if (ports_.audience != nullptr) {
+    ports_.audience->pulse(engine_clock_.running(), metrics_clock_.running());
+  }
   if (engine_clock_.running() && metrics_clock_.running()) {
     last_caught_up_ = steady;
   } else if (steady - last_caught_up_ >= LogThrottle::interval && !records_.empty() &&
@@ -226,27 +252,28 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   const auto tick = next_tick(states_policy ? std::optional{policy_of(wanted)} : std::nullopt,
                               std::move(intake.events));
   Outcome outcome = step(tick);
+  const Duration step_time = ports_.clock.steady() - steady;
   end_.tick = tick->number;
   end_.now = tick->now;
   end_.positions = ports_.source.positions();
   if (tick->policy) {
     end_.policy = *tick->policy;
   }
-  const JournalEntry entry{.tick = without_refused(std::move(*tick), outcome.refused),
-                           .effects = std::move(outcome.effects),
-                           .positions = end_.positions,
-                           .engine_version = WEIR_VERSION,
-                           .base = snapshots_.base(),
-                           .shard = config_.kafka.prefix};
+  JournalEntry entry{.tick = without_refused(std::move(*tick), outcome.refused),
+                     .effects = std::move(outcome.effects),
+                     .positions = end_.positions,
+                     .engine_version = WEIR_VERSION,
+                     .base = snapshots_.base(),
+                     .shard = config_.kafka.prefix,
+                     .owner = address_};
   for (RefusedEvent& refused : outcome.refused) {
     if (refused.index >= own_acks) {
       const std::size_t record = intake.records.at(refused.index - own_acks);
-      intake.rejects.at(sender_of(records_[record], scopes_))
-          .add(record, std::move(refused), to_text(records_[record].origin));
+      intake.reject(records_[record], record, reject_of(std::move(refused)), scopes_);
     }
   }
   std::vector<Decision> rejects = numbered_rejects(intake, {end_.tick, outcome.next_index});
-  const bool input_was_rejected = !rejects.empty();
+
   if (wanted.fault && has_new_fault(wanted)) {
     const auto index = outcome.next_index + static_cast<std::uint32_t>(rejects.size());
     rejects.push_back({{end_.tick, index}, *wanted.fault});
@@ -254,6 +281,13 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
     experience_.faulty_reading_tick = end_.tick;
   }
   write_tick(entry, rejects, outcome.decisions);
+  std::size_t rejected = 0;
+  for (const auto& [sender, its_rejects] : intake.rejects) {
+    rejected += its_rejects.count();
+  }
+  scribe_.show({std::make_shared<const Tick>(std::move(entry.tick)), std::move(entry.effects),
+                std::move(outcome.node_news), address_, step_time, rejects, rejected,
+                std::move(intake.receipts)});
   // After a full tick another is likely to wait, which is computed while this one is on its way.
   if (states_policy || !full() || !scribe_.may_stay_open()) {
     commit();
@@ -261,7 +295,7 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   for (const auto& [sender, its_rejects] : intake.rejects) {
     experience_.allowances[sender].spend(steady, its_rejects.count());
   }
-  if (input_was_rejected) {
+  if (rejected > 0) {
     warn_of(rejects, steady);
   }
   wakeup_ = outcome.wakeup;
@@ -301,23 +335,28 @@ void Tenure::write_tick(const JournalEntry& entry, const std::vector<Decision>& 
                         const std::vector<Decision>& decisions) {
   snapshots_.note_tick(end_.now.wall, scribe_.append(encode_journal_entry(entry), end_.positions));
   const DecisionHeader header{config_.kafka.prefix, end_.epoch, end_.tick, end_.now.wall};
-  scribe_.publish(header, rejects, config_.kafka.format);
-  scribe_.publish(header, decisions, config_.kafka.format);
+  scribe_.publish(header, rejects, config_.kafka);
+  scribe_.publish(header, decisions, config_.kafka);
 }
 
 void Tenure::take_snapshot() {
   commit();
   const std::optional<std::int64_t> trim_to = snapshots_.trim_point(end_.now.wall, config_.journal);
   snapshots_.forget_before(trim_to.value_or(0));
+  const Duration began = ports_.clock.steady();
   const Checkpoint checkpoint{end_.tick, end_.now.wall, scribe_.position()};
   const std::size_t bytes = scribe_.append(encode_snapshot({.positions = end_.positions,
                                                             .engine_version = WEIR_VERSION,
                                                             .position = checkpoint.position,
-                                                            .earlier = snapshots_.checkpoints()},
+                                                            .earlier = snapshots_.checkpoints(),
+                                                            .owner = address_},
                                                            engine_.view()),
                                            end_.positions);
   commit();
   snapshots_.note_snapshot(checkpoint, bytes);
+  if (ports_.audience != nullptr) {
+    ports_.audience->note_snapshot(ports_.clock.steady() - began, bytes);
+  }
   after_snapshot_ = true;
   // Not before the commit: to an owner that has been replaced, its successor's trims look the same.
   if (const std::optional<std::int64_t> first = std::exchange(gone_before_, std::nullopt)) {

@@ -72,10 +72,12 @@ class Tenure {
 
   void begin_epoch();
   [[nodiscard]] bool full() const;
+  [[nodiscard]] bool within_share(const Load& load) const;
   [[nodiscard]] bool has_room(Input input) const;
   [[nodiscard]] bool warm(Input input) const;
   void gather();
   void drain(Input input);
+  void drain_posts();
   void advance_clocks();
   void watch_journal();
   [[nodiscard]] const Policy& policy_of(const Wanted& wanted) const;
@@ -105,9 +107,11 @@ class Tenure {
   InputClock engine_clock_;
   InputClock metrics_clock_;
   Scopes scopes_;
+  std::string address_;          // As the journal has it.
   std::vector<Record> records_;  // For the next tick.
   Load load_;                    // Of `records_`.
   Load team_load_;               // Of those among them that teams sent.
+  Load post_load_;               // Likewise, of those that were posted.
   std::vector<Event> own_acks_;  // Of a shadow, for the next tick.
   Duration started_{};
   Duration last_caught_up_{};

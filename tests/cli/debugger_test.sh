@@ -187,7 +187,7 @@ test_what_is_not_there_is_named() {
   expect_in err "nothing on job 'nobody'"
   exits 2 explain train --task 1 --journal run.weir
   expect_in err 'its tasks are 0 to 0'
-  exits 2 explain train
+  exits 2 explain train --until 3
   expect_in err 'which journal?'
   exits 2 replay run.weir --dump node/n9
   expect_in err "there is no node 'n9'"

@@ -64,7 +64,7 @@ class MockedShard {
   Writer writer_{cluster_};
   TopicReader decisions_{cluster_, cluster_.topics().decisions};
   std::packaged_task<void(std::stop_token)> service_{
-      [this](const std::stop_token& stop) { serve_embedded(config_, policy_, stop); }};
+      [this](const std::stop_token& stop) { serve_embedded(config_, policy_, nullptr, stop); }};
   std::future<void> ended_ = service_.get_future();
   std::jthread thread_{std::move(service_)};
 };

@@ -85,6 +85,8 @@ class Allocator {
   std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node);
   std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node,
                                       SharedLinks shared);
+  [[nodiscard]] LinkState link_state(const LinkKey& key,
+                                     SharedLinks shared = SharedLinks::as_booked) const;
   /// Its first fit is what `find` finds. It costs the size of the cluster. `now` is on the metrics
   /// clock.
   Survey survey(const Demand& demand, const Preference& preference, EngineTime now);
@@ -104,8 +106,7 @@ class Allocator {
   }
 
   const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);
-  [[nodiscard]] LinkState link_state(const LinkKey& key,
-                                     SharedLinks shared = SharedLinks::as_booked) const;
+
   NodeState node_state(const NodeAccount& node);
   [[nodiscard]] std::vector<LinkState> links_of(const Request& request, NodeId node,
                                                 const NodeState& state,

@@ -39,6 +39,8 @@ class Cluster {
   [[nodiscard]] ClusterParts<Viewed> view() const { return {&state_.ledger(), &state_}; }
   ClusterReply load(const LoadImage& load);
   ClusterReply inspect();
+  /// For a mirror.
+  ClusterState& state() { return state_; }
 
  private:
   NodeWork& work_for(NodeId node);

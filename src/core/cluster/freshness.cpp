@@ -46,6 +46,11 @@ void Freshness::forget(const LinkKey& link) {
   }
 }
 
+bool Freshness::reports_traffic(const LinkKey& link) const {
+  const auto entry = links_.find(link);
+  return entry != links_.end() && entry->second.has_traffic;
+}
+
 bool Freshness::stale(const LinkKey& link) const {
   const Entry* entry = lookup(links_, link);
   return entry != nullptr && entry->stale;

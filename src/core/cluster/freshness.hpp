@@ -23,6 +23,7 @@ class Freshness {
   void forget(const LinkKey& link);
 
   [[nodiscard]] bool stale(const LinkKey& link) const;
+  [[nodiscard]] bool reports_traffic(const LinkKey& link) const;
   // On the metrics clock.
   /// Of the last sample that counted, if there has been one.
   [[nodiscard]] std::optional<Duration> age(const LinkKey& link, EngineTime now) const;

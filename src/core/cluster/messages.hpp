@@ -1,6 +1,7 @@
 // What the fleet asks of a cluster, and what the cluster answers.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,6 +52,12 @@ struct LoadImage {
 
 using ClusterRequest = std::variant<ClusterUpdate, Grant, Petition, Inspect, ViewState, LoadImage>;
 
+using NodeReports = std::vector<std::pair<NodeId, NodeReport>>;
+
+struct NodeNews {
+  std::map<std::string, NodeReports> by_cluster;
+};
+
 struct ClusterReply {
   std::vector<Effect> effects;  // Health, marks on tasks, migrations that begin, and strays.
   std::vector<Loss> losses;
@@ -61,6 +68,7 @@ struct ClusterReply {
   std::vector<OrderResult> results;  // One an order, up to the first that misses and plans.
   Planned planned;
   std::optional<Amounts> supply;  // Where it has changed.
+  NodeReports reports;            // Those that had readings.
   Inspection inspection;
   ClusterParts<Viewed> view;
 };

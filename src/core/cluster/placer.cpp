@@ -108,6 +108,7 @@ Survey Placer::survey() {
                                 {.avoid = order_.avoid, .open = open, .within = taken.scope});
   survey.gang_fitted = static_cast<std::int32_t>(taken.result.placed.size());
   survey.bid = bid;
+  state_.take_back(taken.result.placed);
   return survey;
 }
 

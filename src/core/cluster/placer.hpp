@@ -23,7 +23,7 @@ class Placer {
   /// Books the places, unless this is only a bid.
   OrderResult fill(bool bid_only);
   /// Every node's verdict on the order's first task or, where too few fit, on the first that does
-  /// not. It leaves the bookings of those that do.
+  /// not. The bookings of those that do count in it, and are then taken back.
   Survey survey();
 
  private:

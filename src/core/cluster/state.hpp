@@ -34,6 +34,9 @@ class ClusterState : public ClusterEstimates {
                                       SharedLinks shared = SharedLinks::as_booked) {
     return allocator_.obstacle_on(request, node, shared);
   }
+  [[nodiscard]] LinkState link_state(const LinkKey& link) const {
+    return allocator_.link_state(link);
+  }
   auto obstacles(const Demand& demand) {
     allocator_.refresh(dirty);
     return allocator_.obstacles(demand);

@@ -36,6 +36,8 @@ class Accounts {
   /// The jobs whose holds have evicted nobody.
   [[nodiscard]] std::vector<Waiter> patient_holders() const;
   [[nodiscard]] std::int64_t waiting_holds() const { return waiting_holds_; }
+  /// What the nodes that take work have in all.
+  [[nodiscard]] const Amounts& supply() const { return supply_; }
   Pools& pools() { return pools_; }
   [[nodiscard]] const Pools& pools() const { return pools_; }
 

@@ -43,7 +43,7 @@ std::optional<std::string> Admission::out_of_scope(const JobKey& job,
   if (known == nullptr || pool_within(known->pool, scope)) {
     return std::nullopt;
   }
-  return fmt::format("{} is outside pool {}, to which this topic is bound", to_text(job), scope);
+  return fmt::format("{} is outside pool {}, to which its sender is bound", to_text(job), scope);
 }
 
 std::variant<std::shared_ptr<const JobSpec>, Objection> Admission::examine(
@@ -60,7 +60,7 @@ std::variant<std::shared_ptr<const JobSpec>, Objection> Admission::examine(
   if (!pool_within(job->pool, scope)) {
     return Objection{
         "submit.pool",
-        fmt::format("pool {} is outside pool {}, to which this topic is bound", job->pool, scope)};
+        fmt::format("pool {} is outside pool {}, to which its sender is bound", job->pool, scope)};
   }
   if (auto objection = out_of_scope(job->key, scope)) {
     return Objection{"submit.pool", *std::move(objection)};

@@ -325,6 +325,9 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
   if (reply.supply) {
     accounts_.set_supply(cluster, *std::move(reply.supply));
   }
+  if (!reply.reports.empty()) {
+    node_news_.by_cluster[cluster] = std::move(reply.reports);
+  }
   dispatcher_.note_reliefs(cluster, reply.reliefs);
   cluster_wakeups_[cluster] = reply.wakeup;
 }
@@ -336,6 +339,9 @@ Fleet::Result Fleet::take_result() {
 Outcome Fleet::take_outcome() {
   tick_.reset();
   Outcome outcome = recorder_.close();
+  if (!node_news_.by_cluster.empty()) {
+    outcome.node_news = std::make_shared<const NodeNews>(std::exchange(node_news_, {}));
+  }
   Wakeup& wakeup = outcome.wakeup;
   wakeup.at_once = queue_.has_work();
   if (!timers_.empty()) {

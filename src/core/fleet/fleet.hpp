@@ -55,6 +55,14 @@ class Fleet {
   using Result = std::variant<Outcome, Inspection, ImageView>;
   Result take_result();
 
+  // For a mirror, between ticks.
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] const FleetLedger& ledger() const { return recorder_.ledger(); }
+  const Accounts& settled_accounts() {
+    accounts_.pools().refresh();
+    return accounts_;
+  }
+
  private:
   /// Each takes the replies to the phase before it, and returns its own round.
   enum class Phase : std::uint8_t {
@@ -117,6 +125,7 @@ class Fleet {
   bool live_ = false;
   std::optional<PoolTree> pools_before_;  // If it has changed the pools.
   std::vector<Effect> restoring_;
+  NodeNews node_news_;
   std::vector<JobId> asked_jobs_;
   std::vector<std::string> asked_clusters_;
   Round question_;  // Of a load, a view or an inspection, which take one round.

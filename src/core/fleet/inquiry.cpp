@@ -11,15 +11,6 @@
 namespace weir {
 namespace {
 
-std::unique_ptr<ClusterState> revive(const Image& image, const std::string& cluster) {
-  auto state = std::make_unique<ClusterState>(cluster);
-  state->enter({image.tick, image.now, std::make_shared<const Policy>(image.policy),
-                image.ledger.migration_paused()});
-  const ClusterImage& saved = image.clusters.at(cluster);
-  state->load(saved.ledger, saved.estimates);
-  return state;
-}
-
 /// The job's waiting tasks from `first` on: all, if they go to one cluster, and otherwise one.
 Order order_of(const JobLedger& job, std::int32_t first) {
   Order order{.job = job.spec(),
@@ -42,64 +33,40 @@ Order order_of(const JobLedger& job, std::int32_t first) {
   return order;
 }
 
-/// The pools as the image has them.
-Accounts accounts_of(const Image& image) {
-  Accounts accounts;
-  accounts.set_pools(image.policy.pools);
-  for (const auto& [id, job] : image.jobs) {
-    accounts.set(id, job.holdings(), job.spec(), queued(job) ? job.count(TaskPhase::waiting) : 0,
-                 unplaceable(job));
-  }
-  for (const auto& [job, held] : image.ledger.holds()) {
-    accounts.set_hold(job, &held);
-  }
-  for (const auto& [name, cluster] : image.clusters) {
-    Supply supply;
-    for (const NodeId node : cluster.ledger.all_nodes()) {
-      supply.count(cluster.ledger.node(node), 1);
-    }
-    accounts.set_supply(name, supply.take_news(cluster.ledger).value_or(Amounts{}));
-  }
-  accounts.pools().refresh();
-  return accounts;
-}
-
 }  // namespace
 
-Survey survey_place(const Image& image, const JobKey& job, const std::string& cluster,
+Survey survey_place(Mirror& mirror, const JobKey& job, const std::string& cluster,
                     std::int32_t task) {
-  const JobLedger& ledger = image.jobs.at(image.ledger.id_of(job));
+  const JobLedger& ledger = *mirror.find_job(job);
   const JobSpec& spec = *ledger.spec();
-  const Accounts accounts = accounts_of(image);
-  Order order = anchored(order_of(ledger, task), image.ledger);
+  const Accounts& accounts = mirror.accounts();
+  Order order = anchored(order_of(ledger, task), mirror.ledger());
   order.rights = std::make_shared<const Rights>(accounts.pools(), accounts.waiter(spec));
   Survey survey{.demand = spec.demand};
-  for (const auto& [name, saved] : image.clusters) {
+  for (const auto& [name, nodes] : mirror.ledger().clusters()) {
     if (const std::string& only = cluster.empty() ? order.cluster : cluster;
         !only.empty() && name != only) {
       continue;
     }
-    const auto state = revive(image, name);
-    Claims claims(*state, Corrector(*state).claimants());
+    ClusterState& state = mirror.cluster(name);
+    Claims claims(state, Corrector(state).claimants());
     if (spec.demand.resources.bandwidth) {
       claims.hold_against(spec.priority);
     }
-    survey.merge(Placer(*state, order).survey());
+    survey.merge(Placer(state, order).survey());
   }
   return survey;
 }
 
-Survey survey_move(const Image& image, const JobKey& job, AttemptId source,
-                   const Placement* went_to) {
-  const auto state =
-      revive(image, image.jobs.at(image.ledger.id_of(job)).attempts().at(source).cluster);
-  const Booking& booking = *state->ledger().find_booking(job, source);
+Survey survey_move(Mirror& mirror, const JobKey& job, AttemptId source, const Placement* went_to) {
+  ClusterState& state = mirror.cluster(mirror.find_job(job)->attempts().at(source).cluster);
+  const Booking& booking = *state.ledger().find_booking(job, source);
   std::vector<Effect> unused;
-  Mover mover(*state, unused);
-  if (const auto trouble = Examiner(*state, Horizon::soon).examine(booking)) {
+  Mover mover(state, unused);
+  if (const auto trouble = Examiner(state, Horizon::soon).examine(booking)) {
     Survey survey = mover.survey(booking, &trouble->link);
     if (went_to == nullptr || (!survey.fits.empty() && survey.fits.front().placement == *went_to) ||
-        !cordon_on(state->ledger().node(booking.node), booking)) {
+        !cordon_on(state.ledger().node(booking.node), booking)) {
       return survey;
     }
   }

@@ -56,6 +56,8 @@ class FleetLedger {
   [[nodiscard]] bool migration_paused() const { return migration_paused_; }
   [[nodiscard]] std::int64_t node_count() const { return std::ssize(nodes_); }
   [[nodiscard]] bool has_migratable_jobs() const { return migratable_jobs_ > 0; }
+  /// In no order.
+  [[nodiscard]] const auto& shared_links() const { return links_; }
   [[nodiscard]] const Kin& kin() const { return kin_; }
   [[nodiscard]] const std::map<JobKey, HeldFor>& holds() const { return holds_; }
   /// Whether a task of it has been evicted three times while no job or node has come, changed or

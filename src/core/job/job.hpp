@@ -14,6 +14,7 @@ namespace weir {
 class Job {
  public:
   JobReply handle(const JobRequest& request);
+  [[nodiscard]] const JobLedger& ledger() const { return ledger_; }
 
  private:
   /// For a `release`, and its message also for an ABORT.

@@ -138,7 +138,7 @@ struct Event {
   std::variant<std::monostate, SetNode, RemoveNode, SetLink, RemoveLink, Sample, Submit, Ack,
                Finish, Cancel, Ping, Drain, PauseMigration, Report, Rollback>
       payload;
-  /// For a submit, cancel or rollback from a team's topic: the pool that the topic is bound to.
+  /// For a submit, cancel or rollback from a team's topic or token: the pool that binds it.
   std::string scope;
 };
 

@@ -54,6 +54,8 @@ struct Wakeup {
   std::optional<EngineTime> metrics;  // The first link to turn stale, on `Moment::metrics`.
 };
 
+struct NodeNews;
+
 struct Outcome {
   std::vector<Effect> effects;
   /// The public projection of the effects, pongs last. Holds no Reject.
@@ -62,6 +64,8 @@ struct Outcome {
   /// The first `DecisionId::index` of this tick that is unused. Rejects are numbered from here.
   std::uint32_t next_index = 0;
   Wakeup wakeup;
+  /// The readings that nodes published, for a mirror. Null where there are none.
+  std::shared_ptr<const NodeNews> node_news;
 };
 
 /// What each owner of state is told of the tick in progress.

@@ -41,6 +41,10 @@ struct NodeReport {
   std::vector<std::pair<std::size_t, double>> card_utilization;
   std::optional<HostUse> foreign;
   std::vector<HealthSet> health;
+
+  [[nodiscard]] bool has_readings() const {
+    return !links.empty() || !outlooks.empty() || !card_utilization.empty() || foreign;
+  }
 };
 
 struct CardWork {

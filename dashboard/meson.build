@@ -1,0 +1,22 @@
+# These are built into the program as they are.
+dashboard_files = files(
+  'api.js',
+  'decisions.js',
+  'dom.js',
+  'fleet.js',
+  'format.js',
+  'heat_map.js',
+  'icon.svg',
+  'index.html',
+  'jobs.js',
+  'link_chart.js',
+  'links.js',
+  'main.js',
+  'matrix.js',
+  'migrations.js',
+  'nodes.js',
+  'pools.js',
+  'route.js',
+  'style.css',
+  'widgets.js',
+)
