@@ -46,4 +46,7 @@ subdir('dashboard')
 subdir('connectors')
 subdir('src/sim')
 subdir('src/cli')
-subdir('tests')
+subdir('packaging')
+if get_option('tests')
+  subdir('tests')
+endif

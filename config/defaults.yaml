@@ -8,6 +8,7 @@ kafka:
   format: protobuf # Or json. Of events, metrics and decisions.
   partitions: 1 # Of the topics that Weir creates; the journal always has one.
   replication: -1 # Of the topics that Weir creates; -1 takes the broker's default.
+  # schema_id: 7 # Gives each decision a Schema Registry header with this id.
   properties: {} # For librdkafka: TLS, SASL and tuning. See tls-sasl.yaml.
 
 journal:
@@ -23,6 +24,16 @@ standalone:
 engine:
   threads: 1 # Their number changes no decision.
   events_per_tick: 10000 # The rest wait for the next tick.
+
+http:
+#  listen: 127.0.0.1:8080 # Or off. Without it: this, or a free port if this is taken.
+#  advertise: https://weir-1.example.org:8080 # Where standbys send callers.
+#  tls_certificate: weir.crt # In PEM, like the key.
+#  tls_key: weir.key
+  tokens: [] # Such as [{name: ops, role: admin, secret_file: ops.token}]. Needed off loopback.
+
+log:
+  format: text # Or json.
 
 channel:
   window: 5s # Readings are averaged over this long,

@@ -27,7 +27,7 @@ function cellOf({ utility, cards, filter, message }, rivals) {
     "td",
     { ...common, class: "fits", style: `--strength: ${Math.round(12 + 28 * rank)}%` },
     h("strong", {}, utility.toFixed(2)),
-    h("span", {}, cards.length > 2 ? ` ${cards.length} cards` : ` ${cards.join(", ")}`),
+    h("span", {}, cards.length > 2 ? ` on ${cards.length} cards` : cards.length > 0 && ` on ${cards.join(", ")}`),
   );
 }
 
@@ -83,7 +83,7 @@ function grid({ classes, items }) {
 export function matrixView() {
   const region = h("div");
   const hint =
-    "A column is a class of request. A cell has the utility of its best cards on that node, or the filter that rules the node out.";
+    "A column is a class of request. A cell has the utility of its best cards on that node (higher is better), or the filter that rules the node out.";
   const readout = h("p", { class: "readout", "aria-live": "polite" }, hint);
   for (const type of ["focusin", "mouseover"]) {
     region.addEventListener(type, ({ target }) => {

@@ -97,8 +97,8 @@ export function poolsView() {
           figure("Reserved", "reservation"),
           figure("Entitled", "entitlement"),
           figure("Limit", "limit"),
-          ["Running", (pool) => count(pool.running_jobs), "number"],
-          ["Waiting", (pool) => count(pool.waiting_jobs), "number"],
+          ["Jobs running", (pool) => count(pool.running_jobs), "number"],
+          ["Jobs waiting", (pool) => count(pool.waiting_jobs), "number"],
         ]),
         pager(page),
       );

@@ -536,7 +536,8 @@ components:
     Condition:
       description: |
         CONGESTED: its traffic is 90% of its usable rate or more, or a task is outside its limits by
-        its fault, or is forecast to be. RISING: its forecast traffic is that high.
+        its fault, or is forecast to be. RISING: its forecast, or a jump that is not yet
+        confirmed, is that high.
       type: string
       enum: [OK, RISING, STALE, CONGESTED, DOWN]
     CardKind:
@@ -854,7 +855,7 @@ components:
         model: {type: string}
         state: {$ref: "#/components/schemas/Standing"}
         booked: {type: number, description: "Its share, 0 to 1."}
-        utilization: {type: number, description: Measured; 0 until it is reported.}
+        utilization: {type: [number, "null"], description: Null while none is measured.}
         memory_bytes: {type: integer}
         booked_memory_bytes: {type: integer}
         queues: {type: integer}

@@ -9,21 +9,25 @@ build_packages=(
   ca-certificates
   g++
   libabsl-dev
-  libboost-test-dev
+  libboost-dev
   libcaf-dev
   libcli11-dev
   libcsv-dev
+  libcurl4-openssl-dev
   libfmt-dev
+  libjs-chart.js
   libmimalloc-dev
   libprotobuf-dev
   librdkafka-dev
   libspdlog-dev
+  libssl-dev
   libxxhash-dev
   libyaml-cpp-dev
   meson
   ninja-build
   nlohmann-json3-dev
   pkg-config
+  prometheus-cpp-dev
   protobuf-compiler
 )
 
@@ -68,11 +72,21 @@ install_packages() {
 }
 
 # Installs what a build needs, with any further packages named, and sets the build folder up.
-configure() {
+configure_product() {
   install_packages "${build_packages[@]}" "$@"
-  [[ ! -f $build/build.ninja ]] || return 0
+  [[ -f $build/build.ninja ]] || set_up "${setup_options[@]}"
+}
+
+# The same, with the tests and the benchmarks.
+configure() {
+  configure_product libboost-test-dev "$@"
+  grep -qF '"name": "tests", "value": true' "$build/meson-info/intro-buildoptions.json" ||
+    set_up --reconfigure -Dtests=true
+}
+
+set_up() {
   local output
-  output=$(meson setup "${setup_options[@]}" "$build" "$root" 2>&1) || die "meson setup failed:"$'\n'"$output"
+  output=$(meson setup "$@" "$build" "$root" 2>&1) || die "meson setup failed:"$'\n'"$output"
 }
 
 # configure_sanitized FOLDER [FLAG...]: as `configure`, for a build under ASan and UBSan. With them
@@ -82,6 +96,18 @@ configure_sanitized() {
   setup_options=(-Doptimization=0 -Db_lundef=false '-Db_sanitize=address,undefined'
     "-Dcpp_args=-w -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS ${*:2}")
   CXX="$(command -v ccache || true) clang++-19" configure clang-19 libclang-rt-19-dev llvm-19
+}
+
+# Installing the package would also start a Prometheus server, so its tool is only unpacked.
+install_promtool() {
+  local folder=$root/.cache/prometheus
+  PATH=$PATH:$folder/usr/bin
+  if [[ -n ${WEIR_NO_INSTALL:-} ]] || command -v promtool >/dev/null; then
+    return
+  fi
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq prometheus && dpkg-deb --extract prometheus_*.deb .) >&2 ||
+    die "could not fetch the package prometheus; run apt-get update, and try again"
 }
 
 # Builds the named ninja targets. Prints only to standard error.

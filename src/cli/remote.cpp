@@ -97,7 +97,11 @@ void Remote::fail(const http::Response& refusal) const {
   }
   std::string message = json["error"];
   if (json.contains("field")) {
-    message = fmt::format("{}: {}", json["field"].get<std::string>(), message);
+    // A parameter is named after its flag. An event's field is a path.
+    const std::string field = json["field"];
+    const bool is_flag =
+        refusal.code == http::Code::bad_request && field.find('.') == std::string::npos;
+    message = fmt::format("{}{}: {}", is_flag ? "--" : "", field, message);
   }
   if (refusal.code == http::Code::unauthorized) {
     message = fmt::format("{} needs one of its tokens, in WEIR_TOKEN or --token-file: {}",

@@ -53,9 +53,14 @@ void add_job_flags(CLI::App& command, SubmitOptions& options) {
              {"duration", "TIME", "How long it is expected to run"},
              {"max-wait", "TIME", "After this it is dropped"},
              {"spec", "TEXT", "Handed to the executor"}});
-  command.add_flag("--migratable", options.switches["migratable"], "Its executors can move it");
-  command.add_flag("--preemptible,!--no-preemptible", options.switches["preemptible"],
-                   "Whether it may be evicted");
+  const auto add_switch = [&](const std::string& flag, const std::string& field, bool value,
+                              const std::string& help) {
+    command.add_flag_callback(
+        flag, [&options, field, value] { options.switches[field] = value; }, help);
+  };
+  add_switch("--migratable", "migratable", true, "Its executors can move it");
+  add_switch("--preemptible", "preemptible", true, "It may be evicted (the default for batch)");
+  add_switch("--no-preemptible", "preemptible", false, "It may not");
   const auto add_list = [&](const std::string& name, std::vector<std::string>& values,
                             const std::string& value, const std::string& help) {
     command.add_option(name, values, help + "; may be repeated")

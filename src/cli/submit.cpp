@@ -43,9 +43,7 @@ class Overrides {
       }
     }
     for (const auto& [flag, value] : options.switches) {
-      if (value) {
-        fields[key_for("", flag)] = *value;
-      }
+      fields[key_for("", flag)] = value;
     }
     for (const auto& [flag, pairs] : options.pairs) {
       for (const std::string& pair : pairs) {

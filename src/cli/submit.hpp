@@ -17,7 +17,7 @@ struct SubmitOptions {
   std::optional<std::string> file;
   std::map<std::string, std::optional<std::string>> fields;
   std::map<std::string, std::optional<std::string>> resources;
-  std::map<std::string, std::optional<bool>> switches;
+  std::map<std::string, bool> switches;
   std::map<std::string, std::vector<std::string>> pairs;  // Each is KEY=VALUE.
   std::vector<std::string> models;
   std::vector<std::string> after;

@@ -7,6 +7,15 @@
 namespace weir::view {
 namespace {
 
+/// A first sample is not yet confirmed, and so has given no outlook. It is all that there is to
+/// show.
+LinkOutlook first_outlook(const LinkState& link) {
+  const LinkReading& reading = link.reading;
+  const LinkLevel level{reading.foreign ? reading.foreign + link.booked : BitsPerSecond{},
+                        reading.foreign, reading.delay, reading.loss};
+  return {level, level};
+}
+
 Condition condition_of(const LinkFacts& link, BitsPerSecond usable) {
   if (link.state.status != LinkStatus::up) {
     return link.state.status == LinkStatus::stale ? Condition::stale : Condition::down;
@@ -16,7 +25,9 @@ Condition condition_of(const LinkFacts& link, BitsPerSecond usable) {
   if (link.troubled > 0 || outlook.now.used.real() >= mark) {
     return Condition::congested;
   }
-  return outlook.soon.used.real() >= mark ? Condition::rising : Condition::ok;
+  // Placement goes by a jump at once, before it is confirmed.
+  const BitsPerSecond jumped = outlook.now.used - outlook.now.foreign + link.state.reading.foreign;
+  return std::max(outlook.soon.used, jumped).real() >= mark ? Condition::rising : Condition::ok;
 }
 
 }  // namespace
@@ -45,7 +56,7 @@ LinkFacts LinkReader::read(const LinkKey& link) const {
   facts.headroom = path.headroom;
   if (state_.freshness.age(link, state_.context.now.metrics)) {
     const LinkOutlook* outlook = state_.readings.outlook(link);
-    facts.outlook = outlook != nullptr ? *outlook : LinkOutlook{};
+    facts.outlook = outlook != nullptr ? *outlook : first_outlook(facts.state);
     facts.reports_traffic = state_.freshness.reports_traffic(link);
   }
   if (const std::int32_t* troubled = lookup(troubled_, link)) {

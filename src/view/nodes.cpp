@@ -58,6 +58,7 @@ Json card_json(const ClusterState& state, LinkReader& reader, const NodeAccount&
     const BitsPerSecond its = link_on(reader, node, name).facts.headroom;
     headroom = std::min(headroom.value_or(its), its);
   }
+  const double busy = state.readings.node(node.id).card_utilization[card];
   std::set<std::string> jobs;
   for (const BookingId id : node.bookings) {
     const Booking& booking = state.ledger().booking(id);
@@ -72,7 +73,8 @@ Json card_json(const ClusterState& state, LinkReader& reader, const NodeAccount&
           {"model", spec.model},
           {"state", name_in(standing_names, standing_of(node, card))},
           {"booked", json_of(account.share)},
-          {"utilization", state.readings.node(node.id).card_utilization[card]},
+          // The cluster is not told whether a card that is not busy has ever reported.
+          {"utilization", busy > 0 ? Json(busy) : Json{}},
           {"memory_bytes", spec.memory.count},
           {"booked_memory_bytes", account.memory.count},
           {"queues", spec.queues},

@@ -263,13 +263,27 @@ BOOST_AUTO_TEST_CASE(bad_protobuf) {
   check_holds(message_for(good.substr(0, good.size() - 1)), "cut short");
   check_holds(message_for(good + "\x5a\x01p"), "one payload");
   check_holds(message_for("\xa2\x06\x00"s), "field 100 is no payload");
-  check_holds(message_for("\0\0\0\0\x07\0"s + good), "Schema Registry");
+
   check_holds(message_for(R"({"ping":"a"})"), "JSON, but kafka.format is protobuf");
   check_holds(rejected(good, Format::json).message, "Protobuf, but kafka.format is json");
 
   // A field that a later schema adds is passed over.
   BOOST_TEST(accepted(good + "\xa0\x06\x01", Format::protobuf).payload.index() ==
              accepted(good, Format::protobuf).payload.index());
+}
+
+BOOST_AUTO_TEST_CASE(a_schema_registry_header_is_taken_off) {
+  const std::string id = "\0\0\0\x01\x07"s;
+  const std::string binary = "\x5a\x02hi";
+  const std::string json = R"({"ping":"hi"})";
+  const auto text_of = [](const Event& event) { return std::get<Ping>(event.payload).text; };
+  BOOST_TEST(text_of(accepted(id + "\0"s + binary, Format::protobuf)) == "hi");
+  BOOST_TEST(text_of(accepted(id + "\2\0"s + binary, Format::protobuf)) == "hi");
+  BOOST_TEST(text_of(accepted(id + json)) == "hi");
+  check_holds(rejected(id + "\2\x0a" + binary, Format::protobuf).message, "another message");
+  check_holds(rejected(id + json, Format::protobuf).message, "kafka.format is protobuf");
+  check_holds(rejected(id + "\0"s + binary).message, "kafka.format is json");
+  check_holds(rejected(id, Format::protobuf).message, "ends within the header");
 }
 
 BOOST_AUTO_TEST_CASE(invalid_utf8_in_protobuf_is_located_in_silence) {

@@ -25,9 +25,10 @@ test(
     'sharing_test.cpp',
     'snapshot_test.cpp',
     'storm_test.cpp',
+    'view_test.cpp',
     '../runtime/memory_log.cpp',
-    dependencies: [test_main_dep, debug_dep, workload_dep],
-    override_options: test_options + ['unity=on', 'unity_size=3'],
+    dependencies: [test_main_dep, view_dep, workload_dep],
+    override_options: test_options + ['unity=on', 'unity_size=4'],
   ),
   timeout: 600,
 )

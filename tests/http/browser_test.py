@@ -150,7 +150,7 @@ class Dashboard(Case):
         self.has_no_errors()
 
     def visit_every_view(self, weir, source, migration):
-        weir.post(drain={"node": "e10"})
+        weir.post(drain={"node": "c10"})
         views = {
             "fleet": ("", "Worst links"),
             "queue": ("jobs", "OVER_LIMIT"),

@@ -83,8 +83,9 @@ class Weir:
         self.config.write_text(yaml.safe_dump({"log": {"format": "json"}, **settings}))
         with self.log.open("w") as log:
             self.process = subprocess.Popen([PROGRAM, "run", "--config", self.config], stderr=log)
-        self.url = eventually(self.announced_url, "the address in the log")
-        self.port = urlsplit(self.url).port
+        if settings["http"]["listen"] != "off":
+            self.url = eventually(self.announced_url, "the address in the log")
+            self.port = urlsplit(self.url).port
 
     def logged(self):
         assert self.process.poll() in (None, 0), self.log.read_text()

@@ -42,7 +42,7 @@ def build(weir):
         job("notebook", "/sandbox", 14, 1, "1G"),
         job("sweep", "/sandbox", 1, 4, "1G"),
         job("finetune", "/research/vision", 1, 16, "10G", priority=5),
-        job("export", "/serving", 1, 1, "99G", max_delay="1ms", selector={"rack": "rack-e"}),
+        job("export", "/serving", 1, 1, "97G", max_delay="1ms", selector={"rack": "rack-a"}),
     ]:
         if one["job"] == "export":
             weir.append(readings(weir))
