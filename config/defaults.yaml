@@ -8,7 +8,7 @@ kafka:
   format: protobuf # Or json. Of events, metrics and decisions.
   partitions: 1 # Of the topics that Weir creates; the journal always has one.
   replication: -1 # Of the topics that Weir creates; -1 takes the broker's default.
-  # schema_id: 7 # Gives each decision a Schema Registry header with this id.
+#  schema_id: 7 # Gives each decision a Schema Registry header with this id.
   properties: {} # For librdkafka: TLS, SASL and tuning. See tls-sasl.yaml.
 
 journal:

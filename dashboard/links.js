@@ -121,7 +121,14 @@ export function linkView(name) {
       const link = await get("LinkDetails", ["links", name], chosen("node"));
       patch(
         top,
-        h("h1", {}, link.node && h("span", { class: "dim" }, `${link.node} `), link.name, " ", badge(link.condition)),
+        h(
+          "h1",
+          {},
+          link.node && h("span", { class: "dim" }, `${link.node} `),
+          link.name,
+          " ",
+          badge(link.condition),
+        ),
         diagnosis(link) && h("p", { class: `reason ${toneOf(link.condition)}` }, diagnosis(link)),
         facts([
           ["Of", link.node === null ? `cluster ${link.cluster}, shared` : nodeLink(link.node)],

@@ -175,10 +175,7 @@ async function update() {
     again = false;
     updateNow();
   } else if (live && view && !document.hidden) {
-    timer = setTimeout(
-      update,
-      Math.max(pauseMs, Math.min(restFactor * (performance.now() - began), idleMs)),
-    );
+    timer = setTimeout(update, Math.max(pauseMs, restFactor * (performance.now() - began)));
   }
 }
 

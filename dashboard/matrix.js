@@ -27,7 +27,13 @@ function cellOf({ utility, cards, filter, message }, rivals) {
     "td",
     { ...common, class: "fits", style: `--strength: ${Math.round(12 + 28 * rank)}%` },
     h("strong", {}, utility.toFixed(2)),
-    h("span", {}, cards.length > 2 ? ` on ${cards.length} cards` : cards.length > 0 && ` on ${cards.join(", ")}`),
+    h(
+      "span",
+      {},
+      cards.length > 2
+        ? ` on ${cards.length} cards`
+        : cards.length > 0 && ` on ${cards.join(", ")}`,
+    ),
   );
 }
 

@@ -12,12 +12,14 @@
 
 /** "#/links/eth0?node=n1" has the section "links", the name "eth0" and one parameter. */
 export function currentRoute() {
-  const url = new URL(location.hash.replace(/^#?\/*/, "/"), location.origin);
-  const [, section = "", name = ""] = url.pathname.split("/");
+  const [, section = "", name = "", query = ""] =
+    /^#?\/*([^/?]*)\/?([^?]*)(.*)$/.exec(location.hash) ?? [];
   return {
     section,
-    name: decodeURIComponent(name),
-    parameters: Object.fromEntries(url.searchParams),
+    // Unlike decodeURIComponent, this takes a stray "%" as it is.
+    name:
+      new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name") ?? "",
+    parameters: Object.fromEntries(new URLSearchParams(query)),
   };
 }
 

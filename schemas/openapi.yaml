@@ -705,7 +705,7 @@ components:
         run: {type: string}
         state: {$ref: "#/components/schemas/JobState"}
         reason: {oneOf: [{$ref: "#/components/schemas/Reason"}, {type: "null"}]}
-        message: {type: string, description: As of when the state or the reason last changed.}
+        message: {type: string, description: Its figures are from when the reason arose.}
     JobFacts:
       type: object
       properties:

@@ -331,7 +331,7 @@ void Api::scrape(const std::shared_ptr<Responder>& responder) {
   for (Window& window : windows_) {
     if (window.standing().stance == Stance::owner) {
       ++*left;
-      window.read(responder, [parts, done, &window](view::Board& board) {
+      window.read_first(responder, [parts, done, &window](view::Board& board) {
         parts->add(window.name(), board);
         done();
       });

@@ -21,7 +21,7 @@ constexpr std::chrono::seconds idle_time = 60s;
 constexpr std::chrono::seconds write_time = 10s;  // For the client to take anything at all.
 constexpr std::chrono::seconds linger_time = 2s;
 constexpr std::chrono::seconds heartbeat = 10s;
-constexpr std::size_t read_size = std::size_t{16} * 1024;
+
 /// Of a request with all that frames its chunks.
 constexpr std::size_t most_parsed = head_bytes + (2 * limits::record_bytes);
 constexpr char tls_handshake = 0x16;
@@ -131,14 +131,14 @@ void Connection::start() {
     await_request();
     return;
   }
-  socket_.async_receive(input_.prepare(1), asio::socket_base::message_peek,
+  socket_.async_receive(asio::buffer(arriving_, 1), asio::socket_base::message_peek,
                         [self = shared_from_this()](const Error& error, std::size_t) {
                           error ? self->close() : self->shake_hands();
                         });
 }
 
 void Connection::shake_hands() {
-  if (*static_cast<const char*>(input_.prepare(1).data()) != tls_handshake) {
+  if (arriving_.front() != tls_handshake) {
     refuse(refusal(Code::bad_request, "this port serves HTTPS; begin the URL with https://"));
     return;
   }
@@ -178,10 +178,12 @@ void Connection::on_deadline() {
                    fmt::format("the request's {} did not arrive within {}s",
                                parser_->is_header_done() ? "body" : "head", request_time.count())));
   } else if (phase_ == Phase::handling) {
-    respond(refusal(Code::timed_out,
-                    fmt::format("there was no answer within {}s. An event may yet be committed, "
-                                "and is safe to post again",
-                                answer_time.count())));
+    respond(
+        refusal(Code::timed_out,
+                fmt::format("there was no answer within {}s{}", answer_time.count(),
+                            request_.method == "GET"
+                                ? ""
+                                : ". The event may yet be committed, and is safe to post again")));
   } else if (phase_ == Phase::streaming && output_.empty()) {
     stream(": the stream is alive, and has had nothing to tell for a while\n\n");
   } else {
@@ -190,7 +192,7 @@ void Connection::on_deadline() {
 }
 
 void Connection::await_request() {
-  const bool begun = !parser_ || input_.size() > 0;
+  const bool begun = !parser_ || !input_.empty();
   enter(begun ? Phase::reading : Phase::idle, begun ? request_time : idle_time);
   parser_.emplace();
   parser_->header_limit(head_bytes);
@@ -206,7 +208,7 @@ void Connection::read() {
     return;
   }
   with_stream([&](auto& stream) {
-    stream.async_read_some(input_.prepare(read_size),
+    stream.async_read_some(asio::buffer(arriving_),
                            [self = shared_from_this()](const Error& error, std::size_t bytes) {
                              self->on_read(error, bytes);
                            });
@@ -215,28 +217,31 @@ void Connection::read() {
 
 void Connection::on_read(const Error& error, std::size_t bytes) {
   reading_ = false;
-  if (phase_ == Phase::writing || closed()) {
+  if (error || closed()) {
+    if (phase_ != Phase::writing) {  // A client that has sent its last may still be reading.
+      close();
+    }
     return;
   }
-  if (error) {
-    close();
-  } else if (phase_ == Phase::idle || phase_ == Phase::reading) {
-    if (phase_ == Phase::idle) {
-      enter(Phase::reading, request_time);
-    }
-    input_.commit(bytes);
-    parse();
-  } else {
+  if (phase_ == Phase::streaming || phase_ == Phase::lingering) {
     read();
+    return;
+  }
+  input_.append(arriving_.data(), bytes);
+  if (phase_ == Phase::idle) {
+    enter(Phase::reading, request_time);
+  }
+  if (phase_ == Phase::reading) {
+    parse();
   }
 }
 
 void Connection::parse() {
-  while (input_.size() > 0 && !parser_->is_done()) {
+  while (!input_.empty() && !parser_->is_done()) {
     const bool had_head = parser_->is_header_done();
     Error error;
-    const std::size_t taken = parser_->put(input_.data(), error);
-    input_.consume(taken);
+    const std::size_t taken = parser_->put(asio::buffer(input_), error);
+    input_.erase(0, taken);
     parsed_ += taken;
     const bool needs_more = error == wire::error::need_more;
     if (error && !needs_more) {
@@ -285,6 +290,9 @@ void Connection::dispatch() {
   enter(Phase::handling, answer_time);
   exchange_ = std::make_shared<Exchange>(*this);
   handler_.handle(request_, exchange_);
+  if (request_.method == "GET" && keep_alive_ && input_.empty()) {
+    read();  // No work is done for a client that has left.
+  }
 }
 
 void Connection::respond(const Response& response) {

@@ -3,10 +3,10 @@
 
 #include <utility>  // Asio 1.74 leaves it out.
 
+#include <array>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <cstdint>
@@ -30,9 +30,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close();
 
   [[nodiscard]] bool closed() const { return phase_ == Phase::closed; }
-  /// Whether it waits for its client, and so may give way to another.
-  [[nodiscard]] bool expendable() const {
-    return phase_ != Phase::handling && phase_ != Phase::writing && phase_ != Phase::streaming;
+  [[nodiscard]] bool waits_for_client() const {
+    return phase_ != Phase::handling && phase_ != Phase::streaming;
   }
 
  private:
@@ -79,7 +78,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::steady_timer timer_;
   Phase phase_ = Phase::greeting;
 
-  boost::beast::flat_buffer input_;
+  std::array<char, head_bytes> arriving_{};
+  std::string input_;  // Not yet parsed.
   bool reading_ = false;
   std::optional<Parser> parser_;
   std::size_t parsed_ = 0;  // Bytes of this request.

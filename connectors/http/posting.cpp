@@ -1,5 +1,6 @@
 #include "connectors/http/posting.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <ranges>
@@ -62,7 +63,10 @@ std::variant<Post, Response> post_of(const Request& request, const Caller& calle
   const bool binary = type.find("protobuf") != std::string::npos;
   auto decoded = decode_event(request.body, binary ? Format::protobuf : Format::json);
   if (const auto* reject = std::get_if<Reject>(&decoded)) {
-    return refusal(Code::bad_request, reject->message, reject->field);
+    return refusal(
+        Code::bad_request,
+        absl::StrReplaceAll(reject->message, {{"kafka.format is", "the Content-Type stands for"}}),
+        reject->field);
   }
   auto event = std::make_shared<Event>(std::get<Event>(std::move(decoded)));
   if (std::holds_alternative<std::monostate>(event->payload)) {

@@ -96,26 +96,22 @@ class Server::Listener {
         return;
       }
       accept();
-      if (make_room()) {
-        connections_
-            .emplace_back(
-                std::make_shared<Connection>(std::move(socket), tls_ ? &*tls_ : nullptr, *handler_))
-            ->start();
-      }
+      make_room();
+      connections_
+          .emplace_back(
+              std::make_shared<Connection>(std::move(socket), tls_ ? &*tls_ : nullptr, *handler_))
+          ->start();
     });
   }
 
-  /// Clients that stall give way, the oldest first, so that they cannot keep others out.
-  bool make_room() {
+  /// Nothing may keep a probe out. Clients that stall give way first, and the oldest of them.
+  void make_room() {
     connections_.remove_if([](const auto& connection) { return connection->closed(); });
     if (connections_.size() < most_connections) {
-      return true;
+      return;
     }
-    const auto oldest = std::ranges::find_if(connections_, &Connection::expendable);
-    if (oldest != connections_.end()) {
-      (*oldest)->close();
-    }
-    return oldest != connections_.end();
+    const auto oldest = std::ranges::find_if(connections_, &Connection::waits_for_client);
+    (oldest != connections_.end() ? *oldest : connections_.front())->close();
   }
 
   std::optional<asio::ssl::context> tls_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace weir::http {
 namespace {
@@ -24,16 +25,22 @@ std::string gap(const view::Board& board) {
 void Streams::add(const view::Board& board, const view::Query& query,
                   const std::shared_ptr<Responder>& responder) {
   streams_.remove_if([](const Stream& stream) { return !stream.responder->wanted(); });
-  if (streams_.size() >= most_streams) {
+  const bool pool_is_full =
+      !query.scope.empty() &&
+      std::cmp_greater_equal(std::ranges::count(streams_, query.scope, &Stream::scope),
+                             most_streams_of_a_pool);
+  if (pool_is_full || streams_.size() >= most_streams) {
     responder->send(
-        refusal(Code::too_many, fmt::format("the limit of {} streams is reached", most_streams)));
+        refusal(Code::too_many, fmt::format("the limit of {} streams{} is reached",
+                                            pool_is_full ? most_streams_of_a_pool : most_streams,
+                                            pool_is_full ? " for pool " + query.scope : "")));
     return;
   }
   const auto given = query.number("after", 0, std::numeric_limits<std::int64_t>::max());
   const std::uint64_t after = std::min<std::uint64_t>(given.value_or(board.tick()), board.tick());
   const auto first = std::ranges::upper_bound(board.decisions(), after, {}, &view::Announced::tick);
   streams_.push_back(
-      {responder, view::DecisionFilter{query},
+      {responder, query.scope, view::DecisionFilter{query},
        board.forgotten_decisions() + static_cast<std::size_t>(first - board.decisions().begin())});
   responder->stream(fmt::format("retry: 1000\nid: {}\n\n{}", after,
                                 after < board.decisions_known_after() ? gap(board) : ""));

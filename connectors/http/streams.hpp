@@ -12,6 +12,8 @@
 namespace weir::http {
 
 inline constexpr std::size_t most_streams = 128;
+/// Of those, for the tokens that are bound to one pool.
+inline constexpr std::size_t most_streams_of_a_pool = 16;
 
 class Streams {
  public:
@@ -27,6 +29,7 @@ class Streams {
  private:
   struct Stream {
     std::shared_ptr<Responder> responder;
+    std::string scope;
     view::DecisionFilter filter;
     std::size_t next = 0;  // Counts all decisions that the board has had.
   };

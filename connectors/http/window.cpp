@@ -11,7 +11,7 @@ namespace {
 
 /// Effects and events that may wait for the board. Changes go before reads, and cost less to apply
 /// than to decide, so only a board's thread that gets no processor lets them come near this.
-constexpr std::size_t most_weight = 1'000'000;
+constexpr std::size_t most_weight = 2'000'000;
 constexpr std::chrono::milliseconds slow_stream_pause{20};
 
 }  // namespace
@@ -44,6 +44,12 @@ Standing Window::standing() const {
 void Window::read(std::shared_ptr<Responder> responder, Reader reader) {
   const std::scoped_lock lock{mutex_};
   reads_.push_back({std::move(responder), std::move(reader)});
+  work_waits_.notify_one();
+}
+
+void Window::read_first(std::shared_ptr<Responder> responder, Reader reader) {
+  const std::scoped_lock lock{mutex_};
+  reads_.push_front({std::move(responder), std::move(reader)});
   work_waits_.notify_one();
 }
 

@@ -42,6 +42,8 @@ class Window final : public Audience {
 
   /// Calls `reader` on the board's thread, and answers for it if it throws.
   void read(std::shared_ptr<Responder> responder, Reader reader);
+  /// The same, ahead of the reads that wait.
+  void read_first(std::shared_ptr<Responder> responder, Reader reader);
   void stream(view::Query query, const std::shared_ptr<Responder>& responder);
   void post(Post post) { inbox_.add(std::move(post)); }
 

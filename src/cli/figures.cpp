@@ -9,31 +9,31 @@
 
 namespace weir {
 
-double Figures::rounded(double value) {
+double SummarySheet::rounded(double value) {
   return std::round(value * 1000) / 1000;
 }
 
-void Figures::add(std::string_view label, std::string_view text, const Json& fields) {
+void SummarySheet::add(std::string_view label, std::string_view text, const Json& fields) {
   lines.push_back(fmt::format("{:<12}{}", label, text));
   json.update(fields);
 }
 
-void Figures::add_fleet(const TraceNodes& nodes, std::string_view remark) {
+void SummarySheet::add_fleet(const TraceNodes& nodes, std::string_view remark) {
   const std::int64_t gpus = gpu_capacity(nodes).count / whole_card.count;
   add("Fleet", fmt::format("{} nodes, {} GPUs{}", nodes.size(), gpus, remark),
       {{"nodes", nodes.size()}, {"gpus", gpus}});
 }
 
-void Figures::add_policy(const Policy& policy) {
+void SummarySheet::add_policy(const Policy& policy) {
   add("Policy", policy.placement.policy, {{"policy", policy.placement.policy}});
 }
 
-void Figures::add_cpu_time() {
+void SummarySheet::add_cpu_time() {
   const double cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   add("CPU time", fmt::format("{:.2f} s", cpu_seconds), {{"cpu_seconds", rounded(cpu_seconds)}});
 }
 
-void Figures::print(bool as_json) const {
+void SummarySheet::print(bool as_json) const {
   for (const std::string& line : as_json ? std::vector{json.dump()} : lines) {
     write_line(line);
   }

@@ -12,7 +12,7 @@
 
 namespace weir {
 
-struct Figures {
+struct SummarySheet {
   using Json = nlohmann::ordered_json;
 
   /// To three decimals.

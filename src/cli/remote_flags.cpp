@@ -87,11 +87,13 @@ void add_job_flags(CLI::App& command, SubmitOptions& options) {
 }
 
 void add_submit(CommandLine& line) {
-  auto [command, options] = line.add("submit", "Submit jobs, or update live ones", &submit);
+  auto [command, options] =
+      line.add("submit", "Submit jobs, or replace the description of live ones", &submit);
   command.add_option("WHAT", options.subject, "A job's name, or a file that ends in .yaml")
       ->type_name("");
   command.add_option("-f,--file", options.file, "One job or a list, in YAML (- is standard input)")
       ->option_text("FILE");
+  command.add_flag("--replace", options.replace, "Let flags change a live job's pool or resources");
   command.add_flag("--wait", options.wait, "Follow it to its end; exit with 1 unless it succeeds");
   command.add_flag("--dry-run", options.dry_run, "Check it and print the event, with no server");
   add_job_flags(command, options);
@@ -118,6 +120,7 @@ void add_get(CommandLine& line) {
   command.add_option("NAME", options.name, "One of them, in full")->type_name("");
   add_flags(command, options.filters,
             {{"state", "STATE", "Such as waiting, drained or congested"},
+             {"condition", "STATE", "Of links; the same as --state"},
              {"reason", "REASON", "Of jobs, such as no_fit"},
              {"pool", "PATH", "Within this pool"},
              {"job", "NAME", "Of this job"},

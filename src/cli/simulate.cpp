@@ -17,7 +17,7 @@
 namespace weir {
 namespace {
 
-using Json = Figures::Json;
+using Json = SummarySheet::Json;
 using Seconds = std::chrono::duration<double>;
 
 constexpr double least_fill = 0.01;
@@ -43,7 +43,7 @@ Simulation load_simulation(const SimulateOptions& options, const std::string& jo
   return simulation;
 }
 
-void report_pods(Figures& report, std::size_t pods, const PodCounts& counts,
+void report_pods(SummarySheet& report, std::size_t pods, const PodCounts& counts,
                  std::string_view unplaced) {
   Json reasons = Json::object();
   std::string causes;
@@ -61,7 +61,8 @@ void report_pods(Figures& report, std::size_t pods, const PodCounts& counts,
        {"dropped_by_reason", reasons}});
 }
 
-void report_fill(Figures& report, const SimulateOptions& options, const Simulation& simulation) {
+void report_fill(SummarySheet& report, const SimulateOptions& options,
+                 const Simulation& simulation) {
   const FillResult result = run_fill(simulation);
   report.add("Arrivals",
              fmt::format("shuffled with seed {}, up to {} times the GPU capacity", options.seed,
@@ -73,11 +74,11 @@ void report_fill(Figures& report, const SimulateOptions& options, const Simulati
   report.add("Allocation",
              fmt::format("{}{:.2f}% at the end", *options.fill > 1 ? at_capacity : "",
                          100 * result.final_allocation),
-             {{"allocation_percent", Figures::rounded(100 * result.allocation)},
-              {"final_allocation_percent", Figures::rounded(100 * result.final_allocation)}});
+             {{"allocation_percent", SummarySheet::rounded(100 * result.allocation)},
+              {"final_allocation_percent", SummarySheet::rounded(100 * result.final_allocation)}});
 }
 
-void report_waits(Figures& report, const std::vector<Duration>& waits) {
+void report_waits(SummarySheet& report, const std::vector<Duration>& waits) {
   if (waits.empty()) {
     report.add("Waits", "no pod was placed", {{"wait_seconds", nullptr}});
     return;
@@ -88,10 +89,10 @@ void report_waits(Figures& report, const std::vector<Duration>& waits) {
       fmt::format("mean {:.1f} s, median {} s, 99th percentile {} s, longest {} s", mean, median,
                   p99, longest),
       {{"wait_seconds",
-        {{"mean", Figures::rounded(mean)}, {"p50", median}, {"p99", p99}, {"max", longest}}}});
+        {{"mean", SummarySheet::rounded(mean)}, {"p50", median}, {"p99", p99}, {"max", longest}}}});
 }
 
-void report_timed(Figures& report, const Simulation& simulation) {
+void report_timed(SummarySheet& report, const Simulation& simulation) {
   const TimedResult result = run_timed(simulation);
   const double span = Seconds(result.span).count();
   report.add("Arrivals", fmt::format("at the trace's times, over {:.1f} hours", span / 3600),
@@ -100,28 +101,28 @@ void report_timed(Figures& report, const Simulation& simulation) {
   report.add("Allocation",
              fmt::format("{:.2f}% at the peak, {:.2f}% on average", 100 * result.peak_allocation,
                          100 * result.mean_allocation),
-             {{"peak_allocation_percent", Figures::rounded(100 * result.peak_allocation)},
-              {"mean_allocation_percent", Figures::rounded(100 * result.mean_allocation)}});
+             {{"peak_allocation_percent", SummarySheet::rounded(100 * result.peak_allocation)},
+              {"mean_allocation_percent", SummarySheet::rounded(100 * result.mean_allocation)}});
   report_waits(report, result.waits);
   Json by_gpus = Json::object();
   std::string means;
   for (const auto& [gpus, waits] : result.waits_by_gpus) {
     const double mean = summarise_waits(waits).mean;
-    by_gpus[std::to_string(gpus)] = Figures::rounded(mean);
+    by_gpus[std::to_string(gpus)] = SummarySheet::rounded(mean);
     means += fmt::format("{}{:.1f} s for {}", means.empty() ? "" : ", ", mean, gpus);
   }
   report.add("By GPUs", means.empty() ? "no pod was placed" : "a mean wait of " + means,
              {{"mean_wait_seconds_by_gpus", by_gpus}});
 }
 
-Figures run_simulation(const SimulateOptions& options, Simulation simulation) {
+SummarySheet run_simulation(const SimulateOptions& options, Simulation simulation) {
   ProgressLine progress;
   const std::size_t pods = simulation.pods.size();
   simulation.progress = [&](std::size_t arrived) {
     progress.show(fmt::format("{}% of {} pods have arrived", 100 * arrived / pods, pods));
   };
 
-  Figures report;
+  SummarySheet report;
   report.add_fleet(simulation.nodes);
   report.add_policy(simulation.policy);
   if (options.fill) {

@@ -20,19 +20,19 @@ namespace {
 /// One way of sharing the fleet, as a column of the table and as a JSON object.
 struct Arm {
   std::vector<std::pair<std::string, std::string>> cells;  // Each with its row's label.
-  Figures::Json json;
+  SummarySheet::Json json;
 
   void add(std::string label, std::string text, const std::string& pointer,
-           const Figures::Json& value) {
+           const SummarySheet::Json& value) {
     cells.emplace_back(std::move(label), std::move(text));
-    json[Figures::Json::json_pointer(pointer)] = value;
+    json[SummarySheet::Json::json_pointer(pointer)] = value;
   }
   void percent(std::string label, const std::string& pointer, double fraction) {
     add(std::move(label), fmt::format("{:.2f}%", 100 * fraction), pointer,
-        Figures::rounded(100 * fraction));
+        SummarySheet::rounded(100 * fraction));
   }
   void seconds(std::string label, const std::string& pointer, double value) {
-    add(std::move(label), fmt::format("{:.0f} s", value), pointer, Figures::rounded(value));
+    add(std::move(label), fmt::format("{:.0f} s", value), pointer, SummarySheet::rounded(value));
   }
   void count(std::string label, const std::string& pointer, std::size_t value) {
     add(std::move(label), std::to_string(value), pointer, value);
@@ -72,7 +72,7 @@ TraceNodes given_fleet(const std::string& path, sharing::InstanceList& list) {
   return nodes;
 }
 
-void report_arms(Figures& report, const Arm& fixed, const Arm& elastic) {
+void report_arms(SummarySheet& report, const Arm& fixed, const Arm& elastic) {
   Rows rows{{"SIMULATED", "FIXED QUOTAS", "ELASTIC POOLS"}};
   for (std::size_t row = 0; row < fixed.cells.size(); ++row) {
     rows.push_back({fixed.cells[row].first, fixed.cells[row].second, elastic.cells[row].second});
@@ -116,7 +116,7 @@ int simulate_sharing(const SimulateOptions& options, const std::string& file,
   const Arm elastic = run("elastic pools", pools);
   progress.show({});
 
-  Figures report;
+  SummarySheet report;
   report.add_fleet(nodes, derived ? ", derived from the peak demand" : "");
   report.add_policy(config.policy);
   const double span = std::chrono::duration<double>(list.span).count();

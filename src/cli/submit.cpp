@@ -13,6 +13,8 @@
 #include "codec/job_file.hpp"
 #include "codec/text.hpp"
 #include "connectors/file/output.hpp"
+#include "core/model/limits.hpp"
+#include "view/answers.hpp"
 
 namespace weir {
 namespace {
@@ -23,9 +25,19 @@ constexpr auto poll_pause = 500ms;
 /// Longer than a takeover.
 constexpr auto longest_outage = 2min;
 
+/// Throws InputError where it could be either.
 bool names_a_file(const std::string& subject) {
   const std::string extension = lower_case(std::filesystem::path{subject}.extension().string());
-  return extension == ".yaml" || extension == ".yml" || extension == ".json";
+  if (subject == "-" || subject.starts_with('/') || subject.starts_with('.') ||
+      extension == ".yaml" || extension == ".yml" || extension == ".json") {
+    return true;
+  }
+  if (std::error_code ignored; std::filesystem::is_regular_file(subject, ignored)) {
+    throw InputError(
+        fmt::format("{} is also a file here; give it with -f to read it, or with --job as a name",
+                    in_quotes(subject)));
+  }
+  return false;
 }
 
 /// The fields that the flags set, and the flag behind each.
@@ -92,20 +104,50 @@ class Overrides {
   std::map<std::string, std::string> flags_;
 };
 
-/// All are checked before any is sent.
-std::vector<Json> events_of(SubmitOptions options) {
+SubmitOptions with_subject_settled(SubmitOptions options) {
   if (options.subject && !options.file && names_a_file(*options.subject)) {
     options.file = options.subject;
   } else if (options.subject) {
     options.fields["job"] = options.subject;
   }
+  return options;
+}
+
+/// An update replaces the whole job, so flags that name only a change would erase the rest.
+void refuse_to_erase(Remote& remote, const Json& event) {
+  const auto job =
+      std::get<Submit>(std::get<Event>(decode_event(event.dump(), Format::json)).payload).job;
+  Json live;
+  try {
+    live = remote.get(item_path("jobs", job->key.name), {{"run", job->key.run}});
+  } catch (const CommandFailed& failed) {
+    if (failed.exit() == Exit::not_found) {
+      return;
+    }
+    throw;
+  }
+  const Json pool = job->pool.empty() ? remote.get("/v1/status")["pool"] : Json(job->pool);
+  if ((live["state"] == "WAITING" || live["state"] == "RUNNING") &&
+      (live["pool"] != pool ||
+       live["resources"] != view::amounts_json(amounts_of(job->demand.resources)))) {
+    throw CommandFailed(
+        Exit::failed,
+        printable(fmt::format("{} is live in pool {}, and asks for {}. An update replaces all of "
+                              "that: give --replace, or another --run",
+                              to_text(job->key), cell_text(live["pool"]), cell_text(live["asked"])),
+                  limits::text_bytes));
+  }
+}
+
+/// All are checked before any is sent.
+std::vector<Json> events_of(const SubmitOptions& options) {
   std::vector<std::string> bases{R"({"submit":{}})"};
   if (options.file) {
     bases = load_jobs(*options.file == "-" ? "/dev/stdin" : *options.file);
-  } else if (!options.fields["job"]) {
+  } else if (!options.fields.at("job")) {
     throw InputError("submit what? Give a job's name, or a YAML file");
   }
-  if (bases.size() > 1 && options.fields["job"]) {
+  if (bases.size() > 1 && options.fields.at("job")) {
     throw InputError(
         fmt::format("the file has {} jobs, which cannot all take one name", bases.size()));
   }
@@ -153,7 +195,8 @@ bool await_end(Remote& remote, const Json& job, bool as_json) {
 
 }  // namespace
 
-int submit(const SubmitOptions& options) {
+int submit(const SubmitOptions& given) {
+  const SubmitOptions options = with_subject_settled(given);
   const std::vector<Json> events = events_of(options);
   if (options.dry_run) {
     for (const Json& event : events) {
@@ -163,6 +206,9 @@ int submit(const SubmitOptions& options) {
     return 0;
   }
   Remote remote{options.remote};
+  if (!options.file && !options.replace) {
+    refuse_to_erase(remote, events.front());
+  }
   for (std::size_t index = 0; index < events.size(); ++index) {
     const std::string job = job_text(events[index]["submit"]);
     try {

@@ -21,10 +21,11 @@ struct SubmitOptions {
   std::map<std::string, std::vector<std::string>> pairs;  // Each is KEY=VALUE.
   std::vector<std::string> models;
   std::vector<std::string> after;
+  bool replace = false;
   bool wait = false;
   bool dry_run = false;
 };
 
-int submit(const SubmitOptions& options);
+int submit(const SubmitOptions& given);
 
 }  // namespace weir

@@ -18,6 +18,14 @@ bool is_key(std::string name, std::string_view also) {
   return !name.empty() && leading_word(name) == name;
 }
 
+std::string_view why_no_key(const std::string& name) {
+  if (name.find("\u00a0") != std::string::npos) {
+    return "the line holds a no-break space; indent with plain spaces";
+  }
+  return name == "<<" ? "YAML's merge key '<<' is not supported; write the keys out"
+                      : "a key is letters, digits, '.', '_' and '-', then a colon and a space";
+}
+
 }  // namespace
 
 std::string single_value(const YAML::Node& value) {
@@ -51,7 +59,7 @@ std::vector<ConfigEntry> ConfigWalk::entries_of(const ConfigEntry& map, std::str
     const std::string key = map.key.empty() ? name : map.key + '.' + name;
     const int line = pair.first.Mark().line;
     if (!is_key(name, also)) {
-      note(line, map.key, "a key is letters, digits, '.', '_' and '-', then a colon and a space");
+      note(line, map.key, why_no_key(name));
     } else if (map.key == properties_key && pair.second.IsNull()) {
       note(line, map.key, "a key has no value; put one that holds , # or & in quotes");
     } else if (const auto [first, is_new] = seen.emplace(name, line); !is_new) {

@@ -124,10 +124,9 @@ std::string lower_case(std::string_view text) {
 }
 
 std::vector<std::string> aligned(const Rows& rows, std::string_view sides) {
-  // Every byte of UTF-8 that begins a character.
+  // fmt knows which characters take two columns, and shows it by how much it pads.
   const auto width_of = [](std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
+    return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
   };
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {

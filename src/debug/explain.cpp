@@ -11,7 +11,9 @@
 
 #include "core/fleet/inquiry.hpp"
 #include "core/job/status.hpp"
+#include "core/model/limits.hpp"
 #include "debug/announcer.hpp"
+#include "debug/present_status.hpp"
 #include "runtime/log.hpp"
 
 namespace weir::debug {
@@ -272,17 +274,21 @@ Explanation explain_decision(JournalLog& log, DecisionId id) {
   return explanation;
 }
 
-Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<std::int32_t> task) {
+Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<std::int32_t> task,
+                             std::int32_t most_tried) {
   const JobLedger& ledger = *mirror.find_job(job);
   if (task >= ledger.size()) {
     throw NotInJournal(fmt::format("{} has no task {}: its tasks are 0 to {}", to_text(job), *task,
                                    ledger.size() - 1));
   }
   return {.job = job,
-          .status = ledger.status(),
+          .status = present_status(ledger),
           .as_of = {mirror.context().tick, mirror.context().now.wall},
           .booked = places_of(mirror, job, task),
-          .choice = open_choice(mirror, job, task)};
+          .choice =
+              keeps_to_one_cluster(*ledger.spec()) && ledger.count(TaskPhase::waiting) > most_tried
+                  ? std::nullopt
+                  : open_choice(mirror, job, task)};
 }
 
 Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32_t> task,
@@ -293,7 +299,7 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
     if (const JobSpec& spec = *ledger.spec(); job.matches(spec.key)) {
       job.run = spec.key.run;
       Mirror mirror{copy_for_mirror(*image)};
-      explanation = explain_live_job(mirror, spec.key, task);
+      explanation = explain_live_job(mirror, spec.key, task, limits::tasks_per_job);
       break;
     }
   }

@@ -54,7 +54,10 @@ Explanation explain_job(JournalLog& log, JobFilter job, std::optional<std::int32
                         const std::optional<Bound>& until);
 
 /// What the present alone says of a job that the mirror has: no history, and no past choice.
-Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<std::int32_t> task);
+/// Waiting tasks that go to one cluster are all booked on trial; with over `most_tried`, it has no
+/// choice.
+Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<std::int32_t> task,
+                             std::int32_t most_tried);
 
 // Each shows the best `places` and the one that was taken, and does not end in a line break.
 std::string explanation_text(const Explanation& explanation, std::size_t places);

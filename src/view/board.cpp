@@ -6,13 +6,26 @@
 #include "core/model/projection.hpp"
 
 namespace weir::view {
+namespace {
+
+std::shared_ptr<const JobSpec> lightened(const std::shared_ptr<const JobSpec>& job) {
+  if (job->spec.size() <= spec_bytes_kept) {
+    return job;
+  }
+  auto light = std::make_shared<JobSpec>(*job);
+  light->spec.clear();
+  light->spec.shrink_to_fit();
+  return light;
+}
+
+}  // namespace
 
 Board::Board(std::string shard, const std::shared_ptr<Image>& image)
     : shard_(std::move(shard)),
       mirror_(image ? std::make_unique<Mirror>(image) : std::make_unique<Mirror>()),
       known_after_(tick()) {
   mirror_->each_job([&](JobId, const JobLedger& job) {
-    specs_.emplace(job.spec()->key, job.spec());
+    specs_.emplace(job.spec()->key, lightened(job.spec()));
     migrations_.adopt(job);
   });
 }
@@ -22,9 +35,7 @@ void Board::take(CommittedTick committed) {
   link_history_.record_if_due(*mirror_, tick->now.wall);
   forget_old();
   for (Decision& reject : committed.rejects) {
-    auto job = spec_of(std::get<Reject>(reject.payload).job);
-    decisions_.push_back(
-        {tick->epoch, tick->number, tick->now.wall, std::move(reject), std::move(job)});
+    decisions_.push_back({tick->epoch, tick->number, tick->now.wall, std::move(reject)});
   }
   for (const Effect& effect : committed.effects) {
     note(*tick, effect);
@@ -52,7 +63,7 @@ void Board::forget_old() {
 /// The mirror is still at the tick before.
 void Board::note(const Tick& tick, const Effect& effect) {
   if (const auto* set = std::get_if<JobSet>(&effect.change)) {
-    specs_[effect.job] = set->job;
+    specs_[effect.job] = lightened(set->job);
   } else if (const auto* told = std::get_if<StatusSet>(&effect.change);
              told != nullptr && told->status.state > JobState::running) {
     final_statuses_[effect.job] = told->status;
@@ -74,7 +85,9 @@ void Board::note(const Tick& tick, const Effect& effect) {
   if (auto* place = std::get_if<Place>(&announced.decision.payload)) {
     place->job = announced.job;
   } else if (auto* migrate = std::get_if<Migrate>(&announced.decision.payload)) {
-    migrate->job = migrate->job ? migrate->job : announced.job;
+    // A task migrates as it was placed, which was in an earlier tick.
+    const auto& attempts = mirror_->find_job(effect.job)->attempts();
+    migrate->job = lightened(attempts.lower_bound(migrate->move->source.at_leg(0))->second.job);
     migrations_.note(*effect.decision, *migrate, tick.now.wall);
   }
   decisions_.push_back(std::move(announced));

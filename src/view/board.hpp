@@ -19,13 +19,15 @@ namespace weir::view {
 
 inline constexpr std::size_t decisions_kept = 50'000;
 inline constexpr std::size_t ended_jobs_kept = 10'000;
+/// A job's `spec` that is longer is left out of all that is kept here.
+inline constexpr std::size_t spec_bytes_kept = 1'024;
 
 struct Announced {
   std::uint64_t epoch = 0;
   std::uint64_t tick = 0;
   WallTime time;
   Decision decision;
-  std::shared_ptr<const JobSpec> job;  // Null where it concerns no live job.
+  std::shared_ptr<const JobSpec> job;  // Null for a reject, and where it concerns no live job.
 };
 
 struct EndedJob {

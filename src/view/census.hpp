@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "debug/present_status.hpp"
 #include "view/board.hpp"
 #include "view/node_facts.hpp"
 
@@ -15,8 +16,6 @@ namespace weir::view {
 
 inline constexpr std::size_t reason_count = static_cast<std::size_t>(Reason::upgrade_stopped) + 1;
 
-/// A live job that has had no status yet is waiting.
-const JobStatus& shown_status(const JobLedger& job);
 /// When it began to wait or, if it does not, when its oldest attempt began.
 EngineTime status_since(const JobLedger& job);
 

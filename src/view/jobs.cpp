@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::size_t most_tasks_shown = 1'000;
 constexpr std::size_t most_decisions_shown = 20;
+/// Keeps every read short, since ticks queue up behind it.
+constexpr std::int32_t most_tasks_tried = 10'000;
 
 enum class JobOrder : std::uint8_t { queue, name, recent, gpu };
 constexpr auto job_orders = std::to_array<std::string_view>({"queue", "name", "recent", "gpu"});
@@ -31,21 +33,25 @@ std::vector<std::string_view> names_between(Enum first, Enum last) {
 /// A live run, or one that has ended.
 struct JobRow {
   const JobSpec* spec = nullptr;
-  const JobStatus* status = nullptr;
+  debug::StatusGist gist;
   const JobLedger* ledger = nullptr;  // Null once it has ended.
-  std::optional<WallTime> ended;
+  const EndedJob* ended = nullptr;
 
-  [[nodiscard]] std::optional<WallTime> since(const Board& board) const {
-    return ledger != nullptr ? board.wall_time(status_since(*ledger)) : ended;
+  [[nodiscard]] JobStatus status() const {
+    return ledger != nullptr ? debug::present_status(*ledger) : ended->status;
+  }
+
+  [[nodiscard]] WallTime since(const Board& board) const {
+    return ledger != nullptr ? board.wall_time(status_since(*ledger)) : ended->time;
   }
 };
 
 JobRow row_of(const JobLedger& job) {
-  return {job.spec().get(), &shown_status(job), &job};
+  return {job.spec().get(), debug::present_gist(job), &job};
 }
 
 JobRow row_of(const EndedJob& job) {
-  return {job.spec.get(), &job.status, nullptr, job.time};
+  return {job.spec.get(), {job.status.state, job.status.reason}, nullptr, &job};
 }
 
 Amounts booked_by(const JobRow& job) {
@@ -58,13 +64,13 @@ Amounts booked_by(const JobRow& job) {
   return booked;
 }
 
-Rank rank_of(const Board& board, const JobRow& job, JobOrder order) {
+Rank rank_of(const JobRow& job, JobOrder order) {
   Rank rank{.name = job.spec->key.name.c_str(), .part = job.spec->key.run.c_str()};
   // On the engine's clock, by which an item's rank stays the same from tick to tick.
   const auto since = [&] {
-    return static_cast<double>(
-        job.ledger != nullptr ? status_since(*job.ledger).time_since_epoch().count()
-                              : job.ended.value_or(board.now().wall).time_since_epoch().count());
+    return static_cast<double>(job.ledger != nullptr
+                                   ? status_since(*job.ledger).time_since_epoch().count()
+                                   : job.ended->time.time_since_epoch().count());
   };
   if (order == JobOrder::gpu && job.ledger != nullptr) {
     for (const Holding& held : job.ledger->holdings()) {
@@ -72,11 +78,12 @@ Rank rank_of(const Board& board, const JobRow& job, JobOrder order) {
           (held.job->demand.resources.of(CardKind::gpu) * (held.staying + held.leaving)).real();
     }
   } else if (order == JobOrder::recent) {
-    rank.figures = {job.ended ? 1.0 : 0.0, -since()};
-  } else if (order == JobOrder::queue && job.status->state == JobState::waiting) {
+    rank.figures = {job.ended != nullptr ? 1.0 : 0.0, -since()};
+  } else if (order == JobOrder::queue && job.gist.state == JobState::waiting) {
     rank.figures = {0, -static_cast<double>(job.spec->priority), since()};
   } else if (order == JobOrder::queue) {
-    rank.figures = job.ended ? std::array{2.0, -since(), 0.0} : std::array{1.0, 0.0, 0.0};
+    rank.figures =
+        job.ended != nullptr ? std::array{2.0, -since(), 0.0} : std::array{1.0, 0.0, 0.0};
   }
   return rank;
 }
@@ -94,7 +101,7 @@ Json job_json(const Board& board, const JobRow& job) {
   const auto count = [&](TaskPhase phase) {
     return job.ledger != nullptr ? job.ledger->count(phase) : 0;
   };
-  Json json = status_json(spec.key, *job.status);
+  Json json = status_json(spec.key, job.status());
   json.update({{"since", json_of(job.since(board))},
                {"pool", spec.pool.empty() ? "/" : spec.pool},
                {"kind", to_text(spec.kind)},
@@ -112,15 +119,15 @@ Json job_json(const Board& board, const JobRow& job) {
 }
 
 /// The run that is named or, with none, the latest: a live one before any that has ended.
-std::optional<JobRow> find_row(Board& board, const Query& query) {
-  const std::optional<std::string> run = query.text("run");
+std::optional<JobRow> find_run(Board& board, const Query& query, const std::string& name,
+                               const std::optional<std::string>& run) {
   const auto fits = [&](const JobSpec& spec) {
-    return spec.key.name == query.name && (!run || *run == spec.key.run) && query.sees(spec.pool);
+    return spec.key.name == name && (!run || *run == spec.key.run) && query.sees(spec.pool);
   };
   const Mirror& mirror = board.mirror();
   const JobKey* latest = nullptr;
-  for (auto live = board.live_jobs().lower_bound({query.name, ""});
-       live != board.live_jobs().end() && live->first.name == query.name; ++live) {
+  for (auto live = board.live_jobs().lower_bound({name, ""});
+       live != board.live_jobs().end() && live->first.name == name; ++live) {
     if (fits(*live->second) && (latest == nullptr || mirror.ledger().id_of(live->first) >
                                                          mirror.ledger().id_of(*latest))) {
       latest = &live->first;
@@ -135,6 +142,18 @@ std::optional<JobRow> find_row(Board& board, const Query& query) {
     }
   }
   return std::nullopt;
+}
+
+/// Tables print "JOB/RUN", which is taken too where no job has that name.
+std::optional<JobRow> find_row(Board& board, const Query& query) {
+  const std::string& name = query.name;
+  const std::optional<std::string> run = query.text("run");
+  std::optional<JobRow> row = find_run(board, query, name, run);
+  for (auto slash = name.find('/'); !row && !run && slash != std::string::npos;
+       slash = name.find('/', slash + 1)) {
+    row = find_run(board, query, name.substr(0, slash), name.substr(slash + 1));
+  }
+  return row;
 }
 
 /// Of a run that ended before the board's past begins, only the outcome is known.
@@ -242,12 +261,12 @@ Json list_jobs(Board& board, const Query& query) {
 
   Pager<JobRow> pager{query};
   const auto offer = [&](const JobRow& job) {
-    if ((!state || *state == static_cast<std::size_t>(job.status->state)) &&
-        (!reason || *reason + 1 == static_cast<std::size_t>(job.status->reason)) &&
+    if ((!state || *state == static_cast<std::size_t>(job.gist.state)) &&
+        (!reason || *reason + 1 == static_cast<std::size_t>(job.gist.reason)) &&
         query.sees(job.spec->pool) && pool_within(job.spec->pool, pool) &&
         (!name || *name == job.spec->key.name) && search.finds(job.spec->key.name) &&
         (!on_node || on_node->contains(job.spec->key))) {
-      pager.offer(rank_of(board, job, order), job);
+      pager.offer(rank_of(job, order), job);
     }
   };
   board.mirror().each_job([&](JobId, const JobLedger& job) { offer(row_of(job)); });
@@ -297,10 +316,10 @@ debug::Explanation explain_job(Board& board, const Query& query) {
     const auto [key, status] = old_outcome(board, query);
     return {.job = key, .status = status, .as_of = now};
   }
-  debug::Explanation explanation{.job = job->spec->key, .status = *job->status, .as_of = now};
+  debug::Explanation explanation{.job = job->spec->key, .status = job->status(), .as_of = now};
   if (job->ledger != nullptr) {
     try {
-      explanation = debug::explain_live_job(board.mirror(), job->spec->key, task);
+      explanation = debug::explain_live_job(board.mirror(), job->spec->key, task, most_tasks_tried);
     } catch (const debug::NotInJournal& missing) {
       throw NotFound{missing.what()};
     }

@@ -17,6 +17,8 @@ namespace weir::view {
 
 inline constexpr std::int64_t usual_page = 100;
 inline constexpr std::int64_t largest_page = 1'000;
+/// A page takes no further item once it is this large.
+inline constexpr std::size_t page_bytes = std::size_t{1024} * 1024;
 
 /// Lower comes first. Numbers within names count by value: n2 comes before n10.
 struct Rank {
@@ -68,15 +70,17 @@ class Pager {
     Json json = stamped(board);
     json["total"] = total_;
     json["next"] = nullptr;
-    if (best_.size() > limit_) {
-      best_.pop_back();
-      const Rank& last = best_.back().first;
+    Json items = Json::array();
+    for (std::size_t bytes = 0;
+         items.size() < std::min(best_.size(), limit_) && bytes < page_bytes;) {
+      items.push_back(describe(best_[items.size()].second));
+      bytes += debug::json_text(items.back(), -1).size();
+    }
+    if (items.size() < best_.size()) {
+      const Rank& last = best_[items.size() - 1].first;
       json["next"] = absl::WebSafeBase64Escape(Json{last.figures, last.name, last.part}.dump());
     }
-    Json& items = json["items"] = Json::array();
-    for (const Entry& entry : best_) {
-      items.push_back(describe(entry.second));
-    }
+    json["items"] = std::move(items);
     return json;
   }
 

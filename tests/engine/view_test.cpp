@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(a_links_history_is_bounded_and_keeps_its_worst_moment) {
     const Duration now = std::chrono::seconds{second};
     const bool peak = second >= peak_at && second < peak_at + 3;
     const Sample sample{
-        .links = {{"rack", BitsPerSecond{(peak ? 99 : 30 + second % 20) * gigabit}}}};
+        .links = {{"rack", BitsPerSecond{(peak ? 99 : 30 + (2 * (second % 15))) * gigabit}}}};
     const auto tick = std::make_shared<Tick>(Tick{
         .number = static_cast<std::uint64_t>(second + 1),
         .now = {WallTime{now}, EngineTime{now}, EngineTime{now}},

@@ -98,6 +98,8 @@ class Access(Case):
             {"pause_migration": {}},
         ]:
             self.refused(weir.offer(TEAM, **event), 403, "/ml")
+        weir.offer(submit={"job": "ours", "pool": "/nowhere"})
+        self.assertEqual(weir.get("/v1/decisions", TEAM, kind="reject")["total"], 0)
         self.assertEqual(weir.get("/v1/jobs/theirs")["pool"], "/mlx")
         command("replay", "--journal", "--config", weir.config, "--verify")
 
@@ -122,6 +124,13 @@ class Access(Case):
             self.refused(weir.call("GET", path, token=TEAM), 404, "within pool /ml")
         for path in ("/metrics", "/v1/decisions/2-0/explanation"):
             self.refused(weir.call("GET", path, token=TEAM), 403, "the whole shard")
+
+    def test_a_team_cannot_take_every_stream(self):
+        weir = self.guarded()
+        streams = [weir.stream(TEAM) for _ in range(17)] + [weir.stream()]
+        self.assertEqual([one.response.status for one in streams], [200] * 16 + [429, 200])
+        for stream in streams:
+            stream.close()
 
     def test_another_site_is_refused(self):
         weir = self.start(http={}).ready()

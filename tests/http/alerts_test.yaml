@@ -1,5 +1,5 @@
 # For `promtool test rules`: shard "well" raises nothing, and shard "ill" all that a shard can.
-rule_files: [../../config/alerts.yaml]
+rule_files: [../../examples/alerts.yaml]
 tests:
   - interval: 1m
     input_series:

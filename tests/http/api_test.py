@@ -58,6 +58,30 @@ class Api(Case):
         self.assertIn('"submit":{"job":"big"', journal)
         command("replay", "--journal", "--config", weir.config, "--verify")
 
+    def test_a_job_that_waits_for_an_executor_says_so(self):
+        weir = self.start().ready()
+        weir.post(submit={"job": "a", "run": "1"})
+        weir.post(node=node("n1"))
+        job = weir.get(named("jobs", "a/1"))
+        self.assertEqual((job["state"], job["reason"]), ("WAITING", "STARTING"))
+        self.assertRegex(job["message"], "no executor has acked yet.* n1")
+        self.assertEqual(weir.get("/v1/overview")["reasons"], {"STARTING": 1})
+        self.assertIn("WAITING (STARTING)", command("explain", "a", "--config", weir.config))
+        weir.post(cancel={"job": "a", "run": "1"})
+        self.assertRegex(weir.get("/v1/jobs/a")["message"], "will be cancelled once .* n1")
+
+    def test_large_decisions_make_no_large_page(self):
+        weir = self.start().ready()
+        weir.post(node=node("n1"))
+        weir.post(submit={"job": "gang", "tasks": 200, "min_tasks": 200, "spec": "x" * 60_000})
+        weir.post(submit={"job": "more", "tasks": 200, "min_tasks": 200, "spec": "short"})
+        page = weir.get("/v1/decisions", limit=1000)
+        self.assertLess(len(page["items"]), 400)
+        self.assertEqual(page["items"][0]["place"]["spec"], "short")
+        places = json.loads(weir.command("get", "decisions", "--all", "--json"))["items"]
+        self.assertEqual(len({one["id"] for one in places}), 400)
+        self.assertNotIn("spec", places[-1]["place"])
+
     def test_a_post_that_the_state_rules_out_is_rejected_on_the_topic_too(self):
         weir = self.start().ready()
         answer = weir.offer(cancel={"job": "ghost"})

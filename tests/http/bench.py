@@ -23,7 +23,7 @@ SECRET = "the-benchmarks-own-secret"
 SETTINGS = {"placement": {"ack_timeout": "1h"}, "channel": {"stale_after": "1h"}}
 SETTINGS |= {"journal": {"snapshot_interval": "24h"}, "preemption": {"enabled": False}}
 ROUTES = [
-    *("/v1/jobs/big", "/v1/jobs/big/explanation", "/v1/jobs", "/v1/links", "/v1/pools"),
+    *("/v1/jobs/big", "/v1/jobs/big/explanation", "/v1/jobs/gang/explanation", "/v1/jobs", "/v1/links", "/v1/pools"),
     *("/v1/nodes", "/v1/cards", "/v1/matrix", "/v1/overview", "/v1/heatmap", "/metrics"),
 ]
 ROUNDS = 5
@@ -36,7 +36,7 @@ def fleet(nodes):
     for index in range(nodes):
         yield {"node": rig.node(f"n{index}", 8, f"rack{index // 32}")}
     for index in range(nodes):
-        link = {"name": "eth0", "used_bps": chance.uniform(0, 95e9)}
+        link = {"name": "eth0", "used_bps": chance.uniform(5e9, 95e9)}
         yield {"sample": {"node": f"n{index}", "links": [link]}}
 
 
@@ -77,6 +77,8 @@ class Shard:
         _, ids = self.send(jobs("job", 2 * nodes), 20 * nodes)
         self.send({"ack": {"decision": one}} for one in ids)
         self.send([{"submit": {"job": "big", "resources": {"gpu": 8, "bandwidth": "99G"}}}])
+        gang = {"tasks": nodes // 5, "min_tasks": nodes // 5, "after": [{"job": "big"}]}
+        self.send([{"submit": {"job": "gang", "resources": {"gpu": 1, "bandwidth": "1G"}, **gang}}])
 
     def mebibytes(self):
         status = Path(f"/proc/{self.weir.process.pid}/status").read_text()
@@ -133,6 +135,7 @@ def meanwhile(act):
 def time_dashboard(weir):
     browser = start_browser()
     try:
+        browser.set_window_size(1280, 1100)
         browser.get(f"{weir.url}/healthz")
         browser.execute_script("sessionStorage.setItem('weir-token', arguments[0])", SECRET)
         for view in ("", "jobs", "jobs/big", "links", "matrix"):
@@ -161,7 +164,10 @@ def main(nodes):
         print(f"http.listen off, {serving.mebibytes()} MiB with the API")
         for path in ROUTES:
             times, sizes = zip(*(fetch(weir, path) for _ in range(ROUNDS)), strict=True)
-            print(f"{path:<32} {statistics.median(times):7.1f} ms {sizes[0]:>9} bytes")
+            print(f"{path:<28} {statistics.median(times):7.1f} ms, at most {max(times):7.1f}", end="")
+            print(f", {sizes[0]:>9} bytes")
+        assert weir.get("/v1/jobs/big/explanation")["choice"]["fitting"] == 0
+        assert weir.get("/v1/jobs/gang/explanation")["choice"]["together"] == nodes // 5
         time_dashboard(weir)
 
         held = []
@@ -169,6 +175,8 @@ def main(nodes):
             "http.listen off": (bare, lambda: time.sleep(0.1)),
             "with the API": (serving, lambda: time.sleep(0.1)),
             "and bad clients": (serving, lambda: misbehave(weir, held)),
+            # They cost the machine the same, while another process is timed.
+            "off, beside those": (bare, lambda: misbehave(weir, held)),
             "and constant reads": (serving, lambda: read_heavily(weir)),
         }
         costs = {name: [] for name in trials}

@@ -218,6 +218,10 @@ class Dashboard(Case):
         self.assertIsNone(self.browser.execute_script("return window.hit"))
         self.has_no_errors()
 
+    def test_an_address_that_names_nothing_says_so(self):
+        self.browser.get(f"{self.start().ready().url}/#/jobs/100%")
+        self.sees("there is no job '100%'")
+
     def test_it_asks_for_a_token(self):
         secret = "a-secret-for-a-reader"
         tokens = [{"name": "reader", "role": "read", "secret": secret}]

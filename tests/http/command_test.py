@@ -120,12 +120,35 @@ class Commands(Case):
             server = f"127.0.0.1:{unused.getsockname()[1]}"
             self.assertIn("cannot reach", weir.command("watch", "--server", server, status=5))
 
+    def test_flags_do_not_erase_a_live_job_unasked(self):
+        weir = self.start().ready()
+        for more in ([], [], ["--priority", "7"]):
+            weir.command("submit", "train", "--pool", "/ml", "--gpu", "1", *more)
+        self.assertIn("--replace", weir.command("submit", "train", "--priority", "8", status=1))
+        self.assertEqual(weir.get("/v1/jobs/train")["priority"], 7)
+        weir.command("submit", "train", "--replace")
+        self.assertEqual(weir.get("/v1/jobs/train")["asked"], "nothing")
+
+    def test_a_file_is_never_taken_for_a_name(self):
+        (self.folder / "job.yaml.txt").write_text("job: inside")
+        options = {"cwd": self.folder, "input": "job: piped"}
+        self.assertIn("also a file", command("submit", "--dry-run", "job.yaml.txt", status=2, **options))
+        self.assertIn("inside", command("submit", "--dry-run", "./job.yaml.txt", **options))
+        self.assertIn("piped", command("submit", "--dry-run", "-", **options))
+
+    def test_wide_characters_keep_a_table_aligned(self):
+        weir = self.start().ready()
+        for name in ("abcdef", "日本語"):
+            weir.post(node=node(name))
+        narrow, wide = weir.command("get", "nodes").splitlines()[1:]
+        self.assertEqual(wide.replace("日本語", "abcdef"), narrow)
+
     def test_cancel_does_not_guess_among_runs(self):
         weir = self.start().ready()
         for run in ("monday", "tuesday"):
             weir.command("submit", "train", "--run", run)
         self.assertIn("'monday'", weir.command("cancel", "train", status=2))
-        weir.command("cancel", "train", "--run", "tuesday")
+        weir.command("cancel", "train/tuesday")
         self.assertIn("train/monday: status CANCELLED", weir.command("cancel", "train"))
         self.assertIn("already ended", weir.command("cancel", "train"))
 
@@ -199,6 +222,7 @@ class Commands(Case):
             ("job: a\nresources:\n  gpu: 0,5", "job.yaml:3: resources.gpu: '0,5'"),
             ("job: a\ntask: 2", "job.yaml:2: task: unknown key; did you mean 'tasks'"),
             ("- job: a\n- job: b\n  tasks: 0", "job.yaml:3: tasks:"),
+            ("job: a\n\u00a0\u00a0tasks: 2", "no-break space"),
             ("name: a", "given as 'job'"),
             ("", "holds no job"),
         ]:

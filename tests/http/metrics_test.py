@@ -7,7 +7,7 @@ import sample_fleet
 from rig import HOSTILE, Case, eventually, node
 from spec import ROOT
 
-RULES = ROOT / "config/alerts.yaml"
+RULES = ROOT / "examples/alerts.yaml"
 
 
 def samples(text):

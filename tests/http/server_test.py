@@ -71,6 +71,17 @@ class Server(Case):
         weir.post(node=node("n1"))
         self.assertIn("place", weir.post(submit={"job": "a"})["decisions"][0])
 
+    def test_more_clients_that_do_not_read_keep_no_probe_out(self):
+        weir = self.start().ready()
+        for _ in range(530):
+            client = self.enterContext(socket.socket())
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+            client.connect(("127.0.0.1", weir.port))
+            client.sendall(b"GET /static/chart.min.js HTTP/1.1\r\n\r\n" * 5)
+            client.recv(1)
+        weir.get("/healthz")
+
     def test_a_stream_that_is_not_read_is_dropped_and_frees_its_seat(self):
         weir = self.start().ready()
         for _ in range(126):
