@@ -21,7 +21,9 @@ class Access(Case):
     def guarded(self, tls=None, **http):
         # As Notepad saves it.
         (self.folder / "ops.token").write_text(f"\ufeff{ADMIN}\r\n")
-        return self.start(token=ADMIN, tls=tls, http={"tokens": TOKENS, **http}, pools=POOLS).ready()
+        return self.start(
+            token=ADMIN, tls=tls, http={"tokens": TOKENS, **http}, pools=POOLS
+        ).ready()
 
     def faults(self, text, program="check-config"):
         file = self.folder / "bad.yaml"
@@ -44,7 +46,10 @@ class Access(Case):
             ("{name: a, role: admin, secret: hunter2}", "16 to 1024"),
             ("{name: a, role: boss, secret: hunter2hunter2hunter2}", "read, team, admin"),
             ("{name: a, role: team, secret: hunter2hunter2hunter2}", "needs the 'pool'"),
-            ("{name: a, role: admin, pool: /ml, secret: hunter2hunter2hunter2}", "bound to no pool"),
+            (
+                "{name: a, role: admin, pool: /ml, secret: hunter2hunter2hunter2}",
+                "bound to no pool",
+            ),
             ("{name: a, role: read, secret: 0123456789abcdef,hunter2}", "unknown key"),
         ]:
             fault = self.faults(f"http:\n  tokens:\n    - {token}")
@@ -77,7 +82,9 @@ class Access(Case):
     def test_a_reader_cannot_write(self):
         weir = self.guarded()
         for token in (READER, VIEWER):
-            self.refused(weir.offer(token, submit={"job": "a", "pool": "/ml"}), 403, "may only read")
+            self.refused(
+                weir.offer(token, submit={"job": "a", "pool": "/ml"}), 403, "may only read"
+            )
         self.assertEqual(weir.get("/v1/jobs", READER)["total"], 0)
         weir.get("/metrics", READER)
 
@@ -114,7 +121,15 @@ class Access(Case):
         weir.post(node=node("n2"))
         weir.post(drain={"node": "n1"})
         self.assertEqual(next(stream.decisions())["place"]["job"], "ours")
-        for path in ("jobs", "nodes/n1", "cards", "links/eth0?node=n1", "matrix", "migrations", "decisions"):
+        for path in (
+            "jobs",
+            "nodes/n1",
+            "cards",
+            "links/eth0?node=n1",
+            "matrix",
+            "migrations",
+            "decisions",
+        ):
             self.assertIn("classified", json.dumps(weir.get(f"/v1/{path}")), path)
             for token in (TEAM, VIEWER):
                 self.assertNotIn("classified", json.dumps(weir.get(f"/v1/{path}", token)), path)

@@ -54,7 +54,9 @@ class Api(Case):
         job = weir.get("/v1/jobs/big")
         self.assertEqual((job["state"], job["reason"]), ("WAITING", "TOO_LARGE"))
         self.assertIn("needs 3 gpu", job["message"])
-        journal = command("replay", "--journal", "--config", weir.config, "--events", "--job", "big")
+        journal = command(
+            "replay", "--journal", "--config", weir.config, "--events", "--job", "big"
+        )
         self.assertIn('"submit":{"job":"big"', journal)
         command("replay", "--journal", "--config", weir.config, "--verify")
 
@@ -230,7 +232,9 @@ class Api(Case):
         weir.post(sample=sample("a1", used_bps=99e9))
 
         def state(of):
-            lists = [of.get(f"/v1/{kind}", limit=200)["items"] for kind in ("nodes", "pools", "matrix")]
+            lists = [
+                of.get(f"/v1/{kind}", limit=200)["items"] for kind in ("nodes", "pools", "matrix")
+            ]
             return lists + [one | {"sampled": 0} for one in of.get("/v1/links")["items"]]
 
         before = state(weir)
@@ -254,7 +258,9 @@ class Api(Case):
         weir.post(cancel={"job": "a"})
         resumed = weir.stream(headers={"Last-Event-ID": str(first["tick"])})
         self.addCleanup(resumed.close)
-        self.assertEqual([one["status"]["job"] for one in islice(resumed.decisions(), 2)], ["b", "a"])
+        self.assertEqual(
+            [one["status"]["job"] for one in islice(resumed.decisions(), 2)], ["b", "a"]
+        )
 
     def test_a_stream_says_what_it_can_no_longer_give(self):
         weir = self.start().ready()
@@ -295,6 +301,12 @@ class Api(Case):
             answer = weir.call("GET", f"/v1/jobs?{query}")
             self.refused(answer, 400, words)
             self.assertEqual(answer.body["field"], field)
-        for path in ("jobs/%ff", "nodes/x", "links/x", "migrations/1-0", "decisions/9-9/explanation"):
+        for path in (
+            "jobs/%ff",
+            "nodes/x",
+            "links/x",
+            "migrations/1-0",
+            "decisions/9-9/explanation",
+        ):
             self.assertEqual(weir.call("GET", f"/v1/{path}").status, 404, path)
         self.refused(weir.call("DELETE", "/v1/jobs/x"), 405, "only GET")

@@ -23,7 +23,14 @@ SECRET = "the-benchmarks-own-secret"
 SETTINGS = {"placement": {"ack_timeout": "1h"}, "channel": {"stale_after": "1h"}}
 SETTINGS |= {"journal": {"snapshot_interval": "24h"}, "preemption": {"enabled": False}}
 ROUTES = [
-    *("/v1/jobs/big", "/v1/jobs/big/explanation", "/v1/jobs/gang/explanation", "/v1/jobs", "/v1/links", "/v1/pools"),
+    *(
+        "/v1/jobs/big",
+        "/v1/jobs/big/explanation",
+        "/v1/jobs/gang/explanation",
+        "/v1/jobs",
+        "/v1/links",
+        "/v1/pools",
+    ),
     *("/v1/nodes", "/v1/cards", "/v1/matrix", "/v1/overview", "/v1/heatmap", "/metrics"),
 ]
 ROUNDS = 5
@@ -105,7 +112,7 @@ def read_heavily(weir):
 
 
 def misbehave(weir, held):
-    """About 600 requests a second, of which a third stall for as long as they are let."""
+    """A wrong token, a client that stalls for as long as it is let, and a body too large."""
     fetch(weir, "/v1/jobs", "a-wrong-token")
     head = f"POST /v1/events HTTP/1.1\r\nAuthorization: Bearer {SECRET}\r\n"
     for request in (head, head + "Content-Length: 99999999\r\n\r\n"):
@@ -164,7 +171,9 @@ def main(nodes):
         print(f"http.listen off, {serving.mebibytes()} MiB with the API")
         for path in ROUTES:
             times, sizes = zip(*(fetch(weir, path) for _ in range(ROUNDS)), strict=True)
-            print(f"{path:<28} {statistics.median(times):7.1f} ms, at most {max(times):7.1f}", end="")
+            print(
+                f"{path:<28} {statistics.median(times):7.1f} ms, at most {max(times):7.1f}", end=""
+            )
             print(f", {sizes[0]:>9} bytes")
         assert weir.get("/v1/jobs/big/explanation")["choice"]["fitting"] == 0
         assert weir.get("/v1/jobs/gang/explanation")["choice"]["together"] == nodes // 5

@@ -5,13 +5,14 @@ import shutil
 import time
 from pathlib import Path
 
-import sample_fleet
-from rig import HOSTILE, Case, Weir, eventually, node
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+
+import sample_fleet
+from rig import HOSTILE, Case, Weir, eventually, node
 
 WIDTHS = {"desk": (1280, 860), "phone": (390, 844)}
 
@@ -53,7 +54,8 @@ class Dashboard(Case):
     def resize(self, width):
         metrics = dict(zip(("width", "height"), WIDTHS[width], strict=True))
         self.browser.execute_cdp_cmd(
-            "Emulation.setDeviceMetricsOverride", {**metrics, "deviceScaleFactor": 1, "mobile": False}
+            "Emulation.setDeviceMetricsOverride",
+            {**metrics, "deviceScaleFactor": 1, "mobile": False},
         )
 
     def text(self, selector="body"):
@@ -109,7 +111,9 @@ class Dashboard(Case):
         self.browser.get("about:blank")
         self.browser.get(shared)
         self.sees("NO_FIT", ".reason")
-        place = weir.post(finish={"job": "first"}) and weir.get("/v1/decisions", job="big", kind="place")
+        place = weir.post(finish={"job": "first"}) and weir.get(
+            "/v1/decisions", job="big", kind="place"
+        )
         weir.post(ack={"decision": place["items"][0]["id"]})
         self.sees("big RUNNING", "h1")
         self.has_no_errors()
@@ -119,7 +123,9 @@ class Dashboard(Case):
         sample_fleet.build(weir)
         source = weir.get("/v1/jobs/transcode")["places"][0]["place"]["node"]
         reading = {"name": "eth0", "used_bps": 62e9, "delay_ms": 0.2}
-        self.addCleanup(weir.keep_sending(lambda: [{"sample": {"node": source, "links": [reading]}}]))
+        self.addCleanup(
+            weir.keep_sending(lambda: [{"sample": {"node": source, "links": [reading]}}])
+        )
 
         self.browser.get(f"{weir.url}/#/links/eth0?node={source}")
         self.sees("eth0 OK", "h1")

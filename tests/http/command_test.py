@@ -35,14 +35,18 @@ class Commands(Case):
         weir.post(node=node("n1", 4))
         weir.post(node=node("n2", 4))
         weir.post(sample={"node": "n2", "links": [{"name": "eth0", "used_bps": 95.04e9}]})
-        weir.run_job(job="first", pool="/ml", resources={"gpu": 4, "memory": "1.5Gi", "bandwidth": "10G"})
+        weir.run_job(
+            job="first", pool="/ml", resources={"gpu": 4, "memory": "1.5Gi", "bandwidth": "10G"}
+        )
         said = weir.command("submit", "second", "--gpu", "1", "--bandwidth", "10G", "--pool", "/ml")
         self.assertIn("second: status WAITING (CONGESTED): needs 10G", said)
 
         explained = weir.command("explain", "second")
         self.assertRegex(explained, r"congested +1 +n2 +needs 10G")
         link = dict(zip(*rows(weir.command("get", "links"))[:2], strict=True))
-        self.assertEqual((link["NODE"], link["CONDITION"], link["USED"]), ("n2", "CONGESTED", "95G"))
+        self.assertEqual(
+            (link["NODE"], link["CONDITION"], link["USED"]), ("n2", "CONGESTED", "95G")
+        )
         pools = rows(weir.command("get", "pools", "/ml"))
         self.assertEqual(pools[1][:6], ["/ml", "1", "1", "gpu", "4", "1"])
         self.assertEqual(pools[3][:2], ["memory", "1.5Gi"])
@@ -69,7 +73,9 @@ class Commands(Case):
         weir = self.start().ready()
         weir.append({"node": node(f"n{index}")} for index in range(1_100))
         self.assertEqual(len(rows(weir.command("get", "nodes"))), 101)
-        self.assertEqual(len(json.loads(weir.command("get", "nodes", "--all", "--json"))["items"]), 1_100)
+        self.assertEqual(
+            len(json.loads(weir.command("get", "nodes", "--all", "--json"))["items"]), 1_100
+        )
 
     def test_an_executors_text_cannot_steer_the_terminal(self):
         weir = self.start().ready()
@@ -110,7 +116,9 @@ class Commands(Case):
         self.assertIn("there is no pool", weir.command("submit", "a", "--pool", "/x", status=1))
         self.assertIn("--memory: '2Gx'", weir.command("submit", "a", "--memory", "2Gx", status=2))
         self.assertIn("did you mean 'jobs'", weir.command("get", "jbos", status=2))
-        self.assertIn("--state: 'asleep'", weir.command("get", "jobs", "--state", "asleep", status=2))
+        self.assertIn(
+            "--state: 'asleep'", weir.command("get", "jobs", "--state", "asleep", status=2)
+        )
         for arguments in (["get", "job"], ["cancel"], ["explain"], ["drain"]):
             self.assertIn("there is no", weir.command(*arguments, "ghost", status=3))
         self.assertIn("WEIR_TOKEN", weir.command("get", "jobs", status=4, WEIR_TOKEN=""))
@@ -132,7 +140,9 @@ class Commands(Case):
     def test_a_file_is_never_taken_for_a_name(self):
         (self.folder / "job.yaml.txt").write_text("job: inside")
         options = {"cwd": self.folder, "input": "job: piped"}
-        self.assertIn("also a file", command("submit", "--dry-run", "job.yaml.txt", status=2, **options))
+        self.assertIn(
+            "also a file", command("submit", "--dry-run", "job.yaml.txt", status=2, **options)
+        )
         self.assertIn("inside", command("submit", "--dry-run", "./job.yaml.txt", **options))
         self.assertIn("piped", command("submit", "--dry-run", "-", **options))
 
@@ -240,12 +250,17 @@ class Commands(Case):
 
         def shell(*arguments):
             return subprocess.run(
-                arguments, env=environment, cwd=self.folder, capture_output=True, text=True, check=True
+                arguments,
+                env=environment,
+                cwd=self.folder,
+                capture_output=True,
+                text=True,
+                check=True,
             ).stdout
 
         def bash(*words):
             script = 'source <(weir completion bash); COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))'
-            script += '; _weir weir; eval "printf \'%s|\' ${COMPREPLY[*]}"'
+            script += "; _weir weir; eval \"printf '%s|' ${COMPREPLY[*]}\""
             return shell("bash", "-c", script, "-", "weir", *words)
 
         self.assertEqual(bash("dr"), "drain|")

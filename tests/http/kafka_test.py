@@ -15,6 +15,7 @@ from confluent_kafka.schema_registry import Schema
 from confluent_kafka.schema_registry.json_schema import JSONDeserializer, JSONSerializer
 from confluent_kafka.schema_registry.protobuf import ProtobufDeserializer, ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
+
 from rig import PATIENCE, Case, command, eventually, node
 from spec import ROOT
 
@@ -58,7 +59,9 @@ class OnKafka(Case):
 
         def produce(*job):
             arguments = [sys.executable, EXAMPLES / "producer.py", self.brokers, "n1", *job]
-            return subprocess.run(arguments, capture_output=True, text=True, timeout=PATIENCE, check=False)
+            return subprocess.run(
+                arguments, capture_output=True, text=True, timeout=PATIENCE, check=False
+            )
 
         made = self.folder / "made; by the job"
         done = produce("hello", "touch", made)
@@ -84,7 +87,9 @@ class OnKafka(Case):
 
         registry = mock.Mock(**{"register_schema.return_value": 258})
         context = SerializationContext("framed.events", MessageField.VALUE)
-        self.produce("framed.events", ProtobufSerializer(event, registry)(event(ping="hi"), context))
+        self.produce(
+            "framed.events", ProtobufSerializer(event, registry)(event(ping="hi"), context)
+        )
         record = self.first_record("framed.decisions")
         self.assertEqual(record[:6], b"\0" + (70_000).to_bytes(4, "big") + b"\0")
         self.assertEqual(ProtobufDeserializer(decision)(record, context).pong, "hi")
@@ -97,7 +102,9 @@ class OnKafka(Case):
         )
         context = SerializationContext("json.events", MessageField.VALUE)
         self.produce("json.events", JSONSerializer(schema, registry)({"ping": "hi"}, context))
-        self.assertEqual(JSONDeserializer(schema)(self.first_record("json.decisions"), context)["pong"], "hi")
+        self.assertEqual(
+            JSONDeserializer(schema)(self.first_record("json.decisions"), context)["pong"], "hi"
+        )
 
     def test_posts_outlive_their_owner(self):
         owner = self.serve("handed").ready()

@@ -55,7 +55,9 @@ class Metrics(Case):
         def series(name):
             resources = {re.sub(r"\W", "", name): 1}
             weir.post(node=node(name, cluster=name, resources=resources))
-            weir.run_job(job=name, pool="/" + re.sub(r"\W", "", name), resources=resources | {"gpu": 1})
+            weir.run_job(
+                job=name, pool="/" + re.sub(r"\W", "", name), resources=resources | {"gpu": 1}
+            )
             weir.call("GET", "/v1/" + re.sub(r"\W", "", name))
             weir.get("/metrics")
             return set(samples(weir.get("/metrics")))

@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-import rig
 import yaml
+
+import rig
 from spec import ROOT
 
 
@@ -32,7 +33,9 @@ class Package(rig.Case):
         self.assertEqual(settings["http"], {"listen": "127.0.0.1:8080"})
         weir = self.start().ready()
         self.assertIn("Chart.js", weir.get("/static/chart.min.js"))
-        self.assertIn("NO_NODES", weir.command("submit", self.tree / "usr/share/weir/examples/job.yaml"))
+        self.assertIn(
+            "NO_NODES", weir.command("submit", self.tree / "usr/share/weir/examples/job.yaml")
+        )
 
     def test_the_schemas_compile(self):
         schemas = self.tree / "usr/share/weir/schemas"

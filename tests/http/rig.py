@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
-import spec
 import yaml
+
+import spec
 
 PROGRAM = str(Path(os.environ.get("WEIR_PROGRAM", spec.ROOT / "build/weir")).resolve())
 PATIENCE = int(os.environ.get("WEIR_PATIENCE", "60"))
@@ -122,7 +123,9 @@ class Weir:
         kind, content = response.headers["Content-Type"], response.read()
         connection.close()
         return Answer(
-            response.status, spec.check(method, path, response.status, kind, content), response.headers
+            response.status,
+            spec.check(method, path, response.status, kind, content),
+            response.headers,
         )
 
     def get(self, path, token=None, **parameters):
@@ -186,7 +189,12 @@ def command(*arguments, status=0, **options):
     """Returns standard output or, for a status that is not 0, standard error."""
     options.setdefault("env", clean_environment())
     done = subprocess.run(
-        [PROGRAM, *arguments], capture_output=True, text=True, timeout=PATIENCE, check=False, **options
+        [PROGRAM, *arguments],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
+        **options,
     )
     assert done.returncode == status, done
     return done.stderr if status else done.stdout

@@ -24,10 +24,14 @@ def flattened(schema):
     """With references and `allOf` worked in."""
     schema = dict(resolved(schema))
     for base in map(flattened, schema.pop("allOf", [])):
-        schema = base | schema | {
-            "properties": base.get("properties", {}) | schema.get("properties", {}),
-            "required": base.get("required", []) + schema.get("required", []),
-        }
+        schema = (
+            base
+            | schema
+            | {
+                "properties": base.get("properties", {}) | schema.get("properties", {}),
+                "required": base.get("required", []) + schema.get("required", []),
+            }
+        )
     return schema
 
 

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <random>
@@ -28,8 +29,9 @@ Topics::Topics(const Setup& setup, std::string_view purpose)
 
 Process::Process(const Setup& setup, const KafkaConfig& kafka) {
   std::string config = setup.folder / (kafka.prefix + ".yaml");
-  std::ofstream{config} << fmt::format("kafka: {{brokers: '{}', prefix: {}}}\n", kafka.brokers,
-                                       kafka.prefix);
+  const char* more = std::getenv("WEIR_SETTINGS");
+  std::ofstream{config} << fmt::format("kafka: {{brokers: '{}', prefix: {}}}\n{}\n", kafka.brokers,
+                                       kafka.prefix, more != nullptr ? more : "");
   const std::string log = setup.folder / (kafka.prefix + ".log");
   std::array<std::string, 4> words{setup.weir, "run", "--config", config};
   std::array<char*, words.size() + 1> arguments{};
