@@ -7,6 +7,7 @@
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/write.hpp>
 #include <sstream>
+#include <tuple>
 
 #include "codec/text.hpp"
 #include "core/model/limits.hpp"
@@ -125,7 +126,7 @@ void Connection::with_stream(Use use) {
 
 void Connection::start() {
   Error ignored;
-  socket_.set_option(asio::ip::tcp::no_delay{true}, ignored);
+  std::ignore = socket_.set_option(asio::ip::tcp::no_delay{true}, ignored);
   enter(Phase::greeting, request_time);
   if (tls_ == nullptr) {
     await_request();
@@ -155,7 +156,7 @@ void Connection::close() {
     exchange_->give_up();
   }
   Error ignored;
-  socket_.close(ignored);
+  std::ignore = socket_.close(ignored);
   timer_.cancel();
 }
 
@@ -359,7 +360,7 @@ void Connection::on_written(const Error& error, std::size_t bytes) {
     await_request();
   } else if (phase_ == Phase::writing) {
     Error ignored;
-    socket_.shutdown(asio::socket_base::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(asio::socket_base::shutdown_send, ignored);
     enter(Phase::lingering, linger_time);
     read();
   }

@@ -63,7 +63,7 @@ Words choices_of(const CLI::Option& option) {
 }
 
 Words values_of(const CLI::Option& option, const std::string& part) {
-  const std::string name = option.get_single_name();
+  const std::string& name = option.get_single_name();
   if (name == "job" || name == "JOB" || name == "node" || name == "NODE") {
     return names_to_complete(lower_case(name) + 's', part);
   }

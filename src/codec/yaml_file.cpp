@@ -47,8 +47,8 @@ std::string invisible_cause(const std::string& text) {
   if (const std::size_t space = text.find("\u00a0"); space != std::string::npos) {
     return fmt::format("; line {} holds a no-break space", line_of(space));
   }
-  if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos) {
-    return "; its lines end in a carriage return alone, not in a line feed";
+  if (const std::size_t fence = text.find("```"); fence != std::string::npos) {
+    return fmt::format("; line {} is a Markdown fence", line_of(fence));
   }
   return "";
 }
@@ -117,6 +117,11 @@ class Guard : public YAML::EventHandler {
 
 YAML::Node load_yaml(const std::filesystem::path& file) {
   const std::string text = read_bounded(file);
+  // To yaml-cpp this is one line, and if that begins as a comment, an empty file.
+  if (text.find('\r') < text.find_last_not_of('\r') && text.find('\n') == std::string::npos) {
+    throw InputError{shown_name(file) +
+                     ": its lines end in a carriage return alone, not in a line feed"};
+  }
   Guard guard{file};
   try {
     // If a line break ends the file, yaml-cpp lets an unclosed quote swallow all that follows it.

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <ranges>
 
 #include "debug/trail.hpp"
 #include "view/pager.hpp"
@@ -51,10 +51,10 @@ Json list_decisions(Board& board, const Query& query) {
   Pager<const Announced*> pager{query};
   std::uint64_t tick = 0;
   double from_its_end = 0;
-  for (auto one = board.decisions().rbegin(); one != board.decisions().rend(); ++one) {
-    from_its_end = std::exchange(tick, one->tick) == one->tick ? from_its_end + 1 : 0;
-    if (filter.takes(*one)) {
-      pager.offer({{-static_cast<double>(tick), from_its_end}}, &*one);
+  for (const Announced& one : board.decisions() | std::views::reverse) {
+    from_its_end = std::exchange(tick, one.tick) == one.tick ? from_its_end + 1 : 0;
+    if (filter.takes(one)) {
+      pager.offer({{-static_cast<double>(tick), from_its_end}}, &one);
     }
   }
   return pager.page(board,

@@ -41,7 +41,7 @@ LinkPlace find_link(Mirror& mirror, const Query& query) {
 
 Json link_json(const ClusterState& state, const LinkPlace& place, const LinkFacts& facts) {
   const LinkOutlook outlook = facts.outlook.value_or(LinkOutlook{});
-  const auto if_known = [](bool known, auto value) { return known ? Json(value) : Json{}; };
+  const auto if_known = [](bool known, const auto& value) { return known ? Json(value) : Json{}; };
   const bool sampled = facts.outlook.has_value();
   const Duration age =
       state.freshness.age(place.key(), state.context.now.metrics).value_or(Duration{});

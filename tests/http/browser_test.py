@@ -1,4 +1,4 @@
-"""The dashboard in headless Chromium. WEIR_SCREENSHOTS names a folder for a picture of each view."""
+"""The dashboard in headless Chromium. WEIR_SCREENSHOTS names a folder for pictures of it."""
 
 import os
 import shutil

@@ -233,6 +233,8 @@ class Commands(Case):
             ("job: a\ntask: 2", "job.yaml:2: task: unknown key; did you mean 'tasks'"),
             ("- job: a\n- job: b\n  tasks: 0", "job.yaml:3: tasks:"),
             ("job: a\n\u00a0\u00a0tasks: 2", "no-break space"),
+            ("# A title\rjob: a\r", "carriage return"),
+            ("```yaml\njob: a\n```", "Markdown fence"),
             ("name: a", "given as 'job'"),
             ("", "holds no job"),
         ]:
