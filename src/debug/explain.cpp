@@ -13,7 +13,6 @@
 #include "core/job/status.hpp"
 #include "core/model/limits.hpp"
 #include "debug/announcer.hpp"
-#include "debug/present_status.hpp"
 #include "runtime/log.hpp"
 
 namespace weir::debug {
@@ -282,7 +281,7 @@ Explanation explain_live_job(Mirror& mirror, const JobKey& job, std::optional<st
                                    ledger.size() - 1));
   }
   return {.job = job,
-          .status = present_status(ledger),
+          .status = ledger.status(),
           .as_of = {mirror.context().tick, mirror.context().now.wall},
           .booked = places_of(mirror, job, task),
           .choice =

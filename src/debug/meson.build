@@ -10,7 +10,6 @@ debug_dep = declare_dependency(
     'announcer.cpp',
     'changes.cpp',
     'explain.cpp',
-    'present_status.cpp',
     'recording.cpp',
     'tape.cpp',
     'trail.cpp',
@@ -24,7 +23,7 @@ debug_dep = declare_dependency(
     'explanation_text.cpp',
     dependencies: debug_libraries,
     # The time goes into the engine and the codec.
-    override_options: ['unity=on', 'unity_size=10', 'optimization=1'],
+    override_options: ['unity=on', 'unity_size=9', 'optimization=1'],
   ),
   dependencies: debug_libraries,
 )

@@ -52,7 +52,7 @@ void add_terms(PoolUse& use, const Pools& pools, PoolId id) {
 }  // namespace
 
 EngineTime status_since(const JobLedger& job) {
-  if (debug::present_gist(job).state == JobState::waiting || job.attempts().empty()) {
+  if (present_gist(job).state == JobState::waiting || job.attempts().empty()) {
     return job.idle_since();
   }
   return std::ranges::min_element(job.attempts(), {},
@@ -66,7 +66,7 @@ JobCensus count_jobs(Board& board, const std::string& scope) {
     if (!scope.empty() && !pool_within(job.spec()->pool, scope)) {
       return;
     }
-    if (const auto status = debug::present_gist(job); status.state == JobState::waiting) {
+    if (const auto status = present_gist(job); status.state == JobState::waiting) {
       ++census.waiting.at(static_cast<std::size_t>(status.reason));
       census.longest_wait = std::max(census.longest_wait, board.now().engine - status_since(job));
     } else if (status.state == JobState::running) {
@@ -99,8 +99,8 @@ std::map<std::string, PoolUse> count_pools(Board& board) {
   std::map<std::string, PoolTally> tallies;
   board.mirror().each_job([&](JobId, const JobLedger& job) {
     PoolTally& tally = tallies[job.spec()->pool];
-    tally.running_jobs += debug::present_gist(job).state == JobState::running ? 1 : 0;
-    tally.waiting_jobs += debug::present_gist(job).state == JobState::waiting ? 1 : 0;
+    tally.running_jobs += present_gist(job).state == JobState::running ? 1 : 0;
+    tally.waiting_jobs += present_gist(job).state == JobState::waiting ? 1 : 0;
     if (const std::int64_t waiting = waiting_tasks_of(job); waiting > 0) {
       tally.tasks[job.spec()->demand.resources].waiting += waiting;
     }

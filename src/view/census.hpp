@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
-#include "debug/present_status.hpp"
 #include "view/board.hpp"
 #include "view/node_facts.hpp"
+#include "view/present_status.hpp"
 
 namespace weir::view {
 

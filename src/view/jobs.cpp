@@ -33,12 +33,12 @@ std::vector<std::string_view> names_between(Enum first, Enum last) {
 /// A live run, or one that has ended.
 struct JobRow {
   const JobSpec* spec = nullptr;
-  debug::StatusGist gist;
+  StatusGist gist;
   const JobLedger* ledger = nullptr;  // Null once it has ended.
   const EndedJob* ended = nullptr;
 
   [[nodiscard]] JobStatus status() const {
-    return ledger != nullptr ? debug::present_status(*ledger) : ended->status;
+    return ledger != nullptr ? present_status(*ledger) : ended->status;
   }
 
   [[nodiscard]] WallTime since(const Board& board) const {
@@ -47,7 +47,7 @@ struct JobRow {
 };
 
 JobRow row_of(const JobLedger& job) {
-  return {job.spec().get(), debug::present_gist(job), &job};
+  return {job.spec().get(), present_gist(job), &job};
 }
 
 JobRow row_of(const EndedJob& job) {
@@ -316,7 +316,7 @@ debug::Explanation explain_job(Board& board, const Query& query) {
     const auto [key, status] = old_outcome(board, query);
     return {.job = key, .status = status, .as_of = now};
   }
-  debug::Explanation explanation{.job = job->spec->key, .status = job->status(), .as_of = now};
+  debug::Explanation explanation{.job = job->spec->key, .as_of = now};
   if (job->ledger != nullptr) {
     try {
       explanation = debug::explain_live_job(board.mirror(), job->spec->key, task, most_tasks_tried);
@@ -324,6 +324,7 @@ debug::Explanation explain_job(Board& board, const Query& query) {
       throw NotFound{missing.what()};
     }
   }
+  explanation.status = job->status();
   for (const Announced* one : latest_decisions(board, job->spec->key)) {
     explanation.history.push_back(board.published(*one));
   }

@@ -28,7 +28,7 @@ std::vector<RequestClass> busiest_classes(Board& board, const Query& query) {
     }
     RequestClass& known = all[spec.demand];
     ++known.jobs;
-    known.waiting_jobs += debug::present_gist(job).state == JobState::waiting ? 1 : 0;
+    known.waiting_jobs += present_gist(job).state == JobState::waiting ? 1 : 0;
     if (known.example == nullptr || spec.key < known.example->key) {
       known.example = &spec;
     }

@@ -7,6 +7,7 @@ view_dep = declare_dependency(
     'link_history.cpp',
     'migration_log.cpp',
     'node_facts.cpp',
+    'present_status.cpp',
     'query.cpp',
     # These answer in JSON, and make the second batch.
     'decisions.cpp',
@@ -17,7 +18,7 @@ view_dep = declare_dependency(
     'nodes.cpp',
     'pools.cpp',
     dependencies: debug_dep,
-    override_options: ['unity=on', 'unity_size=7', 'optimization=1'],
+    override_options: ['unity=on', 'unity_size=8', 'optimization=1'],
   ),
   dependencies: debug_dep,
 )

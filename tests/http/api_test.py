@@ -68,7 +68,7 @@ class Api(Case):
         self.assertEqual((job["state"], job["reason"]), ("WAITING", "STARTING"))
         self.assertRegex(job["message"], "no executor has acked yet.* n1")
         self.assertEqual(weir.get("/v1/overview")["reasons"], {"STARTING": 1})
-        self.assertIn("WAITING (STARTING)", command("explain", "a", "--config", weir.config))
+        self.assertIn("WAITING (STARTING)", weir.command("explain", "a"))
         weir.post(cancel={"job": "a", "run": "1"})
         self.assertRegex(weir.get("/v1/jobs/a")["message"], "will be cancelled once .* n1")
 

@@ -3,7 +3,7 @@
 
 #include "core/job/ledger.hpp"
 
-namespace weir::debug {
+namespace weir::view {
 
 struct StatusGist {
   JobState state = JobState::waiting;
@@ -14,4 +14,4 @@ struct StatusGist {
 StatusGist present_gist(const JobLedger& job);
 JobStatus present_status(const JobLedger& job);
 
-}  // namespace weir::debug
+}  // namespace weir::view

@@ -1,4 +1,4 @@
-#include "debug/present_status.hpp"
+#include "view/present_status.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "codec/text.hpp"
 #include "debug/wording.hpp"
 
-namespace weir::debug {
+namespace weir::view {
 namespace {
 
 /// It is cancelled, and has its status once its releases are acked.
@@ -52,7 +52,7 @@ JobStatus present_status(const JobLedger& job) {
   });
   return {state, reason,
           fmt::format("has placed {} that no executor has acked yet, the first on node {}",
-                      counted(job.count(TaskPhase::placing), "task"), placing->second.node)};
+                      debug::counted(job.count(TaskPhase::placing), "task"), placing->second.node)};
 }
 
-}  // namespace weir::debug
+}  // namespace weir::view
