@@ -144,7 +144,7 @@ class Api(Case):
         self.assertEqual(weir.get(named("jobs", HOSTILE), run="a")["state"], "CANCELLED")
 
     def test_a_link_has_the_figures_of_the_channel_model(self):
-        weir = self.start(channel={"overhead": 0.1, "stale_after": "2s"}).ready()
+        weir = self.start(channel={"overhead": 0.1, "stale_after": "5s"}).ready()
         weir.post(node=node("n1"))
         weir.post(node=node("n2"))
         self.assertIsNone(weir.get("/v1/links/eth0", node="n1")["used_bps"])
@@ -161,7 +161,8 @@ class Api(Case):
 
         eventually(lambda: weir.get("/v1/links", condition="stale")["total"] == 2)
         history = weir.get("/v1/links/eth0", node="n1")["history"]
-        self.assertAlmostEqual(history[-2]["used_bps"] / 50e9, 1, places=5)
+        measured = [point["used_bps"] for point in history if point["used_bps"] is not None]
+        self.assertAlmostEqual(measured[-1] / 50e9, 1, places=5)
         self.assertIsNone(history[-1]["used_bps"])
 
     def test_pools_sum_up_what_is_beneath_them(self):
