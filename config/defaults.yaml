@@ -100,3 +100,8 @@ pools:
 #  - {path: /ml, reservation: {gpu: 8, bandwidth: 50G}, limit: {gpu: 16}, share: 2}
 #  - {path: /ml/vision, reservation: {gpu: 4}}
 #  - {path: /web/search, reservation: {cpu: 64, memory: 256Gi}, share: {default: 1, gpu: 0.5}}
+
+# Collectors to read; see docs/telemetry.md.
+telemetry:
+#  - {topic: otlp_metrics, format: otlp_proto}
+#  - {url: "http://n1:9100/metrics", node: n1, interval: 5s}

@@ -116,10 +116,18 @@ export function nodeView(name) {
       /** @type {[string, import("./dom.js").Child][]} */
       const resources = Object.keys(node.resources).map((one) => [one, booked(node, one)]);
       const labels = Object.entries(node.labels).map(([key, value]) => `${key}=${value}`);
+      const stalls = Object.entries(node.pressure)
+        .filter(([, part]) => part !== null)
+        .map(([resource, part]) => `${resource} ${percent(part)}`);
       patch(
         region,
         h("h1", {}, node.name, " ", badge(node.state)),
-        facts([["Cluster", node.cluster], ["Labels", labels.join(", ") || "none"], ...resources]),
+        facts([
+          ["Cluster", node.cluster],
+          ["Labels", labels.join(", ") || "none"],
+          ...resources,
+          ["Stalled for", stalls.join(", ") || "not reported"],
+        ]),
         section("Links", linkTable(node.links)),
         section("Cards", cardTable(node.cards)),
         section("Tasks", taskTable(node.places)),

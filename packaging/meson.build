@@ -18,7 +18,7 @@ foreach output, how : {
     install_dir: how[1],
   )
 endforeach
-alias_target('product', weir_exe, generated)
+alias_target('product', weir_exe, agent_exe, generated)
 
 install_subdir(
   '../schemas',
@@ -31,3 +31,8 @@ install_data('weir.yaml', install_dir: data / 'weir/config')
 install_subdir('../docs', install_dir: data / 'doc/weir')
 install_data('../README.md', install_dir: data / 'doc/weir')
 install_data('weir.service', install_dir: 'lib/systemd/system')
+
+install_data('agent.yaml', install_dir: data / 'weir')
+install_data('weir-agent.service', install_dir: 'lib/systemd/system')
+install_data('../examples/hooks/process.py', install_dir: 'lib/weir-agent')
+install_man('weir-agent.8')

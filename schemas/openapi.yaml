@@ -836,8 +836,17 @@ components:
         - $ref: "#/components/schemas/Stamp"
         - $ref: "#/components/schemas/Node"
       type: object
-      required: [cards, links, places]
+      required: [pressure, cards, links, places]
       properties:
+        pressure:
+          type: object
+          description: >-
+            The fraction of time in which some task was stalled for want of each, as last reported.
+          required: [cpu, memory, io]
+          properties:
+            cpu: {type: [number, "null"]}
+            memory: {type: [number, "null"]}
+            io: {type: [number, "null"]}
         cards: {type: array, items: {$ref: "#/components/schemas/Card"}}
         links: {type: array, items: {$ref: "#/components/schemas/Link"}}
         places:

@@ -10,6 +10,7 @@ build_packages=(
   g++
   libabsl-dev
   libboost-dev
+  libbpf-dev
   libcaf-dev
   libcli11-dev
   libcsv-dev
@@ -17,6 +18,8 @@ build_packages=(
   libfmt-dev
   libjs-chart.js
   libmimalloc-dev
+  libnftables-dev
+  libnl-route-3-dev
   libprotobuf-dev
   librdkafka-dev
   libspdlog-dev
@@ -98,17 +101,51 @@ configure_sanitized() {
   CXX="$(command -v ccache || true) clang++-19" configure clang-19 libclang-rt-19-dev llvm-19
 }
 
-# Installing the package would also start a Prometheus server, so its tool is only unpacked.
-install_promtool() {
-  local folder=$root/.cache/prometheus
+# unpack_program PROGRAM PACKAGE: puts it on the PATH. Installing the package would start a server.
+unpack_program() {
+  local folder=$root/.cache/$2
   PATH=$PATH:$folder/usr/bin
-  if [[ -n ${WEIR_NO_INSTALL:-} ]] || command -v promtool >/dev/null; then
+  if [[ -n ${WEIR_NO_INSTALL:-} ]] || command -v "$1" >/dev/null; then
     return
   fi
   mkdir -p "$folder"
-  (cd "$folder" && apt-get download -qq prometheus && dpkg-deb --extract prometheus_*.deb .) >&2 ||
-    die "could not fetch the package prometheus; run apt-get update, and try again"
+  (cd "$folder" && apt-get download -qq "$2" && dpkg-deb --extract "$2"_*.deb .) >&2 ||
+    die "could not fetch the package $2; run apt-get update, and try again"
 }
+
+install_promtool() {
+  unpack_program promtool prometheus
+}
+
+# Debian has no Telegraf, so it is built from its Go module, with only the plugins that the tests
+# use. Debian's Go is too old for that, and fetches a newer one.
+install_collectors() {
+  unpack_program prometheus-node-exporter prometheus-node-exporter
+  local version=v1.37.2 toolchain folder source
+  folder=$root/.cache/telegraf-$version
+  PATH=$PATH:$folder
+  if [[ -n ${WEIR_NO_INSTALL:-} ]] || command -v telegraf >/dev/null; then
+    return
+  fi
+  install_packages golang-1.19-go jq
+  say "Building Telegraf $version, which takes a few minutes"
+  mkdir -p "$folder"
+  (
+    cd "$folder"
+    unset GOROOT
+    fetch() { /usr/lib/go-1.19/bin/go mod download -json "$1" | jq --exit-status --raw-output .Dir; }
+    toolchain=$(fetch "golang.org/toolchain@v0.0.1-go1.25.5.linux-$(dpkg --print-architecture)") &&
+      source=$(fetch "github.com/influxdata/telegraf@$version") &&
+      chmod -R a+x "$toolchain/bin" "$toolchain/pkg/tool" &&
+      CGO_ENABLED=0 "$toolchain/bin/go" build -C "$source" -buildvcs=false -gcflags='all=-N -l' \
+        -ldflags=-w -o "$folder/telegraf" \
+        -tags custom,inputs.cpu,inputs.mem,inputs.net,outputs.kafka,serializers.influx,serializers.json \
+        ./cmd/telegraf
+  ) >&2 || die "could not build Telegraf"
+}
+
+# What hosts in network namespaces need.
+lab_packages=(iproute2 nftables python3-jsonschema python3-yaml)
 
 # Builds the named ninja targets. Prints only to standard error.
 compile() {

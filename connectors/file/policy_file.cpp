@@ -90,6 +90,9 @@ std::vector<std::string_view> keys_that_need_a_restart(const Config& running, Co
   if (running.http.tokens != config.http.tokens) {
     keys.emplace_back("http.tokens");
   }
+  if (running.telemetry != config.telemetry) {
+    keys.emplace_back("telemetry");
+  }
   return keys;
 }
 

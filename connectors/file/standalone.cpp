@@ -42,7 +42,7 @@ struct LocalPorts {
 
 }  // namespace
 
-void serve_standalone(const Config& config, PolicySource& policy, Audience* audience,
+void serve_standalone(const Config& config, PolicySource& policy, Attachments attachments,
                       const std::stop_token& stop) {
   const std::filesystem::path journal = standalone_journal(config);
   log(Severity::info, fmt::format("weir {}: shard '{}', standalone in {}", WEIR_VERSION,
@@ -63,7 +63,8 @@ void serve_standalone(const Config& config, PolicySource& policy, Audience* audi
             .clock = clock,
             .mandate = ports->lock,
             .policy = policy,
-            .audience = audience},
+            .audience = attachments.audience,
+            .telemetry = attachments.telemetry},
            stop);
 }
 

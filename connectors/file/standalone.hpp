@@ -10,7 +10,7 @@ namespace weir {
 
 /// Needs `standalone.directory`, and creates it. Throws InputError if the files there cannot be
 /// used, std::system_error if the disk fails later, and whatever `run_live` throws.
-void serve_standalone(const Config& config, PolicySource& policy, Audience* audience,
+void serve_standalone(const Config& config, PolicySource& policy, Attachments attachments,
                       const std::stop_token& stop);
 
 }  // namespace weir

@@ -66,6 +66,7 @@ ShardMeters::ShardMeters(Meters& meters, std::string shard)
       tick_seconds_(seconds("weir_tick_duration_seconds", "Decoding and deciding one tick.")),
       commit_seconds_(seconds("weir_commit_duration_seconds", "Committing one transaction.")),
       rejected_(counter("weir_rejected_records_total", "Records that could not be used.")) {
+  note_telemetry("understood", 0);
   for (const std::string_view kind : view::decision_kinds) {
     decisions_.push_back(&counter("weir_decisions_total", "Decisions that were published.",
                                   {{"kind", std::string{kind}}}));
@@ -119,6 +120,12 @@ void ShardMeters::pulse(bool events, bool metrics) {
 
 void ShardMeters::note_commit(Duration took) {
   commit_seconds_.Observe(in_seconds(took));
+}
+
+void ShardMeters::note_telemetry(std::string_view outcome, std::uint64_t points) {
+  counter("weir_telemetry_points_total", "What became of the values that collectors sent.",
+          {{"outcome", std::string{outcome}}})
+      .Increment(real(points));
 }
 
 void ShardMeters::note_snapshot(Duration took, std::size_t bytes) {

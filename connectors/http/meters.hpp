@@ -39,6 +39,7 @@ class ShardMeters {
   void set_owner(bool owner) { owner_.Set(owner ? 1 : 0); }
   void pulse(bool events, bool metrics);
   void note_commit(Duration took);
+  void note_telemetry(std::string_view outcome, std::uint64_t points);
   void note_snapshot(Duration took, std::size_t bytes);
 
   // These two are for one thread.

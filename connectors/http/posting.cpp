@@ -82,7 +82,7 @@ std::variant<Post, Response> post_of(const Request& request, const Caller& calle
   event->scope = caller.pool;
   const std::string sender =
       caller.token.empty() ? "over HTTP" : "with token " + in_quotes(caller.token);
-  return Post{{.origin = {sender, Origin::posted}, .bytes = request.body, .posted = event},
+  return Post{{.origin = {sender, Origin::posted}, .bytes = request.body, .event = event},
               std::move(responder),
               [event](const view::Board& board, const std::optional<Reject>& reject) {
                 return reject ? refusal(oversteps(board, *event) ? Code::forbidden : Code::rejected,

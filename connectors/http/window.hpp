@@ -53,6 +53,9 @@ class Window final : public Audience {
   void take_stance(Stance stance, std::function<void()> wake) override;
   std::optional<Record> next_post() override { return inbox_.next(); }
   void pulse(bool events, bool metrics) override;
+  void note_telemetry(std::string_view outcome, std::uint64_t points) override {
+    meters_.note_telemetry(outcome, points);
+  }
   void note_commit(Duration took) override { meters_.note_commit(took); }
   void note_snapshot(Duration took, std::size_t bytes) override {
     meters_.note_snapshot(took, bytes);

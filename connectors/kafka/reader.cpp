@@ -75,6 +75,10 @@ void TopicReader::start(std::int32_t partition, std::int64_t offset) {
   assign(partition, offset);
 }
 
+void TopicReader::start_at_beginning(std::int32_t partition) {
+  assign(partition, RD_KAFKA_OFFSET_BEGINNING);
+}
+
 void TopicReader::stop(std::int32_t partition) {
   std::erase_if(batch_, [&](const auto& message) { return message->partition == partition; });
   started_over_.erase(partition);

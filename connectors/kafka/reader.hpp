@@ -31,6 +31,7 @@ class TopicReader {
   /// In place of `read_partitions`. A stop drops what was fetched ahead, so the two make a seek
   /// that, unlike librdkafka's own, works in any state of the partition.
   void start(std::int32_t partition, std::int64_t offset);
+  void start_at_beginning(std::int32_t partition);
   void stop(std::int32_t partition);
 
   /// Nothing, if no record came in time, or if all that has come was the end of a partition.

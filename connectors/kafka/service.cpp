@@ -51,14 +51,14 @@ std::vector<std::string> topics_of(const Config& config) {
 /// The calling thread keeps the membership alive, so all that may block has another.
 class Service {
  public:
-  Service(const Config& config, PolicySource& policy, const Audiences& audiences)
+  Service(const Config& config, PolicySource& policy, const AttachmentsOf& attachments_of)
       : cluster_(config.kafka, stop_.get_token()),
         seats_(journals_of(config), cluster_.clock()),
         directory_(cluster_, topics_of(config)),
         group_(cluster_, seats_) {
     for (Config& shard : shard_configs(config)) {
-      Audience* audience = audiences(shard.kafka.prefix);
-      shards_.emplace_back(cluster_, std::move(shard), seats_, policy, audience);
+      const Attachments attachments = attachments_of(shard);
+      shards_.emplace_back(cluster_, std::move(shard), seats_, policy, attachments);
     }
     lookout_ = std::jthread{[this] { look_out(); }};
   }
@@ -155,17 +155,17 @@ class OpenedJournal final : public JournalLog {
 
 }  // namespace
 
-void serve(const Config& config, PolicySource& policy, const Audiences& audiences,
+void serve(const Config& config, PolicySource& policy, const AttachmentsOf& attachments_of,
            const std::stop_token& stop) {
   announce(config);
-  Service{config, policy, audiences}.run(stop);
+  Service{config, policy, attachments_of}.run(stop);
 }
 
 void serve_embedded(const Config& config, PolicySource& policy, Audience* audience,
                     const std::stop_token& stop) {
   Cluster cluster{config.kafka, stop};
   Unopposed mandate;
-  run_shard(cluster, config, {.mandate = mandate, .policy = policy, .audience = audience});
+  run_shard(cluster, config, {.mandate = mandate, .policy = policy, .attachments = {audience}});
 }
 
 std::unique_ptr<JournalLog> open_journal(const KafkaConfig& config, std::stop_token stop) {

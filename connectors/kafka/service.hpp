@@ -12,7 +12,7 @@ namespace weir::kafka {
 /// Serves every shard of the configuration, as its owner or as a standby, until asked to stop, and
 /// waits out any outage until then. Throws InputError for unusable properties, and
 /// std::runtime_error once no shard can be served.
-void serve(const Config& config, PolicySource& policy, const Audiences& audiences,
+void serve(const Config& config, PolicySource& policy, const AttachmentsOf& attachments_of,
            const std::stop_token& stop);
 
 /// Serves one shard with no group, and takes its topics as given. This is for the embedded broker,

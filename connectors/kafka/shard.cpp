@@ -54,7 +54,8 @@ void run_shard(Cluster& cluster, const Config& config, const ShardPorts& ports) 
             .mandate = ports.mandate,
             .policy = ports.policy,
             .watched = watched.get(),
-            .audience = ports.audience},
+            .audience = ports.attachments.audience,
+            .telemetry = ports.attachments.telemetry},
            cluster.stop());
   ports.on_stopped();
 }

@@ -13,7 +13,7 @@ struct ShardPorts {
   PolicySource& policy;
   /// Called when nothing more will be written, before the clients are taken down.
   std::function<void()> on_stopped = [] {};
-  Audience* audience = nullptr;
+  Attachments attachments;
 };
 
 /// Returns on the cluster's stop, or throws Interrupted. The topics must exist.

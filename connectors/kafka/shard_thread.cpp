@@ -19,13 +19,13 @@ constexpr Duration longest_retry = 5min;
 }  // namespace
 
 ShardThread::ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy,
-                         Audience* audience)
+                         Attachments attachments)
     : cluster_(cluster),
       config_(std::move(config)),
       topics_(config_),
       seats_(seats),
       policy_(policy),
-      audience_(audience),
+      attachments_(attachments),
       thread_([this] { work(); }) {}
 
 void ShardThread::check_topics(TopicDirectory& directory,
@@ -68,8 +68,8 @@ void ShardThread::work() {
       failure = std::current_exception();
     }
     seats_.withdraw(topics_.journal);
-    if (audience_ != nullptr) {
-      audience_->take_stance(Stance::restoring, {});
+    if (attachments_.audience != nullptr) {
+      attachments_.audience->take_stance(Stance::restoring, {});
     }
     std::unique_lock lock{mutex_};
     running_ = std::stop_source{std::nostopstate};
@@ -100,8 +100,9 @@ void ShardThread::attempt() {
     failure_ = nullptr;
   }
   GroupMandate mandate{seats_, topics_.journal};
-  run_shard(cluster, config_,
-            {mandate, policy_, [this] { stopped_ = cluster_.stop().stop_requested(); }, audience_});
+  run_shard(
+      cluster, config_,
+      {mandate, policy_, [this] { stopped_ = cluster_.stop().stop_requested(); }, attachments_});
 }
 
 }  // namespace weir::kafka

@@ -19,7 +19,7 @@ namespace weir::kafka {
 class ShardThread {
  public:
   ShardThread(Cluster& cluster, Config config, Seats& seats, PolicySource& policy,
-              Audience* audience);
+              Attachments attachments);
 
   /// Starts the shard over, if it is running and one of its topics has gone.
   void check_topics(TopicDirectory& directory, const std::map<std::string, TopicState>& states);
@@ -38,7 +38,7 @@ class ShardThread {
   TopicNames topics_;
   Seats& seats_;
   PolicySource& policy_;
-  Audience* audience_;
+  Attachments attachments_;
   mutable std::mutex mutex_;
   std::stop_source running_{std::nostopstate};  // Of the attempt that has found its topics.
   std::exception_ptr failure_;

@@ -19,6 +19,20 @@ constexpr int offsets_timeout_ms = 2000;
 
 }  // namespace
 
+Owned<rd_kafka_error_t> produce(rd_kafka_t* client, const std::string& topic, std::string_view key,
+                                std::string_view value, Delivery* delivery) {
+  std::array<rd_kafka_vu_t, 5> fields{{
+      {.vtype = RD_KAFKA_VTYPE_TOPIC, .u = {.cstr = topic.c_str()}},
+      {.vtype = RD_KAFKA_VTYPE_MSGFLAGS, .u = {.i = RD_KAFKA_MSG_F_COPY}},
+      {.vtype = RD_KAFKA_VTYPE_KEY,
+       .u = {.mem = {key.empty() ? nullptr : const_cast<char*>(key.data()), key.size()}}},
+      {.vtype = RD_KAFKA_VTYPE_VALUE,
+       .u = {.mem = {const_cast<char*>(value.data()), value.size()}}},
+      {.vtype = RD_KAFKA_VTYPE_OPAQUE, .u = {.ptr = delivery}},
+  }};
+  return Owned<rd_kafka_error_t>{rd_kafka_produceva(client, fields.data(), fields.size())};
+}
+
 Writer::Writer(Cluster& cluster, const std::optional<std::string>& transactional_id)
     : cluster_(cluster),
       client_(cluster.connect(
@@ -41,17 +55,8 @@ void Writer::begin() {
 
 void Writer::write(const std::string& topic, std::string_view key, std::string_view value,
                    Delivery* delivery) {
-  std::array<rd_kafka_vu_t, 5> fields{{
-      {.vtype = RD_KAFKA_VTYPE_TOPIC, .u = {.cstr = topic.c_str()}},
-      {.vtype = RD_KAFKA_VTYPE_MSGFLAGS, .u = {.i = RD_KAFKA_MSG_F_COPY}},
-      {.vtype = RD_KAFKA_VTYPE_KEY,
-       .u = {.mem = {key.empty() ? nullptr : const_cast<char*>(key.data()), key.size()}}},
-      {.vtype = RD_KAFKA_VTYPE_VALUE,
-       .u = {.mem = {const_cast<char*>(value.data()), value.size()}}},
-      {.vtype = RD_KAFKA_VTYPE_OPAQUE, .u = {.ptr = delivery}},
-  }};
-  while (const Owned<rd_kafka_error_t> error{
-      rd_kafka_produceva(client_.get(), fields.data(), fields.size())}) {
+  while (const Owned<rd_kafka_error_t> error =
+             produce(client_.get(), topic, key, value, delivery)) {
     if (rd_kafka_error_code(error.get()) != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
       fail("write to topic " + topic, rd_kafka_error_code(error.get()),
            rd_kafka_error_string(error.get()));

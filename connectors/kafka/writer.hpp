@@ -12,6 +12,10 @@
 
 namespace weir::kafka {
 
+/// Queues one record, or says why not. It never waits.
+Owned<rd_kafka_error_t> produce(rd_kafka_t* client, const std::string& topic, std::string_view key,
+                                std::string_view value, Delivery* delivery = nullptr);
+
 /// Any call may throw Fenced or CommitFailed, after which the writer is of no more use, or Refused.
 class Writer {
  public:

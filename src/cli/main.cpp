@@ -10,6 +10,7 @@
 
 #include "cli/chargeback.hpp"
 #include "cli/check_config.hpp"
+#include "cli/check_telemetry.hpp"
 #include "cli/command_line.hpp"
 #include "cli/demo.hpp"
 #include "cli/explain.hpp"
@@ -252,6 +253,43 @@ void add_check_config(CommandLine& line) {
       "and cause of each fault.");
 }
 
+void add_check_telemetry(CommandLine& line) {
+  auto [command, options] =
+      line.add("check-telemetry", "Show what Weir makes of a collector's topic, endpoint or file",
+               &check_telemetry);
+  const auto option = [&command = command](const std::string& name, auto& value,
+                                           const std::string& text, const std::string& help) {
+    return command.add_option(name, value, help)->option_text(text);
+  };
+  command
+      .add_option("SOURCE", options.sources, "Files (- is standard input), or addresses to scrape")
+      ->type_name("");
+  option("--topic", options.topic, "NAME", "Read its last two minutes, and listen")
+      ->excludes("SOURCE");
+  option("--brokers", options.brokers, "HOST:PORT", "In place of kafka.brokers");
+  option("--format", options.format, "NAME",
+         "otlp_proto, otlp_json, influx, telegraf_json, prometheus_json,\ngnmic or prometheus "
+         "(default: a file's is recognised)");
+  option("--node", options.node, "NAME", "The node that all values are about");
+  option("--config", options.config, "FILE",
+         "Its brokers and mappings; alone, each of its sources is checked");
+  option("--shard", options.shard, "NAME", "Where the settings have several")->needs("--config");
+  command.add_flag("--fleet", options.fleet, "Match the names to the nodes in the shard's journal")
+      ->option_text(" ")
+      ->needs("--config");
+  option("--interval", options.interval, "TIME",
+         "Between two scrapes (default 1s), or between files with no times");
+  option("--duration", options.duration, "TIME", "How long a topic is listened to (default 5s)");
+  command.add_flag("--json", options.json, "Print one JSON object for each source");
+  command.footer(
+      "Examples:\n"
+      "  weir check-telemetry http://n1:9100/metrics\n"
+      "  weir check-telemetry --topic otlp_metrics --format otlp_proto --brokers kafka:9092\n"
+      "  weir check-telemetry first.prom second.prom --interval 15s\n"
+      "  weir check-telemetry --config weir.yaml --fleet\n\n"
+      "Exits with 1 if something cannot be read, or if nothing is of use.");
+}
+
 int run_command_line(int argc, char** argv) {
   CommandLine line;
   add_demo(line);
@@ -263,6 +301,7 @@ int run_command_line(int argc, char** argv) {
   add_chargeback(line);
   add_simulate(line);
   add_check_config(line);
+  add_check_telemetry(line);
   add_completion(line);
   return line.execute(argc, argv);
 }

@@ -3,6 +3,7 @@ cli_dependencies = [
   codec_dep,
   actors_dep,
   connectors_dep,
+  feeds_dep,
   http_dep,
   debug_dep,
   chargeback_dep,
@@ -24,6 +25,7 @@ endif
 cli_sources = files(
   'chargeback.cpp',
   'check_config.cpp',
+  'check_telemetry.cpp',
   'control.cpp',
   'demo.cpp',
   'explain.cpp',
@@ -41,6 +43,7 @@ cli_sources = files(
   'simulate_sharing.cpp',
   'submit.cpp',
   'tables.cpp',
+  'telemetry_report.cpp',
   'terminal.cpp',
   'watch.cpp',
 )
@@ -63,14 +66,24 @@ weir_exe = executable(
   cli_sources,
   dependencies: [allocator_dep, cli_dependencies, declare_dependency(link_with: cli_main)],
   # The time goes into the libraries.
-  override_options: ['unity=on', 'unity_size=7', 'optimization=1'],
+  override_options: ['unity=on', 'unity_size=8', 'optimization=1'],
+  install: true,
+)
+
+agent_exe = executable(
+  'weir-agent',
+  'agent_main.cpp',
+  dependencies: [agent_service_dep, dependency('CLI11', include_type: 'system')],
+  override_options: ['optimization=0'],
   install: true,
 )
 
 # Meson builds a program beside its sources; people look for it at the top of the build folder.
-meson.add_postconf_script(
-  find_program('ln'),
-  '-sfn',
-  'src/cli/weir',
-  meson.project_build_root() / 'weir',
-)
+foreach name : ['weir', 'weir-agent']
+  meson.add_postconf_script(
+    find_program('ln'),
+    '-sfn',
+    'src/cli' / name,
+    meson.project_build_root() / name,
+  )
+endforeach

@@ -13,21 +13,6 @@
 namespace weir {
 namespace {
 
-Config chosen_shard(const Config& config, const std::optional<std::string>& shard) {
-  const std::vector<std::string>& names = config.kafka.shards;
-  const std::vector<Config> shards = shard_configs(config);
-  for (std::size_t index = 0; index < shards.size(); ++index) {
-    if (shard ? *shard == shards[index].kafka.prefix || (!names.empty() && *shard == names[index])
-              : shards.size() == 1) {
-      return shards[index];
-    }
-  }
-  throw InputError(
-      fmt::format("--shard: {}; the configuration has {}",
-                  shard ? "there is no shard " + in_quotes(*shard) : "say which one",
-                  fmt::join(names.empty() ? std::vector{config.kafka.prefix} : names, ", ")));
-}
-
 /// A duration counts back from now.
 std::optional<debug::Bound> bound_of(const std::optional<std::string>& text,
                                      std::string_view flag) {
@@ -51,6 +36,21 @@ std::optional<debug::Bound> bound_of(const std::optional<std::string>& text,
 }
 
 }  // namespace
+
+Config chosen_shard(const Config& config, const std::optional<std::string>& shard) {
+  const std::vector<std::string>& names = config.kafka.shards;
+  const std::vector<Config> shards = shard_configs(config);
+  for (std::size_t index = 0; index < shards.size(); ++index) {
+    if (shard ? *shard == shards[index].kafka.prefix || (!names.empty() && *shard == names[index])
+              : shards.size() == 1) {
+      return shards[index];
+    }
+  }
+  throw InputError(
+      fmt::format("--shard: {}; the configuration has {}",
+                  shard ? "there is no shard " + in_quotes(*shard) : "say which one",
+                  fmt::join(names.empty() ? std::vector{config.kafka.prefix} : names, ", ")));
+}
 
 std::unique_ptr<JournalLog> open_journal(const JournalOptions& options,
                                          const std::optional<std::string>& config_file) {

@@ -11,6 +11,9 @@
 
 namespace weir {
 
+/// The one that `--shard` names, or the only one. Throws InputError.
+Config chosen_shard(const Config& config, const std::optional<std::string>& shard);
+
 // Both throw InputError for flags that cannot be used.
 std::unique_ptr<JournalLog> open_journal(const JournalOptions& options,
                                          const std::optional<std::string>& config_file);

@@ -1,6 +1,7 @@
 #include "cli/run.hpp"
 
 #include <cstdlib>
+#include <list>
 
 #include "cli/open_journal.hpp"
 #include "codec/config.hpp"
@@ -9,6 +10,7 @@
 #include "connectors/http/console.hpp"
 #include "connectors/kafka/service.hpp"
 #include "connectors/system/stop_signals.hpp"
+#include "connectors/telemetry/listener.hpp"
 #include "runtime/log.hpp"
 
 namespace weir {
@@ -21,13 +23,17 @@ int run(const RunOptions& options) {
   const StopSignals signals;
   PolicyFile policy{options.config, config};
   http::Console console{config, &open_journal_of};
+  std::list<telemetry::Listener> listeners;
+  const auto attachments_of = [&](const Config& shard) {
+    Audience* audience = console.audience(shard.kafka.prefix);
+    return Attachments{
+        audience, shard.telemetry.empty() ? nullptr : &listeners.emplace_back(shard, audience)};
+  };
   try {
     if (config.standalone.directory) {
-      serve_standalone(config, policy, console.audience(config.kafka.prefix), signals.token());
+      serve_standalone(config, policy, attachments_of(config), signals.token());
     } else {
-      kafka::serve(
-          config, policy, [&](const std::string& shard) { return console.audience(shard); },
-          signals.token());
+      kafka::serve(config, policy, attachments_of, signals.token());
     }
   } catch (const InputError&) {
     throw;

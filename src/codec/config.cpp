@@ -24,10 +24,11 @@ namespace {
 
 constexpr std::string_view classes_key = "service_classes";
 constexpr std::string_view pools_key = "pools";
+constexpr std::string_view telemetry_key = "telemetry";
 constexpr std::string_view teams_key = "kafka.teams";
 constexpr std::string_view tokens_key = "http.tokens";
 constexpr auto process_sections = std::to_array<std::string_view>(
-    {"kafka", "journal", "shadow", "standalone", "engine", "http", "log"});
+    {"kafka", "journal", "shadow", "standalone", "engine", "http", "log", telemetry_key});
 
 std::string_view section_of(std::string_view key) {
   return key.substr(0, key.find('.'));
@@ -46,6 +47,7 @@ std::vector<std::string_view> section_names() {
   }
   names.push_back(classes_key);
   names.push_back(pools_key);
+  names.push_back(telemetry_key);
   return names;
 }
 
@@ -86,14 +88,8 @@ std::string unknown_key(const std::string& name, std::string_view section,
 }
 
 std::string value_text(const ConfigEntry& entry) {
-  if ((entry.key != "kafka.brokers" && entry.key != "kafka.shards") || !entry.value.IsSequence()) {
-    return single_value(entry.value);
-  }
-  std::string text;
-  for (const auto& item : entry.value) {
-    text += single_value(item) + ',';
-  }
-  return text;
+  const bool may_be_list = entry.key == "kafka.brokers" || entry.key == "kafka.shards";
+  return may_be_list ? listed_value(entry.value) : single_value(entry.value);
 }
 
 class ConfigReader {
@@ -110,6 +106,8 @@ class ConfigReader {
         read_classes(section);
       } else if (section.name == pools_key) {
         config_.policy.pools = read_pools(section, walk_);
+      } else if (section.name == telemetry_key) {
+        telemetry_.emplace(section);
       } else {
         for (const ConfigEntry& entry : walk_.entries_of(section)) {
           read_setting(entry, section.name);
@@ -118,6 +116,9 @@ class ConfigReader {
     }
     if (teams_) {
       config_.kafka.teams = read_teams(*teams_, config_, walk_);
+    }
+    if (telemetry_) {
+      config_.telemetry = read_telemetry(*telemetry_, config_, walk_);
     }
     check_backoff();
     check_silence();
@@ -138,9 +139,7 @@ class ConfigReader {
       return;
     }
     if (entry.key == properties_key) {
-      for (const ConfigEntry& property : walk_.entries_of(entry)) {
-        read_property(property);
-      }
+      read_properties(entry, walk_, config_.kafka);
       return;
     }
     const auto setting = std::ranges::find(settings(), entry.key, &Setting::key);
@@ -154,16 +153,6 @@ class ConfigReader {
     } catch (const BadField& bad) {
       walk_.note(entry.line, entry.key, bad.what());
       refused_.insert(setting->key);
-    }
-  }
-
-  void read_property(const ConfigEntry& entry) {
-    try {
-      check_property_is_free(entry.name);
-      config_.kafka.properties.emplace(entry.name, single_value(entry.value));
-      config_.kafka.property_places.emplace(entry.name, place_in(walk_.file(), entry.line));
-    } catch (const BadField& bad) {
-      walk_.note(entry.line, entry.key, bad.what());
     }
   }
 
@@ -282,11 +271,22 @@ class ConfigReader {
   std::vector<std::string_view> sections_;
   Config config_;
   std::optional<ConfigEntry> teams_;       // Read last, since they depend on other settings.
+  std::optional<ConfigEntry> telemetry_;   // Likewise.
   std::map<std::string_view, int> lines_;  // Of the settings that were taken.
   std::set<std::string_view> refused_;
 };
 
 }  // namespace
+
+void read_properties(const ConfigEntry& map, ConfigWalk& walk, KafkaConfig& config) {
+  for (const ConfigEntry& entry : walk.entries_of(map)) {
+    walk.attempt(entry, [&] {
+      check_property_is_free(entry.name);
+      config.properties.emplace(entry.name, single_value(entry.value));
+      config.property_places.emplace(entry.name, place_in(walk.file(), entry.line));
+    });
+  }
+}
 
 Config load_config(const std::filesystem::path& file) {
   return ConfigReader{file, section_names()}.read(load_yaml(file));
@@ -302,6 +302,9 @@ std::vector<Config> shard_configs(const Config& config) {
     Config& shard = shards.emplace_back(config);
     shard.kafka.shards.clear();
     shard.kafka.prefix += '.' + name;
+    std::erase_if(shard.telemetry, [&](const TelemetrySource& source) {
+      return !source.shard.empty() && source.shard != name;
+    });
     if (shard.shadow.of) {
       *shard.shadow.of += '.' + name;
     }

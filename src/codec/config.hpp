@@ -11,6 +11,7 @@
 
 #include "codec/event_codec.hpp"
 #include "codec/http_settings.hpp"
+#include "codec/telemetry_settings.hpp"
 #include "codec/yaml_file.hpp"
 #include "core/model/policy.hpp"
 
@@ -76,10 +77,11 @@ struct Config {
   Policy policy;
   HttpConfig http;
   LogConfig log;
+  std::vector<TelemetrySource> telemetry;
 };
 
 /// The configuration of each shard on its own: with its full name as `kafka.prefix`, the full name
-/// of the shard that it watches as `shadow.of`, and no `kafka.shards`.
+/// of the shard that it watches as `shadow.of`, no `kafka.shards`, and only its own `telemetry`.
 std::vector<Config> shard_configs(const Config& config);
 
 /// A file that a user gave cannot be used. The message reads "file:line: key: cause", a line for
@@ -91,6 +93,9 @@ class InputError : public std::runtime_error {
 
 /// Throws InputError.
 Config load_config(const std::filesystem::path& file);
+
+/// `kafka.properties`, which the agent's file has too.
+void read_properties(const ConfigEntry& map, ConfigWalk& walk, KafkaConfig& config);
 
 /// Reads the sections of a policy from `map`, which stands under `key` in another kind of file. An
 /// absent or empty map gives the defaults. Throws InputError.

@@ -38,6 +38,17 @@ std::string single_value(const YAML::Node& value) {
   return value.Scalar();
 }
 
+std::string listed_value(const YAML::Node& value) {
+  if (!value.IsSequence()) {
+    return single_value(value);
+  }
+  std::string text;
+  for (const auto& item : value) {
+    text += single_value(item) + ',';
+  }
+  return text;
+}
+
 void ConfigWalk::note(int line, std::string_view key, std::string_view cause) {
   const std::string path = root_key_ + (root_key_.empty() || key.empty() ? "" : ".") +
                            printable(key, limits::name_bytes);
@@ -86,6 +97,38 @@ std::vector<ConfigEntry> ConfigWalk::items_of(const ConfigEntry& list, std::size
     }
   }
   return items;
+}
+
+void ConfigWalk::read_keys(const ConfigEntry& map, const std::vector<ConfigKey>& keys) {
+  const std::size_t before = faults();
+  const std::vector<ConfigEntry> entries = entries_of(map);
+  std::vector<std::string_view> names(keys.size());
+  std::ranges::transform(keys, names.begin(), &ConfigKey::name);
+  for (const ConfigEntry& entry : entries) {
+    const auto key = std::ranges::find(keys, entry.name, &ConfigKey::name);
+    if (key == keys.end()) {
+      note(entry.line, entry.key, "unknown key; " + suggestion(entry.name, names));
+    } else {
+      attempt(entry, [&] { key->read(entry); });
+    }
+  }
+  // A misspelt key is also a missing one, and one fault says enough.
+  const bool sound = faults() == before;
+  for (const ConfigKey& key : keys) {
+    if (sound && key.required && std::ranges::count(entries, key.name, &ConfigEntry::name) == 0) {
+      note(map.line, map.key, fmt::format("needs the key '{}'", key.name));
+    }
+  }
+}
+
+std::map<std::string, std::string> ConfigWalk::names_of(const ConfigEntry& map) {
+  std::map<std::string, std::string> names;
+  for (const ConfigEntry& entry : entries_of(map, ":/")) {
+    attempt(entry, [&] {
+      names[required_name(entry.name, {})] = required_name(single_value(entry.value), {});
+    });
+  }
+  return names;
 }
 
 void ConfigWalk::finish() const {

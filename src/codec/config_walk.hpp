@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -25,8 +26,17 @@ struct ConfigEntry {
   YAML::Node value;
 };
 
+/// One of the keys that a map may have.
+struct ConfigKey {
+  std::string_view name;
+  std::function<void(const ConfigEntry&)> read;  // May throw BadField.
+  bool required = false;
+};
+
 /// Throws BadField.
 std::string single_value(const YAML::Node& value);
+/// The same, or the items of a list, each followed by a comma.
+std::string listed_value(const YAML::Node& value);
 
 class ConfigWalk {
  public:
@@ -62,6 +72,11 @@ class ConfigWalk {
   /// `form` ends the sentence "expected a list, in which".
   std::vector<ConfigEntry> items_of(const ConfigEntry& list, std::size_t most,
                                     std::string_view form);
+
+  /// Notes the keys that are unknown, missing or refused.
+  void read_keys(const ConfigEntry& map, const std::vector<ConfigKey>& keys);
+  /// A map from names to names.
+  std::map<std::string, std::string> names_of(const ConfigEntry& map);
 
   /// Throws InputError if there were faults.
   void finish() const;

@@ -60,6 +60,7 @@ void write_work(const JobSpec& job, Command& out) {
   const ResourceList resources = list_resources(job.demand.resources);
   out.mutable_resources()->insert(resources.begin(), resources.end());
   out.set_spec(job.spec);
+  out.set_priority(job.priority);
 }
 
 void write(const Place& place, v1::Decision& decision) {
@@ -148,7 +149,7 @@ Placement read_placement(const Message& in, const Field& field) {
 
 template <typename Command>
 std::shared_ptr<const JobSpec> read_work(const Command& in, const Field& field) {
-  JobSpec job{.key = {in.job(), in.run()}, .spec = in.spec()};
+  JobSpec job{.key = {in.job(), in.run()}, .priority = in.priority(), .spec = in.spec()};
   job.demand.resources = read_task_resources({in.resources().begin(), in.resources().end()},
                                              field.member("resources"));
   return std::make_shared<const JobSpec>(std::move(job));
@@ -186,12 +187,16 @@ Migrate read_migrate(const v1::Migrate& in, const Field& field) {
           .message = in.message()};
 }
 
+/// The duty is the same for every cause, also for one that a later version has added.
 Release read_release(const v1::Release& in, const Field& field) {
+  const bool known =
+      in.cause() != v1::ReleaseCause::UNSPECIFIED && v1::ReleaseCause::Value_IsValid(in.cause());
   return {
       .job = {in.job(), in.run()},
       .attempt = {in.task(), in.attempt()},
       .node = in.node(),
-      .cause = release_causes.read(in.cause(), field.member("cause")),
+      .cause =
+          known ? release_causes.read(in.cause(), field.member("cause")) : ReleaseCause::cancelled,
       .message = in.message(),
       .grace = in.grace().empty() ? Duration{} : parse_duration(in.grace(), field.member("grace"))};
 }
@@ -287,7 +292,11 @@ std::string_view decision_key(const Decision& decision) {
 PublishedDecision decode_decision(std::string_view bytes, Format format) {
   try {
     v1::Decision in;
-    read_record(without_framing(bytes, format), format, in);
+    if (format == Format::json) {
+      read_later_json(without_framing(bytes, format), in);
+    } else {
+      read_record(without_framing(bytes, format), format, in);
+    }
     return {.header = {in.shard(), in.epoch(), in.tick(), read_time(in.time(), Field{"time"})},
             .decision = {parse_decision_id(in.id(), Field{"id"}), read_payload(in)}};
   } catch (const BadField& bad) {

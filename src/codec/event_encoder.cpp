@@ -150,6 +150,15 @@ void write(const Sample& sample, v1::Event& event) {
   if (sample.memory_used) {
     out.mutable_usage()->set_memory(sample.memory_used->real());
   }
+  if (sample.pressure.cpu) {
+    out.mutable_pressure()->set_cpu(*sample.pressure.cpu);
+  }
+  if (sample.pressure.memory) {
+    out.mutable_pressure()->set_memory(*sample.pressure.memory);
+  }
+  if (sample.pressure.io) {
+    out.mutable_pressure()->set_io(*sample.pressure.io);
+  }
   write_health(sample.healthy, out);
 }
 

@@ -10,7 +10,10 @@ Sample load(const Stored::Sample& in) {
   Sample sample{.node = in.node(),
                 .cpu_used = if_set<Milli>(in.has_cpu_milli(), in.cpu_milli()),
                 .memory_used = if_set<Bytes>(in.has_memory_bytes(), in.memory_bytes()),
-                .healthy = if_set<bool>(in.has_healthy(), in.healthy())};
+                .healthy = if_set<bool>(in.has_healthy(), in.healthy()),
+                .pressure = {if_set<double>(in.has_cpu_pressure(), in.cpu_pressure()),
+                             if_set<double>(in.has_memory_pressure(), in.memory_pressure()),
+                             if_set<double>(in.has_io_pressure(), in.io_pressure())}};
   for (const Stored::Sample::Link& link : in.links()) {
     sample.links.push_back({.name = link.name(),
                             .used = if_set<BitsPerSecond>(link.has_used_bps(), link.used_bps()),

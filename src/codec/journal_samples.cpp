@@ -70,11 +70,14 @@ void put(WireWriter& out, const Sample& sample) {
   put_amount(out, Stored::Sample::kCpuMilliFieldNumber, sample.cpu_used);
   put_amount(out, Stored::Sample::kMemoryBytesFieldNumber, sample.memory_used);
   put_flag(out, Stored::Sample::kHealthyFieldNumber, sample.healthy);
+  put_real(out, Stored::Sample::kCpuPressureFieldNumber, sample.pressure.cpu);
+  put_real(out, Stored::Sample::kMemoryPressureFieldNumber, sample.pressure.memory);
+  put_real(out, Stored::Sample::kIoPressureFieldNumber, sample.pressure.io);
 }
 
-/// Neither the event with its sample nor any part of that writes more than eight fields.
+/// Neither the event with its sample nor any part of that writes more than eleven fields.
 std::size_t most_bytes(const Event& event, const Sample& sample) {
-  constexpr std::size_t part_bytes = 8 * WireWriter::field_bytes;
+  constexpr std::size_t part_bytes = 11 * WireWriter::field_bytes;
   std::size_t bytes = part_bytes + event.scope.size() + sample.node.size();
   for (const LinkSample& link : sample.links) {
     bytes += part_bytes + link.name.size();

@@ -8,12 +8,15 @@
 #include <google/protobuf/stubs/logging.h>
 #include <google/protobuf/unknown_field_set.h>
 
+#include <google/protobuf/util/json_util.h>
+
 #include <limits>
 #include <map>
 #include <memory>
 
 #include "codec/field.hpp"
 #include "codec/text.hpp"
+#include "core/model/limits.hpp"
 
 namespace weir {
 namespace {
@@ -119,6 +122,18 @@ void read_record(std::string_view bytes, Format format, pb::Message& message) {
       Field{}.refuse("this looks like Protobuf, but kafka.format is json");
     }
     throw;
+  }
+}
+
+void read_later_json(std::string_view text, pb::Message& message) {
+  silence_protobuf();
+  pb::util::JsonParseOptions options;
+  options.ignore_unknown_fields = true;
+  const auto status = pb::util::JsonStringToMessage({text.data(), text.size()}, &message, options);
+  if (!status.ok()) {
+    const std::string cause{status.message()};
+    Field{}.refuse(fmt::format("not JSON of the right form: {}",
+                               printable(cause.substr(0, cause.find('\n')), limits::name_bytes)));
   }
 }
 

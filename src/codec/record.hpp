@@ -17,6 +17,9 @@ void read_record(std::string_view bytes, Format format, google::protobuf::Messag
 /// Protobuf's JSON mapping, but strict about repeats, and with numbers allowed in place of text.
 void read_json(std::string_view text, google::protobuf::Message& message);
 
+/// Protobuf's own JSON mapping, which passes over what a later schema has added.
+void read_later_json(std::string_view text, google::protobuf::Message& message);
+
 /// Says nothing on standard error.
 [[nodiscard]] bool parse_protobuf(std::string_view bytes, google::protobuf::Message& message);
 

@@ -106,6 +106,13 @@ void read_usage(const SentUsage& in, const Field& field, Sample& sample) {
   }
 }
 
+Pressure read_pressure(const Pressure& in, const Field& field) {
+  const auto read = [&](std::optional<double> value, std::string_view name) {
+    return value ? std::optional{checked_fraction(*value, field.member(name))} : std::nullopt;
+  };
+  return {read(in.cpu, "cpu"), read(in.memory, "memory"), read(in.io, "io")};
+}
+
 void check_unique_parts(const Sample& sample, const Field& field) {
   check_unique_names(sample.links, field, "links");
   check_unique_names(sample.cards, field, "cards");
@@ -218,6 +225,14 @@ bool take_sample(WireReader in, Sample& sample) {
       return false;
     }
     sample.healthy = in.flag(Sent::kHealthyFieldNumber);
+    WireReader pressure{take_text(in, Sent::kPressureFieldNumber)};
+    sample.pressure = read_pressure({pressure.real(Sent::Pressure::kCpuFieldNumber),
+                                     pressure.real(Sent::Pressure::kMemoryFieldNumber),
+                                     pressure.real(Sent::Pressure::kIoFieldNumber)},
+                                    {});
+    if (!pressure.at_end()) {
+      return false;
+    }
   }
   check_unique_parts(sample, {});
   return in.at_end() && sample.cards.size() <= limits::cards_per_node;
@@ -236,8 +251,8 @@ bool take_time(WireReader in, Event& event) {
 Sample read_sample(const v1::Sample& in, const Field& field) {
   Sample sample{.node = optional_name(in.node(), field.member("node")),
                 .healthy = given(in.has_healthy(), in.healthy())};
-  if (sample.node.empty() &&
-      (in.has_usage() || in.has_healthy() || !in.cards().empty() || !in.tasks().empty())) {
+  if (sample.node.empty() && (in.has_usage() || in.has_pressure() || in.has_healthy() ||
+                              !in.cards().empty() || !in.tasks().empty())) {
     field.member("node").refuse("is required, unless the sample reports only shared links");
   }
   sample.links = read_list(in.links(), unlimited, field, "links", read_parsed_link);
@@ -247,6 +262,11 @@ Sample read_sample(const v1::Sample& in, const Field& field) {
   const v1::Sample::Usage& usage = in.usage();
   read_usage({given(usage.has_cpu(), usage.cpu()), given(usage.has_memory(), usage.memory())},
              field.member("usage"), sample);
+  const v1::Sample::Pressure& pressure = in.pressure();
+  sample.pressure = read_pressure(
+      {given(pressure.has_cpu(), pressure.cpu()), given(pressure.has_memory(), pressure.memory()),
+       given(pressure.has_io(), pressure.io())},
+      field.member("pressure"));
   return sample;
 }
 

@@ -128,7 +128,7 @@ std::vector<std::string> aligned(const Rows& rows, std::string_view sides) {
   const auto width_of = [](std::string_view text) {
     return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
   };
-  std::vector<std::size_t> widths(rows.front().size());
+  std::vector<std::size_t> widths(rows.empty() ? 0 : rows.front().size());
   for (const auto& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       widths[column] = std::max(widths[column], width_of(row[column]));

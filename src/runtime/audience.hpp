@@ -15,6 +15,7 @@
 
 namespace weir {
 
+struct Config;
 struct Image;
 
 /// What became of each posted record, by the offset of its origin.
@@ -53,9 +54,16 @@ class Audience : public Port {
   virtual void pulse(bool events, bool metrics) = 0;
   virtual void note_commit(Duration took) = 0;
   virtual void note_snapshot(Duration took, std::size_t bytes) = 0;
+  /// Unlike the others, safe from any thread.
+  virtual void note_telemetry(std::string_view outcome, std::uint64_t points) = 0;
 };
 
-/// Gives the audience of the shard with this name, or null.
-using Audiences = std::function<Audience*(const std::string& shard)>;
+/// The ports that a shard may go without.
+struct Attachments {
+  Audience* audience = nullptr;
+  Telemetry* telemetry = nullptr;
+};
+
+using AttachmentsOf = std::function<Attachments(const Config& shard)>;
 
 }  // namespace weir

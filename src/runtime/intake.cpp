@@ -66,7 +66,7 @@ std::optional<Reject> admit(Event& event, const Record& record, const IntakeRule
                       "Weir; its log has the cause"};
   }
   if (!event.scope.empty()) {
-    return set_scope(event, record.origin.topic, record.posted->scope);
+    return set_scope(event, record.origin.topic, record.event->scope);
   }
   if (const auto scope = rules.scopes.find(record.origin.topic); scope != rules.scopes.end()) {
     return set_scope(event, scope->first, scope->second);
@@ -83,8 +83,8 @@ std::optional<Reject> read(const Record& record, const IntakeRules& rules, WallC
   if (!record.fault.empty()) {
     return Reject{.message = record.fault};
   }
-  auto decoded = record.posted ? std::variant<Event, Reject>{*record.posted}
-                               : decode_event(record.bytes, rules.format);
+  auto decoded = record.event ? std::variant<Event, Reject>{*record.event}
+                              : decode_event(record.bytes, rules.format);
   auto* event = std::get_if<Event>(&decoded);
   if (event == nullptr) {
     return std::get<Reject>(std::move(decoded));
@@ -105,6 +105,9 @@ std::optional<Reject> read(const Record& record, const IntakeRules& rules, WallC
 std::string to_text(const Origin& origin) {
   if (origin.partition == Origin::posted) {
     return fmt::format("post {} {}", origin.offset, origin.topic);
+  }
+  if (origin.partition == Origin::scraped) {
+    return fmt::format("scrape {} of {}", origin.offset, origin.topic);
   }
   if (origin.partition == Origin::in_file) {
     return fmt::format("{}, line {}", origin.topic, origin.offset);
@@ -144,7 +147,7 @@ bool open_to_teams(const Event& event) {
 void Intake::reject(const Record& record, std::size_t index, Reject reject, const Scopes& scopes) {
   reject.origin = to_text(record.origin);
   std::string sender = scopes.contains(record.origin.topic) ? record.origin.topic : "";
-  if (record.posted) {
+  if (record.posted()) {
     receipts.at(record.origin.offset) = reject;
     sender = all_posts;
   }
@@ -161,7 +164,7 @@ Intake take_in(const std::vector<Record>& records, const IntakeRules& rules, Wal
   intake.records.reserve(records.size());
   for (std::size_t index = 0; index < records.size(); ++index) {
     const Record& record = records[index];
-    if (record.posted) {
+    if (record.posted()) {
       intake.receipts.try_emplace(record.origin.offset);
       intake.rejects.try_emplace(all_posts, rules.reject_budget(all_posts));
     }

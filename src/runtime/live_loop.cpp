@@ -34,6 +34,9 @@ class Office {
   ~Office() {
     show_stance(ports_, Stance::restoring);
     ports_.journal.resign();
+    if (ports_.telemetry != nullptr) {
+      ports_.telemetry->end();
+    }
   }
   Office(const Office&) = delete;
   Office& operator=(const Office&) = delete;

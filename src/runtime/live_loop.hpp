@@ -27,6 +27,7 @@ struct LivePorts {
   /// Tests wrap this to make the engine fail.
   std::function<Outcome(Engine&, std::shared_ptr<const Tick>)> step = &Engine::step;
   Audience* audience = nullptr;
+  Telemetry* telemetry = nullptr;
 };
 
 /// Serves one shard until asked to stop: as its owner while the mandate is held, and otherwise as

@@ -1,9 +1,9 @@
 runtime_sources = files(
+  'gathering.cpp',
   'history.cpp',
   'input_clock.cpp',
   'intake.cpp',
   'live_loop.cpp',
-  'log.cpp',
   'quarantine.cpp',
   'recovery.cpp',
   'rejects.cpp',
@@ -15,7 +15,14 @@ runtime_sources = files(
   'wall_clock.cpp',
 )
 
-runtime_libraries = [core_dep, codec_dep, actors_dep, dependency('spdlog', include_type: 'system')]
+# The agent takes this alone, and so goes without the actors.
+log_libraries = [codec_dep, dependency('spdlog', include_type: 'system')]
+log_dep = declare_dependency(
+  link_with: static_library('weir_log', 'log.cpp', dependencies: log_libraries),
+  dependencies: log_libraries,
+)
+
+runtime_libraries = [core_dep, codec_dep, actors_dep, log_dep]
 
 runtime_dep = declare_dependency(
   link_with: static_library(

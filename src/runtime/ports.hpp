@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -57,6 +58,8 @@ struct Origin {
   static constexpr std::int32_t in_file = -1;
   /// Likewise: the record was posted, the topic says by whom, and the offset counts the posts.
   static constexpr std::int32_t posted = -2;
+  /// Likewise: the topic is the address that was scraped, and the offset counts the scrapes.
+  static constexpr std::int32_t scraped = -3;
 
   std::string topic;
   std::int32_t partition = 0;
@@ -74,8 +77,10 @@ struct Record {
   std::optional<std::int64_t> resumed_at;
   /// If not empty, the source has no bytes to give for this origin, and this says why.
   std::string fault;
-  /// Of a post: its bytes, decoded, with the scope of its sender.
-  std::shared_ptr<const Event> posted;
+  /// In place of the bytes: a post with the scope of its sender, or a sample made from telemetry.
+  std::shared_ptr<const Event> event;
+
+  [[nodiscard]] bool posted() const { return origin.partition == Origin::posted; }
 };
 
 /// How up to date the reading of an input is. Times are on `Clock::steady`.
@@ -102,6 +107,23 @@ class Source : public Port {
   [[nodiscard]] virtual Progress progress(Input input) const = 0;
   /// Just past the records handed out so far.
   [[nodiscard]] virtual std::vector<InputPosition> positions() const = 0;
+};
+
+class FleetLedger;
+
+/// Samples that are made from collectors' output. They have no positions: one that a crash loses
+/// is followed by a newer one.
+class Telemetry : public Port {
+ public:
+  /// A process has taken the shard over, with this fleet. `wake` is called from any thread.
+  virtual void begin(const FleetLedger& fleet, std::function<void()> wake) = 0;
+  /// Keeps the fleet up to date.
+  virtual void follow(const std::vector<Effect>& effects) = 0;
+  /// Starts reading, unless it has.
+  virtual void listen() = 0;
+  /// Never blocks.
+  virtual std::optional<Record> next() = 0;
+  virtual void end() = 0;
 };
 
 /// Positions in a journal rise from record to record, and may have gaps.

@@ -12,13 +12,8 @@
 namespace weir {
 namespace {
 
-/// How long a new owner waits for both inputs to arrive, so that a backlog is judged as a whole.
-constexpr Duration warm_up = std::chrono::seconds{3};
 /// How often an owner makes sure that the journal still holds what a restore needs.
 constexpr Duration watch_interval = std::chrono::seconds{10};
-/// Teams fill at most one part in so many of a tick, as do posts. A flood then leaves room for the
-/// metrics, and keeps ticks short for the acks.
-constexpr std::size_t parts_of_a_tick = 10;
 
 Scopes scopes_of(const Config& config) {
   Scopes scopes;
@@ -62,7 +57,8 @@ Tenure::Tenure(const Config& config, const LivePorts& ports, Experience& experie
       engine_clock_(end_.now.engine),
       metrics_clock_(end_.now.metrics),
       scopes_(scopes_of(config)),
-      address_(ports.audience != nullptr ? ports.audience->address() : "") {}
+      address_(ports.audience != nullptr ? ports.audience->address() : ""),
+      gathering_(config, ports, experience.quarantine) {}
 
 void Tenure::serve(const std::stop_token& stop) {
   begin_epoch();
@@ -71,7 +67,7 @@ void Tenure::serve(const std::stop_token& stop) {
       take_snapshot();
     }
     watch_journal();
-    gather();
+    gathering_.gather();
     advance_clocks();
     const auto wanted = ports_.policy.wanted();
     if (!tick_is_due(*wanted)) {
@@ -84,14 +80,11 @@ void Tenure::serve(const std::stop_token& stop) {
     if (reloaded) {
       log(Severity::info, fmt::format("the new policy holds from tick {}", end_.tick));
     }
-    experience_.quarantine.passed(records_);
+    experience_.quarantine.passed(gathering_.records());
     if (!scribe_.open()) {
       experience_.setbacks = 0;
     }
-    records_.clear();
-    load_ = {};
-    team_load_ = {};
-    post_load_ = {};
+    gathering_.clear();
   }
   commit();
 }
@@ -107,80 +100,22 @@ void Tenure::begin_epoch() {
   if (config_.shadow.of) {
     own_acks_ = acks_for_unanswered(engine_);
   }
+  if (ports_.telemetry != nullptr) {
+    ports_.telemetry->begin(*engine_.view().ledger, [&source = ports_.source] { source.wake(); });
+  }
   ++end_.epoch;
   ports_.source.seek(end_.positions);
   experience_.wall.advance(ports_.clock.wall(), ports_.clock.steady());
   experience_.wall.raise_to(end_.now.wall);
   run_tick(*ports_.policy.wanted(), true);
-  started_ = ports_.clock.steady();
-  last_caught_up_ = started_;
-  last_watched_ = started_;
+  last_caught_up_ = ports_.clock.steady();
+  last_watched_ = last_caught_up_;
+  gathering_.begin(last_caught_up_);
   if (ports_.audience != nullptr) {
     ports_.audience->take_stance(Stance::owner, [&source = ports_.source] { source.wake(); });
   }
   log(Severity::info, fmt::format("ready: shard '{}', epoch {}, {} ticks restored",
                                   config_.kafka.prefix, end_.epoch, restored));
-}
-
-bool Tenure::full() const {
-  const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
-  return load_.records >= experience_.quarantine.limit(usual) || load_.bytes >= bytes_per_tick;
-}
-
-bool Tenure::within_share(const Load& load) const {
-  const auto usual = static_cast<std::size_t>(config_.engine.events_per_tick);
-  return load.records * parts_of_a_tick < usual && load.bytes * parts_of_a_tick < bytes_per_tick;
-}
-
-bool Tenure::has_room(Input input) const {
-  return !full() && (input != Input::teams || (!scopes_.empty() && within_share(team_load_)));
-}
-
-bool Tenure::warm(Input input) const {
-  return ports_.clock.steady() - started_ >= warm_up ||
-         ports_.source.progress(input).read_until >= started_;
-}
-
-/// Teams and metrics get the room that events leave, and wait for the nodes that they need.
-/// Posts go first, so that no backlog keeps an operator out.
-void Tenure::gather() {
-  if (ports_.audience != nullptr && warm(Input::events)) {
-    drain_posts();
-  }
-  drain(Input::events);
-  if (warm(Input::events)) {
-    drain(Input::teams);
-    drain(Input::metrics);
-  }
-}
-
-void Tenure::drain(Input input) {
-  while (has_room(input)) {
-    std::optional<Record> record = ports_.source.next(input);
-    if (!record) {
-      return;
-    }
-    if (record->resumed_at) {
-      log(Severity::error, fmt::format("{}: {}", to_text(record->origin), describe_loss(*record)));
-    }
-    load_.add(*record);
-    if (input == Input::teams) {
-      team_load_.add(*record);
-    }
-    records_.push_back(std::move(*record));
-  }
-}
-
-void Tenure::drain_posts() {
-  while (!full() && within_share(post_load_)) {
-    std::optional<Record> record = ports_.audience->next_post();
-    if (!record) {
-      return;
-    }
-    load_.add(*record);
-    post_load_.add(*record);
-    records_.push_back(std::move(*record));
-  }
 }
 
 void Tenure::advance_clocks() {
@@ -193,7 +128,7 @@ void Tenure::advance_clocks() {
   }
   if (engine_clock_.running() && metrics_clock_.running()) {
     last_caught_up_ = steady;
-  } else if (steady - last_caught_up_ >= LogThrottle::interval && !records_.empty() &&
+  } else if (steady - last_caught_up_ >= LogThrottle::interval && !gathering_.records().empty() &&
              lag_warnings_.allows(steady)) {
     log(Severity::warning, engine_clock_.running()
                                ? "behind on the metrics: no link turns stale until caught up"
@@ -229,7 +164,9 @@ bool Tenure::has_new_fault(const Wanted& wanted) const {
 }
 
 bool Tenure::tick_is_due(const Wanted& wanted) const {
-  return full() || (!records_.empty() && warm(Input::events) && warm(Input::metrics)) ||
+  return gathering_.full() ||
+         (!gathering_.records().empty() && gathering_.warm(Input::events) &&
+          gathering_.warm(Input::metrics)) ||
          wakeup_.at_once || engine_clock_.passed(wakeup_.engine) ||
          metrics_clock_.passed(wakeup_.metrics) || ports_.journal.disturbed() ||
          !own_acks_.empty() || snapshots_.urgent() || has_new_fault(wanted) ||
@@ -241,7 +178,7 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   const auto budget_of = [&](const std::string& sender) {
     return experience_.allowances[sender].available(steady);
   };
-  Intake intake = take_in(records_,
+  Intake intake = take_in(gathering_.records(),
                           {.format = config_.kafka.format,
                            .shadow = config_.shadow.of.has_value(),
                            .scopes = scopes_,
@@ -253,6 +190,9 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
                               std::move(intake.events));
   Outcome outcome = step(tick);
   const Duration step_time = ports_.clock.steady() - steady;
+  if (ports_.telemetry != nullptr) {
+    ports_.telemetry->follow(outcome.effects);
+  }
   end_.tick = tick->number;
   end_.now = tick->now;
   end_.positions = ports_.source.positions();
@@ -269,7 +209,7 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
   for (RefusedEvent& refused : outcome.refused) {
     if (refused.index >= own_acks) {
       const std::size_t record = intake.records.at(refused.index - own_acks);
-      intake.reject(records_[record], record, reject_of(std::move(refused)), scopes_);
+      intake.reject(gathering_.records()[record], record, reject_of(std::move(refused)), scopes_);
     }
   }
   std::vector<Decision> rejects = numbered_rejects(intake, {end_.tick, outcome.next_index});
@@ -289,7 +229,7 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
                 std::move(outcome.node_news), address_, step_time, rejects, rejected,
                 std::move(intake.receipts)});
   // After a full tick another is likely to wait, which is computed while this one is on its way.
-  if (states_policy || !full() || !scribe_.may_stay_open()) {
+  if (states_policy || !gathering_.full() || !scribe_.may_stay_open()) {
     commit();
   }
   for (const auto& [sender, its_rejects] : intake.rejects) {
@@ -323,9 +263,10 @@ Outcome Tenure::step(const std::shared_ptr<const Tick>& tick) {
     return ports_.step(engine_, tick);
   } catch (const EngineFailure& failure) {
     commit();  // So that reading resumes with the records under suspicion.
-    experience_.quarantine.failed(records_);
-    const std::string input = records_.size() == 1 ? to_text(records_.front().origin)
-                                                   : fmt::format("{} records", records_.size());
+    experience_.quarantine.failed(gathering_.records());
+    const std::string input = gathering_.records().size() == 1
+                                  ? to_text(gathering_.records().front().origin)
+                                  : fmt::format("{} records", gathering_.records().size());
     throw TickFailed(fmt::format("the engine failed in tick {}, on {}: {}", tick->number, input,
                                  failure.what()));
   }

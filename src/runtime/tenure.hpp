@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codec/decision_codec.hpp"
+#include "runtime/gathering.hpp"
 #include "runtime/input_clock.hpp"
 #include "runtime/intake.hpp"
 #include "runtime/live_loop.hpp"
@@ -60,24 +61,7 @@ class Tenure {
  private:
   using Wanted = PolicySource::Wanted;
 
-  struct Load {
-    std::size_t records = 0;
-    std::size_t bytes = 0;
-
-    void add(const Record& record) {
-      ++records;
-      bytes += record.key.size() + record.bytes.size();
-    }
-  };
-
   void begin_epoch();
-  [[nodiscard]] bool full() const;
-  [[nodiscard]] bool within_share(const Load& load) const;
-  [[nodiscard]] bool has_room(Input input) const;
-  [[nodiscard]] bool warm(Input input) const;
-  void gather();
-  void drain(Input input);
-  void drain_posts();
   void advance_clocks();
   void watch_journal();
   [[nodiscard]] const Policy& policy_of(const Wanted& wanted) const;
@@ -107,13 +91,9 @@ class Tenure {
   InputClock engine_clock_;
   InputClock metrics_clock_;
   Scopes scopes_;
-  std::string address_;          // As the journal has it.
-  std::vector<Record> records_;  // For the next tick.
-  Load load_;                    // Of `records_`.
-  Load team_load_;               // Of those among them that teams sent.
-  Load post_load_;               // Likewise, of those that were posted.
+  std::string address_;  // As the journal has it.
+  Gathering gathering_;
   std::vector<Event> own_acks_;  // Of a shadow, for the next tick.
-  Duration started_{};
   Duration last_caught_up_{};
   Duration last_watched_{};
   std::int64_t watched_end_ = 0;

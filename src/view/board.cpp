@@ -43,6 +43,26 @@ void Board::take(CommittedTick committed) {
   final_statuses_.clear();
   mirror_->follow(tick, std::move(committed.effects), committed.node_news.get());
   migrations_.conclude(*mirror_);
+  note_pressures(*tick);
+}
+
+void Board::note_pressures(const Tick& tick) {
+  for (const Event& event : tick.events) {
+    const auto* sample = std::get_if<Sample>(&event.payload);
+    if (sample != nullptr && sample->pressure != Pressure{} &&
+        mirror_->ledger().find_node(sample->node) != nullptr) {
+      for (const auto part : {&Pressure::cpu, &Pressure::memory, &Pressure::io}) {
+        if (sample->pressure.*part) {
+          pressures_[sample->node].*part = sample->pressure.*part;
+        }
+      }
+    }
+  }
+}
+
+Pressure Board::pressure(const std::string& node) const {
+  const Pressure* known = lookup(pressures_, node);
+  return known != nullptr ? *known : Pressure{};
 }
 
 PublishedDecision Board::published(const Announced& announced) const {
@@ -67,6 +87,8 @@ void Board::note(const Tick& tick, const Effect& effect) {
   } else if (const auto* told = std::get_if<StatusSet>(&effect.change);
              told != nullptr && told->status.state > JobState::running) {
     final_statuses_[effect.job] = told->status;
+  } else if (const auto* removed = std::get_if<NodeRemoved>(&effect.change)) {
+    pressures_.erase(removed->name);
   } else if (const auto* retired = std::get_if<JobRetired>(&effect.change)) {
     if (auto known = specs_.extract(effect.job)) {
       ended_.push_back(

@@ -63,10 +63,13 @@ class Board {
   [[nodiscard]] PublishedDecision published(const Announced& announced) const;
   [[nodiscard]] const MigrationLog& migrations() const { return migrations_; }
   [[nodiscard]] const LinkHistory& link_history() const { return link_history_; }
+  /// The latest that the node has reported.
+  [[nodiscard]] Pressure pressure(const std::string& node) const;
 
  private:
   void forget_old();
   void note(const Tick& tick, const Effect& effect);
+  void note_pressures(const Tick& tick);
   [[nodiscard]] std::shared_ptr<const JobSpec> spec_of(const JobKey& job) const;
   [[nodiscard]] JobStatus last_status(const JobKey& job, JobState outcome) const;
 
@@ -80,6 +83,7 @@ class Board {
   absl::flat_hash_map<JobKey, JobStatus> final_statuses_;  // Of the tick in progress.
   MigrationLog migrations_;
   LinkHistory link_history_;
+  absl::flat_hash_map<std::string, Pressure> pressures_;
 };
 
 }  // namespace weir::view

@@ -155,6 +155,10 @@ Json show_node(Board& board, const Query& query) {
   }
   Json json = stamped(board);
   json.update(node_json(reader, node));
+  const Pressure pressure = board.pressure(query.name);
+  const auto part = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  json["pressure"] = {
+      {"cpu", part(pressure.cpu)}, {"memory", part(pressure.memory)}, {"io", part(pressure.io)}};
   json.update({{"cards", std::move(cards)},
                {"links", std::move(links)},
                {"places", tasks_json(state.ledger(), node.bookings, query)}});

@@ -167,7 +167,8 @@ Sample RandomModel::sample() {
   Sample sample{.node = name(),
                 .cpu_used = maybe(Milli{up_to(1'000'000'000)}),
                 .memory_used = maybe(Bytes{amount()}),
-                .healthy = maybe(flag())};
+                .healthy = maybe(flag()),
+                .pressure = {maybe(fraction()), maybe(fraction()), maybe(fraction())}};
   for (auto left = up_to(3); left > 0; --left) {
     sample.links.push_back({name(), maybe(BitsPerSecond{amount()}), maybe(fraction()),
                             maybe(duration()), maybe(flag()), maybe(Bytes{amount()})});

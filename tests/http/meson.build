@@ -1,4 +1,4 @@
-foreach name : ['access', 'api', 'command', 'metrics', 'package', 'server']
+foreach name : ['access', 'api', 'command', 'metrics', 'package', 'server', 'telemetry']
   test('http_' + name, find_program('run'), args: [weir_exe, name + '_test'], timeout: 600)
 endforeach
 

@@ -64,3 +64,19 @@ class Package(rig.Case):
         compose = yaml.safe_load((ROOT / "compose.yaml").read_text())
         (self.folder / "weir.yaml").write_text(compose["configs"]["weir"]["content"])
         rig.command("check-config", self.folder / "weir.yaml")
+
+    def test_the_agent_has_a_package_of_its_own(self):
+        deb = output(ROOT / "scripts/package", "--agent", self.folder).splitlines()[0]
+        tree = self.folder / "tree"
+        output("dpkg-deb", "--extract", deb, tree)
+        files = [one.relative_to(tree) for one in tree.rglob("*") if one.is_file()]
+        self.assertEqual([one for one in files if (self.tree / one).exists()], [])
+        agent = tree / "usr/bin/weir-agent"
+        output(agent, "--check", "--config", tree / "etc/weir-agent/agent.yaml")
+        self.assertTrue((tree / "usr/lib/weir-agent/process.py").stat().st_mode & 1)
+        depends = output("dpkg-deb", "--field", deb, "Depends")
+        self.assertIn("libnl-route", depends)
+        self.assertNotIn("libcaf", depends)
+        unit = tree / "lib/systemd/system/weir-agent.service"
+        unit.write_text(unit.read_text().replace("=weir-agent --", f"={agent} --"))
+        self.assertEqual(output("systemd-analyze", "verify", "--man=no", unit), "")

@@ -43,6 +43,15 @@ struct TaskSample {
   bool operator==(const TaskSample&) const = default;
 };
 
+/// The part of the time in which some task of a host was stalled for want of each, 0 to 1.
+struct Pressure {
+  std::optional<double> cpu;
+  std::optional<double> memory;
+  std::optional<double> io;
+
+  bool operator==(const Pressure&) const = default;
+};
+
 struct Sample {
   std::string node;  // Empty for a report of shared links alone.
   std::vector<LinkSample> links;
@@ -51,6 +60,7 @@ struct Sample {
   std::optional<Milli> cpu_used;
   std::optional<Bytes> memory_used;
   std::optional<bool> healthy;  // Of the node.
+  Pressure pressure;            // For operators. It changes no decision.
 
   bool operator==(const Sample&) const = default;
 };
