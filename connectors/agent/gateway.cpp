@@ -7,7 +7,7 @@ namespace weir::agent {
 void Gateway::follow(const Received& received, WallTime now) {
   const Decision& decision = received.published.decision;
   try {
-    steering_.follow(decision, now);
+    steering_.follow(received.published, now);
   } catch (const std::runtime_error& error) {
     if (!received.history) {
       log(Severity::warning, fmt::format("cannot steer the flow of {}: {}",

@@ -147,13 +147,14 @@ class Service {
     const std::vector<Nic>& nics = surveyor_.inventory().nics;
     std::vector<Work> begun;
     if (wire_->caught_up()) {
-      begun = roster_.begin_work([&](const std::string& card) {
+      const auto idle_functions = [&](const std::string& card) {
         const auto nic =
             std::ranges::find(nics, card, [](const Nic& one) { return one.link.name; });
         return nic != nics.end() && nic->functions > 0
                    ? host::idle_functions(config_.sysfs, nic->link.interface)
                    : std::vector<VirtualFunction>{};
-      });
+      };
+      begun = roster_.begin_work({config_.cgroup, nics, idle_functions});
     }
     if (connection_ != 0 && ageing_.due(now)) {
       roster_.age();

@@ -38,7 +38,7 @@ std::vector<fs::path> with_children(const fs::path& folder) {
 
 }  // namespace
 
-Cgroups::Cgroups(std::string parent) : parent_(std::move(parent)) {
+Cgroups::Cgroups() {
   const std::unique_ptr<FILE, int (*)(FILE*)> mounts{setmntent("/proc/self/mounts", "r"),
                                                      &endmntent};
   while (const mntent* mount = mounts ? getmntent(mounts.get()) : nullptr) {
@@ -51,49 +51,49 @@ Cgroups::Cgroups(std::string parent) : parent_(std::move(parent)) {
   }
 }
 
-std::vector<fs::path> Cgroups::folders(const std::string& id) const {
+std::vector<fs::path> Cgroups::folders(const std::string& path) const {
   std::vector<fs::path> all;
   for (const auto& root : {unified_, old_cpu_}) {
     if (root) {
-      all.push_back(*root / parent_ / id);
+      all.push_back(*root / path);
     }
   }
   return all;
 }
 
-std::vector<fs::path> Cgroups::doors(const std::string& id) const {
-  std::vector<fs::path> all = folders(id);
-  for (fs::path& path : all) {
-    path /= "cgroup.procs";
+std::vector<fs::path> Cgroups::doors(const std::string& path) const {
+  std::vector<fs::path> all = folders(path);
+  for (fs::path& door : all) {
+    door /= "cgroup.procs";
   }
   return all;
 }
 
-void Cgroups::make(const std::string& id, Milli cpu) const {
+void Cgroups::make(const std::string& path, Milli cpu) const {
   if (!unified_) {
     throw std::runtime_error(
         "cannot make a cgroup: version 2 is not mounted; mount it, or set 'cgroup: off'");
   }
-  for (const fs::path& folder : folders(id)) {
+  for (const fs::path& folder : folders(path)) {
     if (std::error_code error; !fs::create_directories(folder, error) && error) {
       fail("make cgroup " + folder.string(), error.value());
     }
   }
   if (cpu) {
-    limit_cpu(id, cpu);
+    limit_cpu(path, cpu);
   }
 }
 
-void Cgroups::limit_cpu(const std::string& id, Milli cpu) const {
+void Cgroups::limit_cpu(const std::string& path, Milli cpu) const {
   const std::int64_t quota = std::max(cpu.count * (period_us / 1000), least_quota_us);
   if (old_cpu_) {
-    write_text(*old_cpu_ / parent_ / id / "cpu.cfs_period_us", std::to_string(period_us));
-    write_text(*old_cpu_ / parent_ / id / "cpu.cfs_quota_us", std::to_string(quota));
+    write_text(*old_cpu_ / path / "cpu.cfs_period_us", std::to_string(period_us));
+    write_text(*old_cpu_ / path / "cpu.cfs_quota_us", std::to_string(quota));
     return;
   }
   // A controller reaches a cgroup only if each one above hands it down.
   fs::path folder = unified_.value();
-  for (const fs::path& child : fs::path{parent_} / id) {
+  for (const fs::path& child : fs::path{path}) {
     if (!fs::exists(folder / child / "cpu.max")) {
       write_text(folder / "cgroup.subtree_control", "+cpu");
     }
@@ -102,8 +102,8 @@ void Cgroups::limit_cpu(const std::string& id, Milli cpu) const {
   write_text(folder / "cpu.max", fmt::format("{} {}", quota, period_us));
 }
 
-void Cgroups::mark_packets(const std::string& id, std::uint32_t priority) const {
-  const fs::path folder = unified_.value() / parent_ / id;
+void Cgroups::mark_packets(const std::string& path, std::uint32_t priority) const {
+  const fs::path folder = unified_.value() / path;
   const std::string what = "classify the packets of cgroup " + folder.string();
   // packet->priority = priority; return "let it pass";
   const std::array<bpf_insn, 4> code{{
@@ -131,15 +131,15 @@ void Cgroups::mark_packets(const std::string& id, std::uint32_t priority) const 
   }
 }
 
-bool Cgroups::populated(const std::string& id) const {
+bool Cgroups::populated(const std::string& path) const {
   return unified_ &&
-         read_text(*unified_ / parent_ / id / "cgroup.events").value_or("").find("populated 1") !=
+         read_text(*unified_ / path / "cgroup.events").value_or("").find("populated 1") !=
              std::string::npos;
 }
 
-void Cgroups::signal(const std::string& id, int signal) const {
+void Cgroups::signal(const std::string& path, int signal) const {
   for (const fs::path& folder :
-       populated(id) ? with_children(*unified_ / parent_ / id) : std::vector<fs::path>{}) {
+       populated(path) ? with_children(*unified_ / path) : std::vector<fs::path>{}) {
     std::istringstream listed{read_text(folder / "cgroup.procs").value_or("")};
     // One that is outside the agent's namespace is listed as 0, which would be the agent's group.
     for (pid_t process = 0; listed >> process;) {
@@ -150,16 +150,16 @@ void Cgroups::signal(const std::string& id, int signal) const {
   }
 }
 
-void Cgroups::remove(const std::string& id) const {
-  for (const Duration end = steady_now() + longest_death; populated(id) && steady_now() < end;
+void Cgroups::remove(const std::string& path) const {
+  for (const Duration end = steady_now() + longest_death; populated(path) && steady_now() < end;
        pause(5ms, {})) {
     // Before Linux 5.14 there is no such file, and a process can fork between two rounds.
-    if (const fs::path all = *unified_ / parent_ / id / "cgroup.kill"; fs::exists(all)) {
+    if (const fs::path all = *unified_ / path / "cgroup.kill"; fs::exists(all)) {
       write_text(all, "1");
     }
-    signal(id, SIGKILL);
+    signal(path, SIGKILL);
   }
-  for (const fs::path& top : folders(id)) {
+  for (const fs::path& top : folders(path)) {
     for (const fs::path& folder : with_children(top)) {
       if (rmdir(folder.c_str()) != 0 && errno != ENOENT) {
         fail("remove cgroup " + folder.string(), errno);

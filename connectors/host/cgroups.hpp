@@ -14,26 +14,31 @@ namespace weir::host {
 /// It needs version 2. Where the CPU controller is bound to version 1, it uses that as well.
 class Cgroups {
  public:
-  /// `parent` is below each hierarchy's root, and holds all that the agent makes.
-  explicit Cgroups(std::string parent);
+  Cgroups();
+
+  // A path is from the root of each hierarchy.
 
   /// Safe to repeat. Zero is no limit.
-  void make(const std::string& id, Milli cpu) const;
+  void make(const std::string& path, Milli cpu) const;
   /// Gives each packet that its processes send this priority, which no socket option can undo.
-  void mark_packets(const std::string& id, std::uint32_t priority) const;
+  void mark_packets(const std::string& path, std::uint32_t priority) const;
   /// A process joins by writing 0 to each.
-  [[nodiscard]] std::vector<std::filesystem::path> doors(const std::string& id) const;
+  [[nodiscard]] std::vector<std::filesystem::path> doors(const std::string& path) const;
 
-  void signal(const std::string& id, int signal) const;
-  [[nodiscard]] bool populated(const std::string& id) const;
+  /// In version 2.
+  [[nodiscard]] std::filesystem::path folder(const std::string& path) const {
+    return unified_.value_or("") / path;
+  }
+
+  void signal(const std::string& path, int signal) const;
+  [[nodiscard]] bool populated(const std::string& path) const;
   /// Kills what is left.
-  void remove(const std::string& id) const;
+  void remove(const std::string& path) const;
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> folders(const std::string& id) const;
-  void limit_cpu(const std::string& id, Milli cpu) const;
+  [[nodiscard]] std::vector<std::filesystem::path> folders(const std::string& path) const;
+  void limit_cpu(const std::string& path, Milli cpu) const;
 
-  std::string parent_;
   std::optional<std::filesystem::path> unified_;
   std::optional<std::filesystem::path> old_cpu_;
 };

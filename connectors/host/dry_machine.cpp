@@ -14,9 +14,9 @@ class DryMachine final : public Machine {
   explicit DryMachine(const AgentConfig& config) : config_(config) {}
 
   void confine(const Confinement& limits) override {
-    if (limits.cgroup) {
-      would("make cgroup {}/{} with {} CPU limit{}", config_.cgroup, limits.id,
-            limits.cpu ? "a" : "no", limits.cpu ? " of " + to_text(limits.cpu) : "");
+    if (!limits.cgroup.empty()) {
+      would("make cgroup {} with {} CPU limit{}", limits.cgroup, limits.cpu ? "a" : "no",
+            limits.cpu ? " of " + to_text(limits.cpu) : "");
     }
     for (const RateLimit& rate : limits.rates) {
       would("limit {} to {} on {}, at priority {}", limits.id,
@@ -37,7 +37,7 @@ class DryMachine final : public Machine {
 
   void terminate(const Confinement& limits, Duration grace,
                  const std::stop_token& /*stop*/) override {
-    if (limits.cgroup) {
+    if (!limits.cgroup.empty()) {
       would("give the processes of {} {} to end", limits.id, to_text(grace));
     }
   }

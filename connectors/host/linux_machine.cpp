@@ -12,6 +12,7 @@
 #include "connectors/host/shaper.hpp"
 #include "connectors/host/system.hpp"
 #include "core/model/lookup.hpp"
+#include "runtime/log.hpp"
 
 namespace weir::host {
 namespace {
@@ -23,21 +24,22 @@ using namespace std::chrono_literals;
 class BestEffort {
  public:
   template <typename Step>
-  bool attempt(Step step) {
+  void attempt(Step step) {
     try {
       step();
-      return true;
     } catch (const std::runtime_error& error) {
       first_ = first_.empty() ? error.what() : first_;
       ++failures_;
-      return false;
     }
+  }
+
+  [[nodiscard]] std::string summary() const {
+    return failures_ <= 1 ? first_ : fmt::format("{}; and {} more", first_, failures_ - 1);
   }
 
   void finish() const {
     if (failures_ > 0) {
-      throw std::runtime_error(
-          failures_ == 1 ? first_ : fmt::format("{}; and {} more", first_, failures_ - 1));
+      throw std::runtime_error(summary());
     }
   }
 
@@ -49,14 +51,14 @@ class BestEffort {
 class LinuxMachine final : public Machine {
  public:
   explicit LinuxMachine(const AgentConfig& config)
-      : config_(config), cgroups_(config.cgroup), filter_(config.flows.beacon_port) {}
+      : config_(config), filter_(config.flows.beacon_port) {}
 
   void confine(const Confinement& limits) override {
-    if (limits.cgroup) {
-      cgroups_.make(limits.id, limits.cpu);
+    if (!limits.cgroup.empty()) {
+      cgroups_.make(limits.cgroup, limits.cpu);
     }
     if (!limits.rates.empty()) {
-      cgroups_.mark_packets(limits.id, class_of(limits.number));
+      cgroups_.mark_packets(limits.cgroup, class_of(limits.number));
     }
     const std::scoped_lock lock{network_};
     const Netlink netlink;
@@ -72,51 +74,59 @@ class LinuxMachine final : public Machine {
     }
   }
 
-  /// The address goes last, so that no dying process is cut off from its peers.
   void free(const Confinement& limits) override {
     BestEffort steps;
-    if (limits.cgroup) {
-      steps.attempt([&] { cgroups_.remove(limits.id); });
-    }
     const std::scoped_lock lock{network_};
-    const Netlink netlink;
     for (const RateLimit& rate : limits.rates) {
-      steps.attempt([&] { remove_rate_limit(netlink, rate.interface, limits.number); });
+      steps.attempt([&] { remove_rate_limit(Netlink{}, rate.interface, limits.number); });
     }
     for (const VirtualFunction& function : limits.functions) {
-      if (limits.function_rate && netlink.find_link(function.parent)) {
-        steps.attempt([&] { limit_function(netlink, function, {}); });
+      if (limits.function_rate) {
+        steps.attempt([&] { limit_function(Netlink{}, function, {}); });
       }
     }
     if (limits.address) {
-      steps.attempt([&] { remove_address(netlink, *limits.address); });
+      steps.attempt([&] { remove_address(Netlink{}, *limits.address); });
       steps.attempt([&] { filter_.stop_counting(limits.number); });  // A crash may have left it.
     }
     std::error_code ignored;
     std::filesystem::remove(output_of(limits.id), ignored);
-    steps.finish();
+    if (!steps.summary().empty()) {
+      log(Severity::warning, fmt::format("clearing {} away: {}", limits.id, steps.summary()));
+    }
   }
 
   void terminate(const Confinement& limits, Duration grace, const std::stop_token& stop) override {
-    if (!limits.cgroup) {
+    if (limits.cgroup.empty()) {
       return;
     }
-    cgroups_.signal(limits.id, SIGTERM);
+    cgroups_.signal(limits.cgroup, SIGTERM);
     for (const Duration end = steady_now() + grace;
-         cgroups_.populated(limits.id) && steady_now() < end;) {
+         cgroups_.populated(limits.cgroup) && steady_now() < end;) {
       pause(20ms, stop);
     }
+    cgroups_.remove(limits.cgroup);
   }
 
+  /// That a `wait` hook could not run, or was killed, says nothing of the workload.
   void run(const HookRun& run, const std::stop_token& stop) override {
-    const bool confined = run.hook == Hook::start && !config_.cgroup.empty();
-    try {
-      run_program(
-          {config_.hooks.at(run.hook), run.input, output_of(run.id),
-           confined ? cgroups_.doors(run.id) : std::vector<std::filesystem::path>{}, run.limit},
-          stop);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("hook {}: {}", name_of(run.hook), error.what()));
+    const Launch launch{
+        config_.hooks.at(run.hook), run.input, output_of(run.id),
+        run.cgroup.empty() ? std::vector<std::filesystem::path>{} : cgroups_.doors(run.cgroup),
+        run.limit};
+    for (LogThrottle warnings;; pause(2s, stop)) {
+      try {
+        return run_program(launch, stop);
+      } catch (const std::runtime_error& error) {
+        const std::string cause = fmt::format("hook {}: {}", name_of(run.hook), error.what());
+        if (run.hook != Hook::wait || stop.stop_requested() ||
+            dynamic_cast<const ExitStatus*>(&error) != nullptr) {
+          throw std::runtime_error(cause);
+        }
+        if (warnings.allows(steady_now())) {
+          log(Severity::warning, fmt::format("{}: {}; still trying", run.id, cause));
+        }
+      }
     }
   }
 
@@ -165,6 +175,9 @@ class LinuxMachine final : public Machine {
     std::set<Mirror> both = mirrors_.value_or(wanted);
     both.insert(wanted.begin(), wanted.end());
     BestEffort steps;
+    if (!both.empty()) {
+      mirrors_.reset();  // A reload of the firewall may have flushed them.
+    }
     steps.attempt([&] { set_mirrors(both); });
 
     const Netlink netlink;
@@ -217,7 +230,7 @@ class LinuxMachine final : public Machine {
     const int index = arrivals.interface.empty() ? 0
                       : link                     ? rtnl_link_get_ifindex(link.get())
                                                  : INT_MAX;
-    filter_.start_counting(arrivals, index);
+    filter_.start_counting(arrivals, index, cgroups_.folder(arrivals.cgroup));
     BestEffort steps;
     bool result = false;
     steps.attempt([&] { result = wait(); });

@@ -22,6 +22,16 @@ std::string without_table(const std::string& table) {
   return fmt::format("add table ip {0}\ndelete table ip {0}\n", table);
 }
 
+/// It fails where a packet has no socket, or none in the cgroup. nftables finds a cgroup from a
+/// fixed folder.
+std::string socket_test(const std::string& cgroup, const std::filesystem::path& folder) {
+  const std::filesystem::path levels = std::filesystem::path{cgroup}.lexically_normal();
+  return cgroup.empty() ? "socket wildcard <= 1"
+                        : fmt::format("socket cgroupv2 level {} \"{}\"",
+                                      std::distance(levels.begin(), levels.end()),
+                                      folder.lexically_relative("/sys/fs/cgroup").string());
+}
+
 std::string counting_table(std::uint16_t number) {
   return fmt::format("weir_watch_{}", number);
 }
@@ -69,10 +79,11 @@ void PacketFilter::set_mirrors(const std::set<Mirror>& mirrors) {
   run(mirrors.empty() ? without_table("weir_mirror") : commands, "mirror flows");
 }
 
-void PacketFilter::start_counting(const agent::Arrivals& counted, int interface) {
+void PacketFilter::start_counting(const agent::Arrivals& counted, int interface,
+                                  const std::filesystem::path& cgroup_folder) {
   const bool beacons = counted.kind == agent::Packets::beacons;
-  // A test of the socket that always holds, and fails where there is none.
-  const char* listens = counted.kind == agent::Packets::delivered ? "socket wildcard <= 1" : "";
+  const std::string listens =
+      counted.kind == agent::Packets::delivered ? socket_test(counted.cgroup, cgroup_folder) : "";
   const std::string table = counting_table(counted.number);
   run(without_table(table) +
           fmt::format("table ip {} {{\n  counter seen {{}}\n"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -24,7 +25,7 @@ struct Mirror {
   auto operator<=>(const Mirror&) const = default;
 };
 
-/// Its rules hold only numbers and addresses, never text from a job. Safe from any thread.
+/// Its rules hold no text from a job. Safe from any thread.
 class PacketFilter {
  public:
   explicit PacketFilter(std::uint16_t beacon_port) : beacon_port_(beacon_port) {}
@@ -33,7 +34,8 @@ class PacketFilter {
   void set_mirrors(const std::set<Mirror>& mirrors);
 
   /// `interface` is the index of the one that they come in by; 0 for any.
-  void start_counting(const agent::Arrivals& counted, int interface);
+  void start_counting(const agent::Arrivals& counted, int interface,
+                      const std::filesystem::path& cgroup_folder);
   std::uint64_t count(std::uint16_t number);
   void stop_counting(std::uint16_t number);
 

@@ -128,11 +128,13 @@ void run_program(const Launch& launch, const std::stop_token& stop) {
                                          duration_text(launch.limit.value_or(Duration{})),
                                          last_words(child.output, output_before)));
   }
+  if (WIFSIGNALED(status)) {
+    throw std::runtime_error(fmt::format("ended by signal {}{}", WTERMSIG(status),
+                                         last_words(child.output, output_before)));
+  }
   if (status != 0) {
-    throw std::runtime_error((WIFEXITED(status)
-                                  ? fmt::format("exit status {}", WEXITSTATUS(status))
-                                  : fmt::format("ended by signal {}", WTERMSIG(status))) +
-                             last_words(child.output, output_before));
+    throw ExitStatus(fmt::format("exit status {}{}", WEXITSTATUS(status),
+                                 last_words(child.output, output_before)));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -10,6 +11,12 @@
 #include "core/model/units.hpp"
 
 namespace weir::host {
+
+/// The program ran, and exited with a status other than 0.
+class ExitStatus : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 struct Launch {
   std::vector<std::string> arguments;

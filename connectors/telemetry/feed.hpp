@@ -28,12 +28,16 @@ class Feed : public Port {
  public:
   /// With `wait`, it blocks for a fraction of a second at most. Throws Interrupted.
   virtual std::optional<Message> next(bool wait) = 0;
+  /// Whether all that was there at the start has been handed out.
+  [[nodiscard]] virtual bool caught_up() const { return true; }
 };
 
 /// Begins with the records of the last `look_back`. It creates nothing and joins no group.
 std::unique_ptr<Feed> open_topic(const KafkaConfig& kafka, const std::string& topic,
                                  Duration look_back, std::stop_token stop);
-/// With `spread`, the targets' turns are spread over the interval.
-std::unique_ptr<Feed> open_scraper(const TelemetrySource& source, bool spread);
+/// The targets' turns are spread over the source's interval.
+std::unique_ptr<Feed> open_scraper(const TelemetrySource& source);
+/// Scrapes each target twice, so far apart, with the time limit that the source has.
+std::unique_ptr<Feed> open_trial_scraper(const TelemetrySource& source, Duration apart);
 
 }  // namespace weir::telemetry

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 /// Enough for two values of each counter, so that a new owner has rates at once.
 constexpr Duration look_back = 2min;
-constexpr Duration review_interval = 10s;
+
 constexpr Duration tally_interval = 1s;
 /// A lasting mismatch is logged this rarely.
 constexpr Duration warning_interval = 10min;
@@ -49,7 +49,7 @@ class Listener::Worker {
   void run() {
     while (!stop_.stop_requested()) {
       try {
-        const auto feed = source_.topic.empty() ? open_scraper(source_, true)
+        const auto feed = source_.topic.empty() ? open_scraper(source_)
                                                 : open_topic(listener_.config_.kafka, source_.topic,
                                                              look_back, stop_);
         while (!stop_.stop_requested()) {

@@ -38,10 +38,11 @@ struct Scrape {
 
 class Scraper final : public Feed {
  public:
-  Scraper(const TelemetrySource& source, bool spread) : source_(source) {
+  Scraper(const TelemetrySource& source, std::optional<Duration> trial)
+      : source_(source), trial_(trial), turns_(source.targets.size()) {
     const auto count = std::ssize(source.targets);
     for (std::ptrdiff_t target = 0; target < count; ++target) {
-      due_.emplace(clock_.steady() + (spread ? source.interval * target / count : Duration{}),
+      due_.emplace(clock_.steady() + (trial ? Duration{} : source.interval * target / count),
                    target);
     }
   }
@@ -70,7 +71,7 @@ class Scraper final : public Feed {
       try {
         start(turn.mapped(), turn.key());
       } catch (const InputError& error) {
-        due_.emplace(clock_.steady() + source_.interval, turn.mapped());
+        plan_next(turn.mapped(), turn.key());
         return Message{{.fault = error.what()}};
       }
     }
@@ -80,6 +81,12 @@ class Scraper final : public Feed {
   }
 
  private:
+  void plan_next(std::size_t target, Duration last) {
+    if (!trial_ || ++turns_[target] < 2) {
+      due_.emplace(std::max(last + trial_.value_or(source_.interval), clock_.steady()), target);
+    }
+  }
+
   /// Like Prometheus, it dates the values by the start of the scrape.
   void start(std::size_t target, Duration due) {
     const auto& [url, node] = source_.targets[target];
@@ -127,7 +134,7 @@ class Scraper final : public Feed {
     const CURLcode result = done->data.result;
     const std::unique_ptr<Scrape> scrape = std::move(running_.extract(done->easy_handle).mapped());
     curl_multi_remove_handle(multi_.get(), scrape->handle.get());
-    due_.emplace(std::max(scrape->due + source_.interval, clock_.steady()), scrape->target);
+    plan_next(scrape->target, scrape->due);
 
     long status = 0;
     curl_easy_getinfo(scrape->handle.get(), CURLINFO_RESPONSE_CODE, &status);
@@ -145,6 +152,8 @@ class Scraper final : public Feed {
   }
 
   TelemetrySource source_;
+  std::optional<Duration> trial_;
+  std::vector<int> turns_;  // Of a trial, by target.
   SystemClock clock_{{}};
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(),
                                                                &curl_multi_cleanup};
@@ -155,8 +164,12 @@ class Scraper final : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> open_scraper(const TelemetrySource& source, bool spread) {
-  return std::make_unique<Scraper>(source, spread);
+std::unique_ptr<Feed> open_scraper(const TelemetrySource& source) {
+  return std::make_unique<Scraper>(source, std::nullopt);
+}
+
+std::unique_ptr<Feed> open_trial_scraper(const TelemetrySource& source, Duration apart) {
+  return std::make_unique<Scraper>(source, apart);
 }
 
 }  // namespace weir::telemetry

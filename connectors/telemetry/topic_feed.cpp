@@ -1,6 +1,7 @@
 // A collector's topic as a feed.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 
 #include "connectors/kafka/reader.hpp"
@@ -43,6 +44,12 @@ class TopicFeed final : public Feed {
     }
   }
 
+  [[nodiscard]] bool caught_up() const override {
+    std::int32_t partition = 0;
+    return std::ranges::all_of(first_ends_,
+                               [&](std::int64_t end) { return reader_.reached(partition++, end); });
+  }
+
  private:
   static Message failure(const std::string& fault) { return {{.fault = fault}}; }
 
@@ -79,6 +86,7 @@ class TopicFeed final : public Feed {
           entry.partition,
           found ? entry.offset : ends[topic].at(static_cast<std::size_t>(entry.partition)));
     }
+    first_ends_ = partitions_ == 0 ? ends[topic] : first_ends_;
     partitions_ = state.partitions;
     return "";
   }
@@ -88,6 +96,7 @@ class TopicFeed final : public Feed {
   kafka::TopicReader reader_;
   WallTime since_;
   std::int32_t partitions_ = 0;
+  std::vector<std::int64_t> first_ends_;
   Duration next_look_{};
 };
 

@@ -3,8 +3,8 @@
 
     process.py USER FOLDER
 
-A job's spec is {"command": [PROGRAM, ARGUMENT...]}, and its tasks run as USER. So whoever may submit
-a job may run any program as that user. FOLDER keeps each task's process id and result.
+A job's spec is {"command": [PROGRAM, ARGUMENT...]}, and its tasks run as USER. So whoever may
+submit a job may run any program as that user. FOLDER keeps each task's process id and result.
 """
 
 import fcntl
@@ -44,6 +44,7 @@ def launch(task: Task, user: str) -> subprocess.Popen[bytes]:
         user=account.pw_uid,
         group=account.pw_gid,
         extra_groups=[],
+        process_group=0,
     )
 
 
@@ -54,7 +55,8 @@ def supervise(task: Task, user: str, record: IO[str], verdict: int) -> NoReturn:
     except (KeyError, OSError, TypeError, ValueError) as error:
         os.write(verdict, f"{error}".encode())
         os._exit(1)
-    signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    signal.signal(signal.SIGTERM, lambda *_: os.killpg(process.pid, signal.SIGTERM))
+    signal.signal(signal.SIGUSR1, lambda *_: os.killpg(process.pid, signal.SIGKILL))
     print(os.getpid(), file=record, flush=True)
     os.close(verdict)
     print(process.wait(), file=record, flush=True)
@@ -89,15 +91,20 @@ def runs(record: IO[str]) -> bool:
     return False
 
 
-def stop(path: Path, grace: float) -> None:
-    """What still runs after the grace is ended by the agent, with the task's cgroup."""
-    with suppress(FileNotFoundError, ProcessLookupError), path.open() as record:
+def stop(path: Path, grace: float) -> str | None:
+    with suppress(FileNotFoundError), path.open() as record:
+        supervisor = record.readline()
+        for order, patience in ((signal.SIGTERM, max(grace, 2)), (signal.SIGUSR1, 10)):
+            with suppress(ProcessLookupError):
+                if supervisor and runs(record):
+                    os.kill(int(supervisor), order)
+            end = time.monotonic() + patience
+            while runs(record) and time.monotonic() < end:
+                time.sleep(0.02)
+        if runs(record):
+            return "the task does not end"
         path.unlink()
-        if runs(record) and (supervisor := record.readline()):
-            os.kill(int(supervisor), signal.SIGTERM)
-        end = time.monotonic() + grace
-        while runs(record) and time.monotonic() < end:
-            time.sleep(0.05)
+    return None
 
 
 def main() -> str | None:
@@ -108,8 +115,7 @@ def main() -> str | None:
         return start(task, user, path)
     if task["hook"] == "wait":
         return wait(path)
-    stop(path, task["grace_seconds"])
-    return None
+    return stop(path, task["grace_seconds"])
 
 
 if __name__ == "__main__":

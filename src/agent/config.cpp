@@ -36,7 +36,7 @@ std::string interface_name(std::string_view text) {
 
 std::string cgroup_path(std::string_view text) {
   if (text.empty() || text.starts_with('/') || text.starts_with('.') ||
-      text.find("..") != std::string_view::npos) {
+      text.find("..") != std::string_view::npos || text.find('"') != std::string_view::npos) {
     refuse_bounds(text, "a path below the root of the cgroups, such as weir; or off");
   }
   return lower_case(text) == "off" ? "" : required_name(text, {});
@@ -170,6 +170,9 @@ class AgentReader {
     }
     if (config_.runs_tasks() && config_.cgroup.empty() && !config_.hooks.contains(Hook::stop)) {
       Field{}.refuse("with 'cgroup: off', only a 'stop' hook can end a task");
+    }
+    if (config_.runs_tasks() && config_.is_gateway()) {
+      Field{}.refuse("a gateway cannot run tasks: it would keep their flows' packets to itself");
     }
     if (config_.runs_tasks() && !config_.registers) {
       Field{}.refuse("a host that runs tasks must register; leave 'register: false' out");

@@ -35,6 +35,13 @@ struct VirtualFunction {
   bool operator==(const VirtualFunction&) const = default;
 };
 
+struct RateLimit {
+  std::string interface;
+  BitsPerSecond link;  // What all tasks share.
+  BitsPerSecond rate;  // Zero for a task that may use whatever is left.
+  std::int32_t priority = 0;
+};
+
 /// The last duty that a copy is through.
 enum class Stage : std::uint8_t { made, copied, started, fed, serving };
 
@@ -42,11 +49,16 @@ struct Copy {
   PublishedDecision origin;  // A `place`, or a PRECOPY.
   std::uint16_t number = 0;  // Of its traffic class. No other copy on the host has it.
   std::optional<Flow> flow;
+  // What was chosen for it. The settings may have changed by the time that it is removed.
+  std::string cgroup;  // From the root of each hierarchy; empty for none.
+  std::vector<RateLimit> rates;
   std::vector<VirtualFunction> functions;
   Stage stage = Stage::made;
   bool leaving = false;    // It is being stopped, so its end is no `finish`.
   bool discarded = false;  // It has failed or ended, and only has to be cleared away.
-  bool confined = true;    // Its limits are known to be in force. This is not saved.
+  // These two are not saved.
+  bool confined = true;  // Its limits are known to be in force.
+  bool resting = false;  // Clearing it away, or renewing its limits, has failed and waits a while.
 
   /// "17-0": it names the copy for as long as the shard lives.
   [[nodiscard]] std::string id() const { return to_text(origin.decision.id); }
@@ -66,7 +78,7 @@ enum class Duty : std::uint8_t {
   cutover,
   drain,  // Waits for the old queue to empty, and stops.
   stop,
-  discard,  // Stops, whatever fails.
+  discard,  // Stops, and removes the limits even if the hook fails.
   confine   // Puts the limits in force again.
 };
 

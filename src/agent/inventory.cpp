@@ -44,6 +44,17 @@ BitsPerSecond pcie_rate(unsigned generation, unsigned lanes) {
   return {std::llround(rate / megabit) * megabit};
 }
 
+std::vector<const Nic*> nics_in(const Placement& place, const std::vector<Nic>& nics) {
+  const Path links = place.links();
+  std::vector<const Nic*> found;
+  for (const Nic& nic : nics) {
+    if (!nic.link.shared && std::ranges::count(links, nic.link.name, &LinkName::name) > 0) {
+      found.push_back(&nic);
+    }
+  }
+  return found;
+}
+
 void merge_nics(std::vector<Nic>& known, const std::vector<Nic>& found) {
   const auto name_of = [](const Nic& nic) { return nic.link.name; };
   for (const Nic& nic : found) {

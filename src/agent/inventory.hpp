@@ -44,6 +44,9 @@ struct Inventory {
 /// What the lanes carry each way, after their encoding. Zero for an unknown generation.
 BitsPerSecond pcie_rate(unsigned generation, unsigned lanes);
 
+/// The host's own NICs that the place is booked on.
+std::vector<const Nic*> nics_in(const Placement& place, const std::vector<Nic>& nics);
+
 /// Takes in what was found, and keeps the NICs that have gone, so that they can be reported down.
 void merge_nics(std::vector<Nic>& known, const std::vector<Nic>& found);
 

@@ -14,18 +14,11 @@
 
 namespace weir::agent {
 
-struct RateLimit {
-  std::string interface;
-  BitsPerSecond link;  // What all tasks share.
-  BitsPerSecond rate;  // Zero for a task that may use whatever is left.
-  std::int32_t priority = 0;
-};
-
 /// All that is set up around a copy.
 struct Confinement {
   std::string id;
   std::uint16_t number = 0;
-  bool cgroup = false;
+  std::string cgroup;
   Milli cpu;  // Zero for no limit.
   std::vector<RateLimit> rates;
   std::vector<VirtualFunction> functions;
@@ -35,7 +28,8 @@ struct Confinement {
 
 struct HookRun {
   Hook hook = Hook::start;
-  std::string id;  // Of the copy.
+  std::string id;      // Of the copy.
+  std::string cgroup;  // In which it runs; empty for the agent's own.
   std::string input;
   std::optional<Duration> limit;
 };
@@ -52,19 +46,20 @@ struct Arrivals {
   Ipv4 flow;
   std::string interface;
   Packets kind = Packets::any;
+  std::string cgroup;  // If not empty, only its sockets count.
 };
 
 /// Calls about different copies may overlap.
 class Machine : public Port {
  public:
-  /// Safe to repeat, as is `free`.
+  /// Safe to repeat, as are the next three.
   virtual void confine(const Confinement& limits) = 0;
-  /// Kills what still runs in the cgroup, and removes what `confine` made.
+  /// Removes the limits on the network. It logs what fails, and never throws.
   virtual void free(const Confinement& limits) = 0;
-  /// Asks the cgroup's processes to end, and waits for that long at most.
+  /// Asks the cgroup's processes to end, kills them after the grace, and removes the cgroup.
   virtual void terminate(const Confinement& limits, Duration grace,
                          const std::stop_token& stop) = 0;
-  /// The `start` hook runs in the copy's cgroup.
+  /// A `wait` hook is run again until it gives an exit status.
   virtual void run(const HookRun& run, const std::stop_token& stop) = 0;
 
   /// Whether one arrives within the limit.

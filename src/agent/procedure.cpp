@@ -38,6 +38,7 @@ class Procedure {
         return hook(Hook::copy);
       case Duty::sync:
         hook(Hook::copy);
+        machine_.confine(confinement());
         return hook(Hook::start);
       case Duty::dual_write:
         hook(Hook::dual_write);
@@ -61,48 +62,30 @@ class Procedure {
   void hook(Hook hook, Duration extra = {}) {
     if (config_.hooks.contains(hook)) {
       machine_.run(
-          {hook, copy_.id(), input_for(hook),
+          {hook, copy_.id(), hook == Hook::start ? copy_.cgroup : "", input_for(hook),
            hook == Hook::wait ? std::nullopt : std::optional{config_.hook_timeout + extra}},
           stop_);
     }
   }
 
  private:
-  [[nodiscard]] std::vector<const Nic*> nics_in(const Placement& place) const {
-    const Path links = place.links();
-    std::vector<const Nic*> found;
-    for (const Nic& nic : nics_) {
-      if (!nic.link.shared && std::ranges::count(links, nic.link.name, &LinkName::name) > 0) {
-        found.push_back(&nic);
-      }
-    }
-    return found;
-  }
-
   /// Empty where a flow may come in by several.
   [[nodiscard]] std::string interface_in(const Placement& place) const {
-    const std::vector<const Nic*> nics = nics_in(place);
+    const std::vector<const Nic*> nics = nics_in(place, nics_);
     return nics.size() == 1 ? nics.front()->link.interface : "";
   }
 
-  /// A virtual function passes its parent's queues by, and has a limit of its own.
+  /// The address comes only with the workload: from then on, the host's own packets stay here.
   [[nodiscard]] Confinement confinement() const {
     const Resources& asked = copy_.job().demand.resources;
-    Confinement limits{.id = copy_.id(),
-                       .number = copy_.number,
-                       .cgroup = !config_.cgroup.empty(),
-                       .cpu = asked.host.cpu,
-                       .functions = copy_.functions};
+    Confinement limits{copy_.id(),     copy_.number, copy_.cgroup,
+                       asked.host.cpu, copy_.rates,  copy_.functions};
     if (!copy_.functions.empty()) {
       limits.function_rate = {asked.bandwidth.count / std::ssize(copy_.functions)};
     }
-    for (const Nic* nic : nics_in(copy_.placement())) {
-      if (limits.cgroup && nic->link.shape && copy_.functions.empty()) {
-        limits.rates.push_back(
-            {nic->link.interface, nic->rate, asked.bandwidth, copy_.job().priority});
-      }
-    }
-    if (copy_.flow) {
+    const bool too_early = work_.duty == Duty::precopy ||
+                           (work_.duty == Duty::confine && copy_.stage < Stage::started);
+    if (copy_.flow && !too_early) {
       limits.address = copy_.flow->address;
     }
     return limits;
@@ -128,7 +111,7 @@ class Procedure {
                {"grace_seconds", std::chrono::duration<double>(grace()).count()},
                {"origin", json_of(copy_.origin)},
                {"command", work_.command ? json_of(*work_.command) : Json()}};
-    for (const Nic* nic : nics_in(copy_.placement())) {
+    for (const Nic* nic : nics_in(copy_.placement(), nics_)) {
       input["interfaces"].push_back(nic->link.interface);
     }
     for (const CardGrant& card : copy_.placement().cards) {
@@ -146,6 +129,10 @@ class Procedure {
 
   /// DUAL_WRITE may be acked only on evidence, so a task that can give none is not even copied.
   void check_movable() const {
+    if (work_.shares_flow && copy_.flow.value().mirrored && copy_.cgroup.empty()) {
+      throw std::runtime_error(
+          "with 'cgroup: off', the sockets of two copies on one host cannot be told apart");
+    }
     if (copy_.job().demand.resources.bandwidth && !copy_.flow &&
         !config_.hooks.contains(Hook::dual_write)) {
       throw std::runtime_error(
@@ -159,7 +146,7 @@ class Procedure {
       return;
     }
     const Arrivals arrivals{copy_.number, copy_.flow->address, interface_in(copy_.placement()),
-                            kind};
+                            kind, work_.shares_flow ? copy_.cgroup : ""};
     if (!machine_.await_packet(arrivals, config_.flows.patience, stop_)) {
       throw std::runtime_error(
           fmt::format("no {} of flow {} came in by {} within {}: {}",
@@ -192,15 +179,11 @@ class Procedure {
   }
 
   /// Where there is a hook, the grace is the hook's to give.
-  void end_workload() {
-    hook(Hook::stop, grace());
-    machine_.terminate(
-        confinement(),
-        config_.hooks.contains(Hook::stop) ? least_grace : std::max(grace(), least_grace), stop_);
-  }
-
-  void free() {
+  void clear_away() {
     Confinement limits = confinement();
+    machine_.terminate(
+        limits, config_.hooks.contains(Hook::stop) ? least_grace : std::max(grace(), least_grace),
+        stop_);
     if (work_.shares_flow) {
       limits.address.reset();
     }
@@ -209,18 +192,18 @@ class Procedure {
 
   /// After a failed hook the workload may still run, so it keeps its limits.
   void stop() {
-    end_workload();
-    free();
+    hook(Hook::stop, grace());
+    clear_away();
   }
 
   void discard() {
     try {
-      end_workload();
+      hook(Hook::stop);
     } catch (const std::runtime_error&) {
-      free();
+      clear_away();
       throw;
     }
-    free();
+    clear_away();
   }
 
   const Work& work_;

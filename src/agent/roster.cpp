@@ -68,8 +68,9 @@ Copy* plan_removal(TaskRecord& task, Duty& duty) {
 /// SYNC, DUAL_WRITE and CUTOVER.
 Copy* plan_step(TaskRecord& task, Duty& duty) {
   const auto& migrate = std::get<Migrate>(task.commands.front().decision.payload);
-  Copy* copy =
-      find_copy(task, [&](const Copy& one) { return one.origin.decision.id == migrate.move->id; });
+  Copy* copy = find_copy(task, [&](const Copy& one) {
+    return one.origin.decision.id == migrate.move->id && !one.discarded;
+  });
   if (copy == nullptr) {
     throw std::runtime_error(
         fmt::format("this node holds nothing of migration {}: its PRECOPY never came, or the new "
@@ -155,10 +156,10 @@ void Roster::accept(const PublishedDecision& command) {
   task.commands.push_back(command);
 }
 
-std::vector<Work> Roster::begin_work(const IdleFunctions& idle) {
+std::vector<Work> Roster::begin_work(const Site& site) {
   std::vector<Work> begun;
   for (auto& [key, task] : state_.tasks) {
-    if (std::optional<Work> work = task.busy ? std::nullopt : next_work(key, task, idle)) {
+    if (std::optional<Work> work = task.busy ? std::nullopt : next_work(key, task, site)) {
       task.busy = work->duty;
       touch(task);
       begun.push_back(*std::move(work));
@@ -167,18 +168,19 @@ std::vector<Work> Roster::begin_work(const IdleFunctions& idle) {
   return begun;
 }
 
-std::optional<Work> Roster::next_work(const TaskKey& key, TaskRecord& task,
-                                      const IdleFunctions& idle) {
+std::optional<Work> Roster::next_work(const TaskKey& key, TaskRecord& task, const Site& site) {
   Work work{key, Duty::discard};
-  Copy* copy = find_copy(task, [](const Copy& one) { return one.discarded; });
+  Copy* copy = find_copy(task, [](const Copy& one) { return one.discarded && !one.resting; });
   if (copy == nullptr) {
     work.duty = Duty::confine;
-    copy = find_copy(task, [](const Copy& one) { return !one.confined && !one.leaving; });
+    copy = find_copy(task, [](const Copy& one) {
+      return !one.confined && !one.leaving && !one.discarded && !one.resting;
+    });
   }
   while (copy == nullptr && !task.commands.empty()) {
     std::string error = std::exchange(task.failure, std::nullopt).value_or("");
     try {
-      copy = error.empty() ? plan(task, work.duty, idle) : nullptr;
+      copy = error.empty() ? plan(task, work.duty, site) : nullptr;
     } catch (const std::runtime_error& refusal) {
       error = refusal.what();
     }
@@ -199,7 +201,7 @@ std::optional<Work> Roster::next_work(const TaskKey& key, TaskRecord& task,
   return work;
 }
 
-Copy* Roster::plan(TaskRecord& task, Duty& duty, const IdleFunctions& idle) {
+Copy* Roster::plan(TaskRecord& task, Duty& duty, const Site& site) {
   const Decision& command = task.commands.front().decision;
   if (takes_away(command)) {
     return plan_removal(task, duty);
@@ -209,29 +211,31 @@ Copy* Roster::plan(TaskRecord& task, Duty& duty, const IdleFunctions& idle) {
   }
   const bool arrives =
       std::holds_alternative<Place>(command.payload) || is_step(command, Step::precopy);
-  return arrives ? plan_arrival(task, duty, idle) : plan_step(task, duty);
+  return arrives ? plan_arrival(task, duty, site) : plan_step(task, duty);
 }
 
 /// What is left here of an older attempt goes first.
-Copy* Roster::plan_arrival(TaskRecord& task, Duty& duty, const IdleFunctions& idle) {
+Copy* Roster::plan_arrival(TaskRecord& task, Duty& duty, const Site& site) {
   const PublishedDecision& command = task.commands.front();
   const bool placed = std::holds_alternative<Place>(command.decision.payload);
   duty = Duty::stop;
-  if (Copy* older =
-          find_copy(task, [&](const Copy& one) { return one.attempt() < task.attempt; })) {
+  if (Copy* older = find_copy(
+          task, [&](const Copy& one) { return one.attempt() < task.attempt || one.discarded; })) {
     return older;
   }
-  const bool ran = !task.copies.empty() || (task.ended && task.ended->attempt == task.attempt);
-  if (placed ? ran : find_copy(task, [&](const Copy& one) {
-                       return one.origin.decision.id == command.decision.id;
-                     }) != nullptr) {
+  if (task.ended && task.ended->attempt == task.attempt) {
+    throw std::runtime_error(fmt::format("attempt {} has already run here", task.attempt));
+  }
+  if (placed ? !task.copies.empty() : find_copy(task, [&](const Copy& one) {
+                                        return one.origin.decision.id == command.decision.id;
+                                      }) != nullptr) {
     return nullptr;
   }
   duty = placed ? Duty::start : Duty::precopy;
-  return &task.copies.emplace_back(make_copy(command, idle));
+  return &task.copies.emplace_back(make_copy(command, site));
 }
 
-Copy Roster::make_copy(const PublishedDecision& origin, const IdleFunctions& idle) {
+Copy Roster::make_copy(const PublishedDecision& origin, const Site& site) {
   Copy copy{origin};
   const TaskKey own = about(origin.decision).key;
   copy.flow = flow_of(copy.job(), own.task, flows_);
@@ -252,7 +256,7 @@ Copy Roster::make_copy(const PublishedDecision& origin, const IdleFunctions& idl
   }
   for (const CardGrant& card : copy.placement().cards) {
     std::vector<VirtualFunction> free =
-        card.queues > 0 ? idle(card.name) : std::vector<VirtualFunction>{};
+        card.queues > 0 ? site.idle_functions(card.name) : std::vector<VirtualFunction>{};
     std::erase_if(free, [&](const VirtualFunction& one) {
       return std::ranges::count(taken, one.address, &VirtualFunction::address) > 0;
     });
@@ -262,6 +266,14 @@ Copy Roster::make_copy(const PublishedDecision& origin, const IdleFunctions& idl
                       free.size(), card.queues));
     }
     copy.functions.insert(copy.functions.end(), free.begin(), free.begin() + card.queues);
+  }
+  copy.cgroup = site.cgroup.empty() ? "" : site.cgroup + '/' + copy.id();
+  for (const Nic* nic : nics_in(copy.placement(), site.nics)) {
+    // A virtual function passes its parent's queues by, and has a limit of its own.
+    if (!copy.cgroup.empty() && nic->link.shape && copy.functions.empty()) {
+      copy.rates.push_back({nic->link.interface, nic->rate, copy.job().demand.resources.bandwidth,
+                            copy.job().priority});
+    }
   }
   // 0 is no class, and 1 is the link's own.
   do {
@@ -280,9 +292,11 @@ void Roster::complete(const Work& work, const std::string& error) {
   task.busy.reset();
   touch(task);
   const auto copy = std::ranges::find(task.copies, work.copy.number, &Copy::number);
-  if (work.duty == Duty::confine) {
+  if (work.duty >= Duty::discard && !error.empty()) {
+    copy->resting = true;
+  } else if (work.duty == Duty::confine) {
     copy->confined = true;
-  } else if (work.duty == Duty::discard || (work.duty > Duty::cutover && error.empty())) {
+  } else if (work.duty > Duty::cutover && error.empty()) {
     task.copies.erase(copy);
   } else if (error.empty() && !copy->discarded) {
     copy->stage = stage_after(work.duty);
@@ -330,6 +344,7 @@ void Roster::doubt_limits() {
   for (auto& [key, task] : state_.tasks) {
     for (Copy& copy : task.copies) {
       copy.confined = false;
+      copy.resting = false;
     }
   }
 }
@@ -370,6 +385,9 @@ std::vector<ReportedTask> Roster::report() const {
 void Roster::age() {
   for (auto at = state_.tasks.begin(); at != state_.tasks.end();) {
     TaskRecord& task = at->second;
+    for (Copy& copy : task.copies) {
+      copy.resting = false;
+    }
     const bool over = task.commands.empty() && ++task.idle_rounds > rounds_remembered;
     if (over) {
       task.idle_rounds = rounds_remembered;

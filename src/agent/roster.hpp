@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "agent/copy.hpp"
+#include "agent/inventory.hpp"
 
 namespace weir::agent {
 
@@ -36,8 +37,13 @@ struct RosterState {
   std::map<TaskKey, TaskRecord> tasks;
 };
 
-/// The virtual functions of a NIC card that nobody outside Weir is using.
-using IdleFunctions = std::function<std::vector<VirtualFunction>(const std::string& card)>;
+/// What the host has to give a new copy.
+struct Site {
+  std::string cgroup;
+  std::vector<Nic> nics;
+  /// The virtual functions of a NIC card that nobody outside Weir is using.
+  std::function<std::vector<VirtualFunction>(const std::string& card)> idle_functions;
+};
 
 /// A task's commands are carried out in order, one piece of work at a time. Save the state before
 /// the work is begun or the events are sent.
@@ -47,7 +53,7 @@ class Roster {
   Roster(RosterState state, bool rebooted, std::optional<Subnet> flows);
 
   void accept(const PublishedDecision& command);
-  std::vector<Work> begin_work(const IdleFunctions& idle);
+  std::vector<Work> begin_work(const Site& site);
   /// Whether a later command has made the work under way pointless.
   [[nodiscard]] bool withdrawn(const Work& work) const;
   /// `error` is empty for success.
@@ -63,7 +69,8 @@ class Roster {
   void repeat_answers();
   void announce_pending();
   [[nodiscard]] std::vector<ReportedTask> report() const;
-  /// Call it once a minute while Weir can be reached. What is over is forgotten after ten.
+  /// Call it once a minute while Weir can be reached. What has failed is tried again, and what is
+  /// over is forgotten after ten.
   void age();
 
   [[nodiscard]] const RosterState& state() const { return state_; }
@@ -71,11 +78,11 @@ class Roster {
   bool take_changed() { return std::exchange(changed_, false); }
 
  private:
-  std::optional<Work> next_work(const TaskKey& key, TaskRecord& task, const IdleFunctions& idle);
+  std::optional<Work> next_work(const TaskKey& key, TaskRecord& task, const Site& site);
   /// These return null once the command has nothing left to do, and throw to refuse it.
-  Copy* plan(TaskRecord& task, Duty& duty, const IdleFunctions& idle);
-  Copy* plan_arrival(TaskRecord& task, Duty& duty, const IdleFunctions& idle);
-  Copy make_copy(const PublishedDecision& origin, const IdleFunctions& idle);
+  Copy* plan(TaskRecord& task, Duty& duty, const Site& site);
+  Copy* plan_arrival(TaskRecord& task, Duty& duty, const Site& site);
+  Copy make_copy(const PublishedDecision& origin, const Site& site);
 
   void answer(TaskRecord& task, const std::string& error);
   void end(const TaskKey& key, TaskRecord& task, Copy& copy, const std::string& error);

@@ -68,12 +68,14 @@ namespace weir::agent {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskKey, job, task)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Flow, address, mirrored)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VirtualFunction, parent, index, address, interface)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Copy, origin, number, flow, functions, stage, leaving, discarded)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RateLimit, interface, link, rate, priority)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Copy, origin, number, flow, cgroup, rates, functions, stage,
+                                   leaving, discarded)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskRecord, attempt, released, aborted, copies, commands,
                                    failure, answers, busy, ended)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RosterState, epoch, last_number, tasks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Course, via, mirror, beacons)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, flow, first, last, course, since)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Course, via, mirror, beacons, switched)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, flow, first, last, course, since, epoch, attempt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, index, uuid, model, memory, pcie, numa, lost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Saved, shard, node, boot, positions, roster, claims, gpus)
 

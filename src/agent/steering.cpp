@@ -11,6 +11,11 @@ namespace {
 
 constexpr std::size_t ends_remembered = 20'000;
 
+bool outdates(const Claim& claim, const PublishedDecision& command) {
+  return command.decision.id < claim.last || command.header.epoch < claim.epoch ||
+         about(command.decision).attempt < claim.attempt;
+}
+
 }  // namespace
 
 Steering::Steering(const FlowConfig& config, Claims claims)
@@ -44,16 +49,25 @@ std::optional<Course> Steering::course_in(const Migrate& migrate, bool mirrored)
   const bool both =
       mirrored && from != to && (migrate.step == Step::dual_write || migrate.step == Step::cutover);
   if (switched) {
-    return Course{*to, both ? from : std::nullopt, mirrored && migrate.step == Step::cutover};
+    return Course{*to, both ? from : std::nullopt, mirrored && migrate.step == Step::cutover, true};
   }
   return from ? std::optional{Course{*from, both ? to : std::nullopt}} : std::nullopt;
 }
 
-void Steering::follow(const Decision& decision, WallTime now) {
+void Steering::follow(const PublishedDecision& published, WallTime now) {
+  const Decision& decision = published.decision;
   if (const auto* place = std::get_if<Place>(&decision.payload)) {
-    claim(decision, *place->job, now);
+    claim(published, *place->job, now);
   } else if (const auto* migrate = std::get_if<Migrate>(&decision.payload)) {
-    claim(decision, *migrate->job, now);
+    claim(published, *migrate->job, now);
+  } else if (const auto* release = std::get_if<Release>(&decision.payload)) {
+    // After any other cause the task gets a new place, or its job ends.
+    const auto known = claims_.find(about(decision).key);
+    if (release->cause == ReleaseCause::resized && known != claims_.end() &&
+        !outdates(known->second, published)) {
+      claims_.erase(known);
+      changed_ = true;
+    }
   } else if (const auto* status = std::get_if<Status>(&decision.payload);
              status != nullptr && status->status.state > JobState::running) {
     end_job(status->job, decision.id);
@@ -61,11 +75,13 @@ void Steering::follow(const Decision& decision, WallTime now) {
 }
 
 /// Each command says all that is needed, so only the latest counts.
-void Steering::claim(const Decision& command, const JobSpec& job, WallTime now) {
+void Steering::claim(const PublishedDecision& published, const JobSpec& job, WallTime now) {
+  const Decision& command = published.decision;
   const TaskKey key = about(command).key;
   const Claim* known = lookup(claims_, key);
   const DecisionId* ended = lookup(ended_, key.job);
-  if ((known != nullptr && command.id < known->last) || (ended != nullptr && command.id < *ended)) {
+  if ((known != nullptr && outdates(*known, published)) ||
+      (ended != nullptr && command.id < *ended)) {
     return;
   }
   const std::optional<Flow> flow = flow_of(job, key.task, config_.addresses);
@@ -78,11 +94,15 @@ void Steering::claim(const Decision& command, const JobSpec& job, WallTime now) 
       migrate != nullptr ? migrate->move->to : std::get<Place>(command.payload).placement;
   const std::optional<Ipv4> via = next_hop(place);
   const bool same = known != nullptr && known->flow == flow->address;
-  const Claim& made = claims_[key] = {flow->address, same ? known->first : command.id, command.id,
+  const Claim& made = claims_[key] = {flow->address,
+                                      same ? known->first : command.id,
+                                      command.id,
                                       migrate != nullptr ? course_in(*migrate, flow->mirrored)
                                       : via              ? std::optional{Course{*via}}
                                                          : std::nullopt,
-                                      now};
+                                      now,
+                                      published.header.epoch,
+                                      about(command).attempt};
   changed_ = true;
   if (!via) {
     throw std::runtime_error(fmt::format("flows.routes has no route to node {}", place.node));
@@ -115,11 +135,14 @@ void Steering::end_job(const JobKey& job, DecisionId id) {
 
 void Steering::expire(WallTime now) {
   for (auto& [key, claim] : claims_) {
-    if (claim.course && (claim.course->mirror || claim.course->beacons) &&
-        now - claim.since >= longest_mirror) {
-      claim.course = Course{claim.course->via};
-      changed_ = true;
+    if (!claim.course || now - claim.since < longest_trial) {
+      continue;
     }
+    Course course{claim.course->via, claim.course->mirror, false, claim.course->switched};
+    if (!course.switched || now - claim.since >= longest_mirror) {
+      course.mirror.reset();
+    }
+    changed_ |= std::exchange(*claim.course, course) != course;
   }
 }
 

@@ -11,13 +11,16 @@
 
 namespace weir::agent {
 
-/// A mirror ends by itself after this, since a removed node gets neither RELEASE nor ABORT.
-inline constexpr Duration longest_mirror = std::chrono::minutes{1};
+// A removed node gets neither RELEASE nor ABORT, so a mirror must end by itself. After the switch
+// it may be all that delivers, and outlasts the longest pause between two repeats of a CUTOVER.
+inline constexpr Duration longest_trial = std::chrono::minutes{1};
+inline constexpr Duration longest_mirror = std::chrono::hours{2};
 
 struct Course {
   Ipv4 via;
   std::optional<Ipv4> mirror;  // The other end of a migration, which gets a copy of each packet.
   bool beacons = false;        // They show the target that the route is now its own.
+  bool switched = false;
 
   bool operator==(const Course&) const = default;
 };
@@ -27,7 +30,10 @@ struct Claim {
   DecisionId first;  // Of two tasks that claim one address, the earlier has it.
   DecisionId last;
   std::optional<Course> course;  // None where the node has no route.
-  WallTime since;                // Of `last`.
+                                 // Of `last`.
+  WallTime since;
+  std::uint64_t epoch = 0;
+  std::int32_t attempt = 0;
 };
 
 using Claims = std::map<TaskKey, Claim>;
@@ -37,7 +43,7 @@ class Steering {
   Steering(const FlowConfig& config, Claims claims);
 
   /// Decisions may come in any order. Throws std::runtime_error for a flow that cannot be steered.
-  void follow(const Decision& decision, WallTime now);
+  void follow(const PublishedDecision& published, WallTime now);
   /// Ends the mirrors and the beacons whose time is up.
   void expire(WallTime now);
 
@@ -48,7 +54,7 @@ class Steering {
  private:
   [[nodiscard]] std::optional<Ipv4> next_hop(const Placement& place) const;
   [[nodiscard]] std::optional<Course> course_in(const Migrate& migrate, bool mirrored) const;
-  void claim(const Decision& command, const JobSpec& job, WallTime now);
+  void claim(const PublishedDecision& published, const JobSpec& job, WallTime now);
   void end_job(const JobKey& job, DecisionId id);
 
   const FlowConfig& config_;

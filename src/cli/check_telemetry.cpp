@@ -28,6 +28,7 @@ using telemetry::Message;
 constexpr std::size_t examples_kept = 2'000;
 constexpr Duration check_look_back = 2min;
 constexpr Duration check_interval = 1s;
+constexpr Duration longest_catch_up = 1min;
 
 template <typename Parse>
 auto flag_value(std::string_view flag, const std::string& text, Parse parse) {
@@ -145,16 +146,16 @@ class TelemetryCheck {
     findings.add(translator.samples());
   }
 
-  /// Two scrapes of each target give rates. A topic is read for the whole duration.
-  TelemetryFindings listen(TelemetrySource source) {
+  /// Two scrapes of each target give rates. A topic is read for the duration, and then to its end.
+  TelemetryFindings listen(const TelemetrySource& source) {
     const bool scraping = source.topic.empty();
-    source.interval = interval_.value_or(check_interval);
+
     if (!scraping) {
       kafka::check_properties(config_.kafka);
     }
-    const auto feed = scraping
-                          ? telemetry::open_scraper(source, false)
-                          : telemetry::open_topic(config_.kafka, source.topic, check_look_back, {});
+    const auto feed =
+        scraping ? telemetry::open_trial_scraper(source, interval_.value_or(check_interval))
+                 : telemetry::open_topic(config_.kafka, source.topic, check_look_back, {});
     TelemetryFindings findings{!scraping ? "topic " + source.topic
                                : source.targets.size() == 1
                                    ? shown_url(source.targets.front().url)
@@ -162,11 +163,22 @@ class TelemetryCheck {
                                source.format};
     telemetry::Translator translator{source, {}, examples_kept};
     const Duration end = clock_.steady() + duration_;
-    for (std::size_t turns = 0;
-         scraping ? turns < 2 * source.targets.size() : clock_.steady() < end;) {
-      if (std::optional<Message> message = feed->next(true)) {
-        take(*std::move(message), translator, findings);
+    for (std::size_t turns = 0; !scraping || turns < 2 * source.targets.size();) {
+      const Duration overdue = scraping ? Duration::min() : clock_.steady() - end;
+      std::optional<Message> message = feed->next(true);
+      if (message) {
+        take(*message, translator, findings);
         ++turns;
+      }
+      // A topic that is written all the time never falls idle.
+      if (overdue >= Duration{} && (!message || feed->caught_up())) {
+        break;
+      }
+      if (overdue >= longest_catch_up) {
+        findings.failures.insert(
+            "the topic's end was not reached within a further minute, so the readings are not its "
+            "last");
+        break;
       }
     }
     findings.tally = translator.tally();

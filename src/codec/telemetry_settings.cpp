@@ -157,6 +157,7 @@ class SourceReader {
                  {"scale",
                   [&](const auto& entry) { rule.scale = number_in(entry, "a number above 0", 0); }},
                  {"label", [&](const auto& entry) { rule.label = name_in(entry); }},
+                 {"sum_over", [&](const auto& entry) { rule.sum_over = name_in(entry); }},
                  {"where", [&](const auto& entry) { rule.where = walk_.names_of(entry); }},
                  {"equals", [&](const auto& entry) {
                     rule.equals = number_in(entry, "a number", -HUGE_VAL);
@@ -199,6 +200,10 @@ std::string parse_scrape_url(std::string_view text) {
   if ((scheme != "http" && scheme != "https") || text.size() <= scheme.size() + 3 ||
       !is_printable(text) || text.find(' ') != std::string_view::npos) {
     Field{}.refuse("expected an address such as http://n1:9100/metrics");
+  }
+  // Otherwise a password with a '/' in it could not be told from a path, and would be logged.
+  if (text.find('@', text.find_first_of("/?#", scheme.size() + 3)) != std::string_view::npos) {
+    Field{}.refuse("write an '@' in the path as %40, and a '/' in a password as %2F");
   }
   const std::string url = scheme + std::string{text.substr(scheme.size())};
   return url.find_first_of("/?", scheme.size() + 3) == std::string::npos ? url + "/metrics" : url;

@@ -103,6 +103,7 @@ struct MetricRule {
   std::string label;             // Names the link, card or processor. Empty for the usual ones.
   Labels where;                  // Labels that a point must have.
   std::optional<double> equals;  // The signal is 1 at this value, and otherwise 0.
+  std::string sum_over;          // A label whose series add up.
 
   bool operator==(const MetricRule&) const = default;
 };

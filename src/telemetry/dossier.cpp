@@ -42,9 +42,9 @@ Fate Dossier::take(const Key& key, const Point& point, WallTime at, const Metric
   const Fate fate = entry.series.take(point, at, rule, line_speed);
   at_ = std::max(at_, at);
   entry.unsent |= fate == Fate::understood;
-  if (!utilized_at_ || (rule.signal == Signal::utilization && fate == Fate::understood)) {
-    utilized_at_ = at_;
-    called_busy_ = false;
+  if (rule.signal == Signal::utilization && fate == Fate::understood) {
+    utilized_at_ = at;
+    silent_reviews_ = 0;
   }
   return fate;
 }
@@ -56,17 +56,15 @@ Fate Dossier::judge(const Key& key, const std::set<int>& fatal_xids, bool old) {
   const bool is_xid = std::get<Signal>(key) == Signal::xid;
   const bool fatal = is_xid ? fatal_xids.contains(code) : code != 0;
   const std::optional<int> before = std::exchange(entry.code, code);
-  if (before == code) {
+  // A harmless code often follows a fatal one, and mends nothing.
+  if (before == code || (!fatal && (code != 0 || !entry.faulty))) {
     return Fate::understood;
   }
-  if (fatal && is_xid && old && !before) {
+  entry.faulty = fatal;
+  if (is_xid && old && !before) {
     return Fate::old_fault;
   }
-  // A harmless code often follows a fatal one, and mends nothing.
-  if (fatal || code == 0) {
-    entry.faulty = fatal;
-    health_unsent_ = true;
-  }
+  health_unsent_ = true;
   return Fate::understood;
 }
 
@@ -212,9 +210,9 @@ void Dossier::report(const Subject& subject, Sample& sample) {
 }
 
 /// dcgm-exporter leaves out what it cannot read, and after a restart the code that it last had.
-std::optional<CardSample> Dossier::review(const Subject& subject, WallTime now) {
+std::optional<CardSample> Dossier::review(const Subject& subject) {
   CardSample card{subject.name};
-  if (now - utilized_at_.value_or(now) >= card_silence && !std::exchange(called_busy_, true)) {
+  if (++silent_reviews_ == card_silence / review_interval + 1) {
     card.utilization = 1;
   }
   for (auto& [key, entry] : entries_) {

@@ -15,6 +15,8 @@
 
 namespace weir::telemetry {
 
+inline constexpr Duration review_interval = std::chrono::seconds{10};
+
 class Dossier {
  public:
   /// With the metric's name, whose rule must outlive it, and the member.
@@ -44,8 +46,8 @@ class Dossier {
 
   /// Adds the readings that new values have given since the last call.
   void report(const Subject& subject, Sample& sample);
-  /// Of a card: what its silence says, once.
-  std::optional<CardSample> review(const Subject& subject, WallTime now);
+  /// Of a card, every `review_interval`: what its silence says, once.
+  std::optional<CardSample> review(const Subject& subject);
   void forget_before(WallTime time);
 
  private:
@@ -70,9 +72,9 @@ class Dossier {
   WallTime at_;
   BitsPerSecond rate_;
   bool health_unsent_ = false;
-  /// Of a card: when it last had a utilisation or, before that, was first heard of.
-  std::optional<WallTime> utilized_at_;
-  bool called_busy_ = false;
+  // Of a card. Silence goes by arrivals, since values may come late or from a slow clock.
+  WallTime utilized_at_;
+  int silent_reviews_ = 0;
 };
 
 }  // namespace weir::telemetry

@@ -89,17 +89,23 @@ class Locator {
       add(host_in(point_.label(source_.host_label)));
       return names;
     }
-    for (const std::string_view key :
-         Keys{"k8s.node.name", "node", "kubernetes_node", "nodename", "Hostname", "hostname"}) {
-      add(point_.label(key));
+    add(any_of({"k8s.node.name", "node", "kubernetes_node", "nodename"}));
+    if (!names.empty()) {
+      return names;
     }
+    // dcgm-exporter may give its pod's name here.
+    add(any_of({"Hostname", "hostname"}));
+    const bool of_gnmi = !point_.label("interface_name").empty();
     const std::string_view given =
-        any_of({"instance", "server.address", "url", "source", "service.instance.id"});
+        of_gnmi ? any_of({"source", "instance"})
+                : any_of({"instance", "server.address", "url", "service.instance.id"});
     const std::string_view address = given.empty() ? envelope_.address : given;
     const std::string host = host_in(address);
-    const bool local = host.empty() || is_loopback(host) || is_any_address(host);
-    if (local || (address == point_.label("service.instance.id") &&
-                  address.find(':') == std::string_view::npos)) {
+    const bool local = (host.empty() && names.empty()) || is_loopback(host) || is_any_address(host);
+    // An instance's id that has no port is no address.
+    const bool mere_id = !given.empty() && given == point_.label("service.instance.id") &&
+                         given.find(':') == std::string_view::npos;
+    if (local || mere_id) {
       add(any_of({"host", "host.name"}));
       add(envelope_.key);
     }
@@ -136,7 +142,8 @@ class Locator {
   /// None if the point is not a switch's, or if the switch may itself be a node.
   std::optional<Result> switch_port(const std::string& interface) {
     const std::string device = host_in(point_.label("source"));
-    if (device.empty()) {
+    if (device.empty() || !envelope_.node.empty() ||
+        (point_.label("interface_name").empty() && !source_.ports.contains({device, interface}))) {
       return std::nullopt;
     }
     const std::string port = fmt::format("{}/{}", device, interface);

@@ -17,21 +17,30 @@ constexpr std::string_view blanks = " \t\r\n";
 /// Past so many, the message is in another format, and the rest of it is not read.
 constexpr std::size_t most_faults = 1000;
 
-/// The length of the object or array with which the text begins, or all of it if that is open.
-std::size_t json_length(std::string_view text) {
+/// The length of the object or array with which the text begins. One that is cut short ends with
+/// the line after which it cannot go on. None if it is nested too deep.
+std::optional<std::size_t> json_length(std::string_view text) {
   int depth = 0;
   bool quoted = false;
+  bool awaits_value = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
+    const bool opens = letter == '{' || letter == '[';
+    if (quoted ? letter == '\n' : opens && at > 0 && !awaits_value && text[at - 1] == '\n') {
+      return at;
+    }
     if (quoted) {
       at += letter == '\\' ? 1 : 0;
       quoted = letter != '"';
     } else if (letter == '"') {
       quoted = true;
-    } else if ((letter == '{' || letter == '[') && ++depth > limits::nesting) {
-      Field{}.refuse(fmt::format("JSON is nested more than {} deep", limits::nesting));
+    } else if (opens && ++depth > limits::nesting) {
+      return std::nullopt;
     } else if ((letter == '}' || letter == ']') && --depth == 0) {
       return at + 1;
+    }
+    if (blanks.find(letter) == std::string_view::npos) {
+      awaits_value = letter == ',' || letter == ':' || letter == '[';
     }
   }
   return text.size();
@@ -86,12 +95,15 @@ void each_json_value(std::string_view text, Harvest& harvest, Reader read) {
     text.remove_prefix(std::min(length, text.size()));
   };
   for (skip(text.find_first_not_of(blanks)); !text.empty(); skip(text.find_first_not_of(blanks))) {
-    std::size_t length = text.find_first_of("\r\n");
+    const bool opens = text.front() == '{' || text.front() == '[';
+    const std::optional<std::size_t> whole = opens ? json_length(text) : std::nullopt;
+    const std::size_t length = whole ? *whole : text.find('\n');
     harvest.attempt(line, [&] {
-      if (text.front() != '{' && text.front() != '[') {
-        Field{}.refuse("expected a JSON object or array, not " + in_quotes(text.substr(0, length)));
+      if (!whole) {
+        Field{}.refuse(opens ? fmt::format("JSON is nested more than {} deep", limits::nesting)
+                             : "expected a JSON object or array, not " +
+                                   in_quotes(text.substr(0, length)));
       }
-      length = json_length(text);
       read(text.substr(0, length), harvest);
     });
     skip(length);

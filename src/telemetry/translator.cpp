@@ -60,6 +60,12 @@ void Translator::take(const Point& point, const Envelope& envelope, const Atlas*
     return tally_.note(astray->fate, astray->example);
   }
   auto& [subject, member, rate] = std::get<Whereabouts>(found);
+  for (const auto& [label, value] : rule->where) {
+    member += ' ' + value;
+  }
+  if (!rule->sum_over.empty()) {
+    member += fmt::format(" {}", point.label(rule->sum_over));
+  }
   const WallTime at = point.time.value_or(envelope.time);
   if (at > now + furthest_ahead) {
     return tally_.note(Fate::from_the_future, subject.node.empty() ? subject.name : subject.node);
@@ -116,8 +122,9 @@ void Translator::review(WallTime now) {
   series_ = 0;
   for (auto at = dossiers_.begin(); at != dossiers_.end();) {
     auto& [subject, dossier] = *at;
-    if (auto card = subject.part == Part::card ? dossier.review(subject, now) : std::nullopt) {
-      sample_for(subject, now).cards.push_back(*std::move(card));
+    if (auto card = subject.part == Part::card ? dossier.review(subject) : std::nullopt) {
+      // A later stamp would outdate the true values that are still on their way.
+      sample_for(subject, dossier.at() + Duration{1}).cards.push_back(*std::move(card));
     }
     if (!unsent_.contains(subject)) {
       dossier.forget_before(now - memory);

@@ -27,7 +27,7 @@ class Translator {
   /// The slow half, which needs no atlas. `place` names the message in a fault.
   Parsed read(std::string_view bytes, std::string_view place);
   void take(const Parsed& parsed, const Envelope& envelope, const Atlas* atlas, WallTime now);
-  /// Looks for cards that have fallen silent, and forgets old series. It costs their number.
+  /// Every `review_interval`: looks for cards that have fallen silent, and forgets old series.
   void review(WallTime now);
   /// One for each node and time since the last call, oldest first.
   std::vector<Event> samples();

@@ -19,7 +19,7 @@ struct Host {
     const auto idle = [](const std::string&) {
       return std::vector<VirtualFunction>{{"eth0", 0, "a"}, {"eth0", 2, "b"}, {"eth0", 3, "c"}};
     };
-    std::ranges::move(roster.begin_work(idle), std::back_inserter(running));
+    std::ranges::move(roster.begin_work({.idle_functions = idle}), std::back_inserter(running));
   }
 
   /// The duties done and the events sent until all is quiet. The first duty ends with `error`.
@@ -106,6 +106,24 @@ BOOST_AUTO_TEST_CASE(
   BOOST_TEST(obey(3, release(2)) == "stop 2-0; ack; ");
 }
 
+BOOST_AUTO_TEST_CASE(a_copy_that_could_not_be_cleared_away_is_not_called_gone) {
+  obey(1, place());
+  roster.note_end({{"j"}}, 2, "");
+  BOOST_TEST(settle("stuck") == "discard 1-0; finish: ; ");
+  BOOST_TEST(obey(2, release(), 1, "stuck") == "stop 1-0; stuck; ");
+  roster.age();
+  BOOST_TEST(settle() == "discard 1-0; ");
+  BOOST_TEST(obey(2, release()) == "ack; ");
+}
+
+BOOST_AUTO_TEST_CASE(a_job_that_is_submitted_anew_does_not_inherit_its_old_result) {
+  obey(1, place());
+  roster.note_end({{"j"}}, 2, "");
+  settle();
+  check_holds(obey(5, place()), "attempt 1 has already run here");
+  BOOST_TEST(obey(6, place(2)) == "start 6-0; ack; ");
+}
+
 BOOST_AUTO_TEST_CASE(a_restart_fails_a_start_under_way_and_finishes_a_stop) {
   roster.accept(command(1, place()));
   begin();
@@ -182,7 +200,7 @@ BOOST_AUTO_TEST_CASE(under_repeats_failures_and_restarts_nothing_starts_twice_or
     std::set<std::string> made;
     const auto work = [&] {
       for (const Work& one : std::exchange(host.running, {})) {
-        const bool fails = one.duty < Duty::discard && random() % 5 == 0;
+        const bool fails = one.duty <= Duty::discard && random() % 5 == 0;
         if (!fails && one.duty >= Duty::drain && one.duty <= Duty::discard) {
           made.erase(one.copy.id());
         }
@@ -210,6 +228,7 @@ BOOST_AUTO_TEST_CASE(under_repeats_failures_and_restarts_nothing_starts_twice_or
       }
     }
     for (int tick = 100; tick < 300; ++tick) {
+      host.roster.age();
       host.roster.accept(command(100 + tick % 2, release(1 + tick % 2)));
       work();
     }

@@ -22,8 +22,8 @@ struct Router {
     return text;
   }
 
-  std::string after(int tick, std::string_view payload) {
-    steering.follow(command(tick, payload).decision, {});
+  std::string after(int tick, std::string_view payload, int epoch = 1) {
+    steering.follow(command(tick, payload, epoch), {});
     return courses();
   }
 };
@@ -62,10 +62,20 @@ BOOST_AUTO_TEST_CASE(the_order_in_which_partitions_are_read_does_not_matter) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_mirror_that_nothing_ends_expires) {
+BOOST_AUTO_TEST_CASE(older_epochs_and_attempts_move_nothing_and_a_resize_frees_the_address) {
+  after(1, place(2, flow_spec, "n0"), 2);
+  BOOST_TEST(after(2, place(3), 1) == "10.1.0.2");
+  BOOST_TEST(after(3, place(1), 2) == "10.1.0.2");
+  BOOST_TEST(after(4, R"("release":{"job":"j","attempt":2,"cause":"RESIZED"})", 2) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_mirror_that_nothing_ends_expires_soon_only_before_the_switch) {
+  after(3, step("DUAL_WRITE", 2));
+  steering.expire(WallTime{longest_trial});
+  BOOST_TEST(courses() == "10.1.0.2");
   after(4, step("CUTOVER", 2));
   steering.expire(WallTime{longest_mirror - Duration{1}});
-  check_holds(courses(), "and");
+  BOOST_TEST(courses() == "10.1.1.2 and 10.1.0.2");
   steering.expire(WallTime{longest_mirror});
   BOOST_TEST(courses() == "10.1.1.2");
 }

@@ -173,6 +173,25 @@ class Life(HostCase):
         eventually(lambda: not self.cgroups())
         self.assertNotIn("htb", self.network()[0])
 
+    def test_it_removes_what_it_made_under_other_settings_and_outlasts_a_broken_wait_hook(self):
+        before = self.network()
+        self.start()
+        self.do(self.place(links=["up0"], resources={"bandwidth": "1M"}))
+        self.agent.stop()
+        self.start(cgroup="off", links=[LINK | {"shape": False}], hooks={"wait": ["/missing"]})
+        self.logged("hook wait: cannot run /missing: No such file or directory; still trying")
+        self.assertEqual(self.agent.said("finish"), [])
+        self.do(self.command("release"))
+        self.assertEqual((self.network(), self.cgroups()), (before, []))
+
+    def test_with_no_cgroup_the_hook_ends_a_stubborn_task(self):
+        self.start(cgroup="off")
+        pid = self.folder / "pid"
+        self.do(self.place(*script(f"trap '' TERM; echo $$ >{pid}; exec sleep 600")))
+        process = Path("/proc", eventually(lambda: pid.exists() and pid.read_text().strip()))
+        self.do(self.command("release"))
+        self.assertFalse(process.exists())
+
     def test_a_second_agent_and_a_damaged_state_are_refused(self):
         self.start()
         self.do(self.place())

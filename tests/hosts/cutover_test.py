@@ -35,6 +35,8 @@ class Cutover(HostCase):
         )
         self.addCleanup(self.gateway.stop)
         self.spec = {"flow": FLOW, "command": [*lab.TRAFFIC, "receive", str(self.folder)]}
+        if "old_copy_listens" in self.id():
+            self.spec["command"] = ["env", "WEIR_INTERFACES=", *self.spec["command"]]
         self.assertIsNone(self.both(self.command("place", links=["up0"], spec=self.spec)))
         eventually(lambda: self.route() and "7000" in lab.sh("ss", "-uln", host=self.host))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -67,7 +69,7 @@ class Cutover(HostCase):
         self.assertIsNone(self.both(self.command("release")))
         self.gateway.tell({"id": "999-0", "status": {"job": "j", "state": "CANCELLED"}})
         eventually(lambda: (self.network(), self.network(self.peer)) == self.before)
-        figures = traffic.account(self.folder, "j", numbers)
+        figures = traffic.account(self.folder, "j", numbers, 500)
         self.assertEqual(figures["lost"], 0, figures)
         return figures["duplicated"]
 
@@ -75,6 +77,7 @@ class Cutover(HostCase):
         self.steps("PRECOPY", "SYNC", "DUAL_WRITE")
         self.assertEqual(self.route(), ["10.1.1.2"])
         self.gateway.stop(kill=True)
+        lab.sh("nft", "flush", "ruleset", host=self.peer)
         self.gateway.start()
         self.steps("CUTOVER")
         self.assertEqual(self.route(), ["10.1.2.2"])
@@ -103,6 +106,13 @@ class Cutover(HostCase):
         self.assertIn("no packet of flow", self.both(self.step("DUAL_WRITE")))
         self.steps("ABORT")
         self.assertEqual(self.end(), 0)
+
+    def test_nor_are_those_that_the_old_copy_listens_for(self):
+        self.spec["command"] = ["sleep", "600"]
+        self.steps("PRECOPY", "SYNC")
+        self.assertIn("no packet of flow", self.both(self.step("DUAL_WRITE")))
+        self.steps("ABORT")
+        self.assertGreater(self.end(), 0)
 
     def test_the_old_copy_stays_for_as_long_as_it_is_fed(self):
         self.steps("PRECOPY", "SYNC", "DUAL_WRITE", "CUTOVER")

@@ -7,7 +7,14 @@ foreach name, arguments : {
   'cutover': ['-m', 'unittest', '--verbose', 'cutover_test'],
   'measuring': ['-m', 'unittest', '--verbose', 'measuring_test'],
   # With a queue this deep, no loss depends on how quick the machine is.
-  'testbed': ['testbed.py', '--cutovers=3', '--hold=1', '--queue=20000000', '--quiet=2s'],
+  'testbed': [
+    'testbed.py',
+    '--cutovers=3',
+    '--hold=1',
+    '--queue=20000000',
+    '--quiet=2s',
+    '--max-gap=inf',
+  ],
 }
   test(
     'hosts_' + name,

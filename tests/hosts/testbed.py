@@ -146,10 +146,8 @@ class Testbed:
         before = self.hosts_in_use()
         self.congest(before.values())
         time.sleep(self.options.hold)
-        stayed = lambda: any(
-            self.hosts_in_use()[FLOWS[one]] == before[FLOWS[one]] for one in MOVING
-        )
-        eventually(lambda: not stayed(), "a move")
+        left = {(FLOWS[lane], before[FLOWS[lane]]) for lane in MOVING}
+        eventually(lambda: left.isdisjoint(self.hosts_in_use().items()), "a move")
         self.settle()
 
     def move_to_nowhere(self):
@@ -191,7 +189,8 @@ class Testbed:
         time.sleep(1)  # For the receivers to write their notes.
         results = {
             name: {
-                lane: sagas[lane] | traffic.account(self.folder, lane, numbers) for lane in LANES
+                lane: sagas[lane] | traffic.account(self.folder, lane, numbers, FLOW_PACKETS)
+                for lane in LANES
             }
             for name, (numbers, sagas) in phases.items()
         }
@@ -205,11 +204,11 @@ class Testbed:
         return results
 
 
-def failures(results, cutovers):
-    """The longest gap depends on the machine, so it is reported and not judged."""
+def failures(results, options):
     moved, broken = results["congestion"]["weir"], results["broken_path"]["weir"]
     checks = {
-        "Weir moved the flow too rarely": moved["moves"] >= cutovers,
+        "Weir moved the flow too rarely": moved["moves"] >= options.cutovers,
+        "the longest gap is over --max-gap": moved["longest_gap_ms"] < options.max_gap,
         "Weir lost packets under congestion": moved["lost"] == 0,
         "the saga did not abort on a broken path": broken["aborts"] > 0 == broken["moves"],
         "Weir lost packets on a broken path": broken["lost"] == 0,
@@ -248,12 +247,13 @@ def main():
     parser.add_argument("--interval", default="100ms", help="between the gateway's samples")
     parser.add_argument("--patience", default="2s", help="the agents' flows.patience")
     parser.add_argument("--quiet", default="500ms", help="the agents' flows.quiet")
+    parser.add_argument("--max-gap", type=float, default=50, help="milliseconds that may pass")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     options = parser.parse_args()
     folder = Path(tempfile.mkdtemp())
     try:
         results = Testbed(folder, options).run()
-        failed = failures(results, options.cutovers)
+        failed = failures(results, options)
     except AssertionError as error:
         results, failed = None, [str(error)]
     if results:

@@ -79,7 +79,7 @@ def receive(folder):
             notes.write(RECEIVED.pack(*SENT.unpack(packet), seconds * 10**9 + nanoseconds))
 
 
-def account(folder, job, numbers):
+def account(folder, job, numbers, rate):
     """What became of the packets with these numbers, over all copies of the job's task."""
     arrivals = []
     for path in Path(folder).glob(f"{job}.*.packets"):
@@ -93,13 +93,14 @@ def account(folder, job, numbers):
             reordered += number < highest
             highest = max(highest, number)
     delays = sorted((arrived - sent) / 1e6 for sent, arrived in first.values())
-    gaps = (later[1] - earlier[1] for earlier, later in itertools.pairwise(first.values()))
+    gaps = [later[1] - earlier[1] for earlier, later in itertools.pairwise(first.values())]
+    gaps.append((numbers.stop - max(highest, numbers.start)) / rate * 1e9)
     return {
         "sent": len(numbers),
         "lost": len(numbers) - len(first),
         "duplicated": len(arrivals) - len(first),
         "reordered": reordered,
-        "longest_gap_ms": max(gaps, default=0) / 1e6,
+        "longest_gap_ms": max(gaps) / 1e6,
         "mean_delay_ms": sum(delays) / max(len(delays), 1),
         "p99_delay_ms": delays[len(delays) * 99 // 100] if delays else 0,
     }

@@ -1,4 +1,4 @@
-"""Scraping and `weir check-telemetry`, against endpoints that misbehave; and the agent's settings."""
+"""Scraping and `weir check-telemetry`, against bad endpoints; and the agent's settings."""
 
 import contextlib
 import gzip
@@ -73,6 +73,7 @@ class Scraping(Case):
             check(self.url, "--node", "n1", "--interval", "10ms", status=0),
             "n1 +card gpu0 +busy 80%",
         )
+        self.assertIn("timed out", check(self.url, f"{self.url}/stalls", status=1))
         secret = self.url.replace("//", "//user:hunter2@")
         causes = {
             "moved": "status 302",

@@ -100,6 +100,10 @@ BOOST_AUTO_TEST_CASE(a_fault_names_its_line_and_spoils_nothing_else) {
   check("{\"name\":\"a\",\n\"value\":1}\n{\"name\":2}\n{\"name\":\"b\",\"value\":1}",
         prometheus_json, "line 3: a sample", 2);
   check(R"({"name":"a","fields":{"b":1})", telegraf_json, "not JSON", 0);
+  for (const std::string cut : {R"({"name":"a)", R"({"name":"a")", R"({"name":"a","labels":{)"}) {
+    check(cut + "\n" + R"({"name":"b","value":1}{"name":"c","value":1})", prometheus_json,
+          "line 1: not JSON", 2);
+  }
   check(R"({"updates":[]})", gnmic, "'format: event'", 0);
   check(R"({"resourceLogs":[]})", otlp_json, "no batch of OTLP metrics", 0);
   check("\x0a\x7b{", otlp_proto, "cut short", 0);

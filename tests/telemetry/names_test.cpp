@@ -41,6 +41,7 @@ BOOST_AUTO_TEST_CASE(each_collectors_label_finds_the_host) {
 BOOST_AUTO_TEST_CASE(no_value_goes_to_a_host_that_it_may_not_be_about) {
   for (const char* labels :
        {R"(host="n1",url="http://192.0.2.7:9400/metrics")", R"(Hostname="twin")",
+        R"(Hostname="n9",host="n1")", R"(node="n9",instance="n1:9400")",
         R"(Hostname="n2.west.example")", R"(instance="10.0.0.1:9400")",
         R"(Hostname="n1",UUID="GPU-other")", ""}) {
     BOOST_TEST(node_for(labels) == "", labels);
@@ -90,6 +91,7 @@ BOOST_AUTO_TEST_CASE(faults_in_the_settings_are_named) {
   check("{format: influx}", "one of 'topic', 'url' and 'targets'");
   check("{url: 'n1:9100'}", "such as http://n1:9100/metrics");
   check("{url: 'file:///etc/hostname'}", "such as http://n1:9100/metrics");
+  check("{url: 'http://u:se/cret@n1'}", "as %2F");
   check("{targets: ['http://a'], node: a}", "'node' goes with 'url'");
   check("{url: 'http://a', metrics: [{name: m, as: loss}]}", "metrics[0]: needs the key 'kind'");
   check("{url: 'http://a', shard: west}", "not among kafka.shards");

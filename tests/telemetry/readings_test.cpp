@@ -151,9 +151,28 @@ BOOST_AUTO_TEST_CASE(sentinels_are_no_readings_and_a_silent_card_counts_as_busy_
     BOOST_TEST(after(of_gpu("DEV_GPU_UTIL", value), ++second) == "");
   }
   BOOST_TEST(after(of_gpu("PROF_PCIE_RX_BYTES", "140737488355328"), 7) == "");
-  BOOST_TEST(review(60) == "");
+  BOOST_TEST(review(90, 9) == "");
   BOOST_TEST(review(100) == card_sample(R"("utilization":1.0)"));
   BOOST_TEST(review(110) == "");
+}
+
+BOOST_AUTO_TEST_CASE(values_that_come_late_are_no_silence) {
+  for (int second = 0; second < 200; second += 10) {
+    BOOST_TEST(after(of_gpu("DEV_GPU_UTIL", "20"), second) == card_sample(R"("utilization":0.2)"));
+    BOOST_TEST(review(second + 300) == "");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_queues_of_a_link_add_up) {
+  for (const char* rules :
+       {"sum_over: q}", "where: {q: 0}}, {name: m, as: tx_bytes, kind: gauge, where: {q: 1}}"}) {
+    Bench bench{
+        fmt::format("format: influx, metrics: [{{name: m, as: tx_bytes, kind: gauge, {}]", rules)};
+    BOOST_TEST(
+        bench.after(
+            "m,device=eth0,source=prod,q=0 value=1\nm,device=eth0,source=prod,q=1 value=1000", 1) ==
+        used("8008.0"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(cards_on_one_pcie_link_add_up_and_slices_do_not) {
@@ -180,12 +199,13 @@ BOOST_AUTO_TEST_CASE(a_fatal_xid_is_told_once_and_outlasts_a_harmless_one) {
   BOOST_TEST(review(101) == card_sample(R"("healthy":true)"));
 }
 
-BOOST_AUTO_TEST_CASE(a_take_over_does_not_fail_a_repaired_card_again) {
+BOOST_AUTO_TEST_CASE(a_take_over_neither_fails_nor_mends_a_card) {
   FleetLedger ledger;
   ledger.apply({.cluster = "default", .change = NodeSet{payload_of<SetNode>(usual_node).node}}, {});
   atlas = Atlas{ledger};
   put(of_gpu("DEV_XID_ERRORS", "79"));
-  BOOST_TEST(after(of_gpu("DEV_XID_ERRORS", "79"), 100) == "");
+  BOOST_TEST(after(of_gpu("DEV_XID_ERRORS", "79") + of_gpu("DEV_ROW_REMAP_FAILURE", "0"), 100) ==
+             "");
   BOOST_TEST(count(Fate::old_fault) == 1);
   BOOST_TEST(after(of_gpu("DEV_XID_ERRORS", "48"), 130) == card_sample(R"("healthy":false)"));
 }

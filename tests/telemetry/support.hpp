@@ -53,8 +53,10 @@ class Bench {
     return samples();
   }
 
-  std::string review(int second) {
-    translator_.review(start + std::chrono::seconds{second});
+  std::string review(int second, int times = 1) {
+    for (; times > 0; --times) {
+      translator_.review(start + std::chrono::seconds{second});
+    }
     return samples();
   }
 
