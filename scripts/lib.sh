@@ -145,6 +145,7 @@ install_collectors() {
 }
 
 # What hosts in network namespaces need.
+# shellcheck disable=SC2034 # Other scripts use it.
 lab_packages=(iproute2 nftables python3-jsonschema python3-yaml)
 
 # Builds the named ninja targets. Prints only to standard error.

@@ -21,9 +21,12 @@ constexpr std::size_t longest_interface = 15;
 constexpr auto log_formats = std::to_array<std::string_view>({"text", "json"});
 
 template <typename Value, typename Parse>
-ConfigKey value_key(std::string_view name, Value& value, Parse parse, bool required = false) {
+ConfigKey value_key(std::string_view name, Value& value, const Parse& parse,
+                    bool required = false) {
   return {name,
-          [&value, parse](const ConfigEntry& entry) { value = parse(single_value(entry.value)); },
+          [&value, parse = std::decay_t<Parse>{parse}](const ConfigEntry& entry) {
+            value = parse(single_value(entry.value));
+          },
           required};
 }
 

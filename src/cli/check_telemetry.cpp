@@ -31,7 +31,7 @@ constexpr Duration check_interval = 1s;
 constexpr Duration longest_catch_up = 1min;
 
 template <typename Parse>
-auto flag_value(std::string_view flag, const std::string& text, Parse parse) {
+auto flag_value(std::string_view flag, const std::string& text, const Parse& parse) {
   try {
     return parse(text);
   } catch (const BadField& bad) {

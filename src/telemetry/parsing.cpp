@@ -60,10 +60,11 @@ void Harvest::add(Point point) {
   parsed_.points.push_back(std::move(point));
 }
 
+bool Harvest::hopeless() const {
+  return parsed_.faults >= most_faults;
+}
+
 void Harvest::attempt(std::size_t line, const std::function<void()>& read) {
-  if (parsed_.faults == most_faults) {
-    return;
-  }
   try {
     read();
   } catch (const BadField& bad) {
@@ -74,7 +75,7 @@ void Harvest::attempt(std::size_t line, const std::function<void()>& read) {
 }
 
 void each_line(std::string_view text, Harvest& harvest, Reader read) {
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  for (std::size_t number = 1; !text.empty() && !harvest.hopeless(); ++number) {
     const auto end = static_cast<std::size_t>(
         std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }) -
         text.begin());
@@ -94,7 +95,8 @@ void each_json_value(std::string_view text, Harvest& harvest, Reader read) {
     line += static_cast<std::size_t>(std::ranges::count(text.substr(0, length), '\n'));
     text.remove_prefix(std::min(length, text.size()));
   };
-  for (skip(text.find_first_not_of(blanks)); !text.empty(); skip(text.find_first_not_of(blanks))) {
+  for (skip(text.find_first_not_of(blanks)); !text.empty() && !harvest.hopeless();
+       skip(text.find_first_not_of(blanks))) {
     const bool opens = text.front() == '{' || text.front() == '[';
     const std::optional<std::size_t> whole = opens ? json_length(text) : std::nullopt;
     const std::size_t length = whole ? *whole : text.find('\n');
@@ -146,7 +148,7 @@ std::optional<WallTime> time_of(std::string_view digits) {
   for (int step = 0; step < 3 && seconds >= most_seconds; ++step) {
     seconds /= thousand;
   }
-  if (!(seconds >= 0 && seconds < most_seconds)) {
+  if (std::isnan(seconds) || seconds < 0 || seconds >= most_seconds) {
     Field{}.refuse(in_quotes(digits) + " is not a time since 1970");
   }
   const Duration since{std::llround(seconds * thousand * thousand)};

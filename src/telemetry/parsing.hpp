@@ -20,6 +20,8 @@ class Harvest {
   void add(Point point);
   /// Notes what `read` refuses, as a fault of the line; 0 stands for the whole message.
   void attempt(std::size_t line, const std::function<void()>& read);
+  /// Whether so much has been refused that the rest is not worth reading.
+  [[nodiscard]] bool hopeless() const;
   Parsed take() { return std::move(parsed_); }
 
  private:

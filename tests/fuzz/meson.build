@@ -1,4 +1,4 @@
-fuzz_libraries = [scenario_dep, local_connectors_dep]
+fuzz_libraries = [scenario_dep, telemetry_dep, local_connectors_dep]
 
 fuzz_targets = static_library(
   'fuzz_targets',

@@ -96,6 +96,17 @@ void write_corpus(const fs::path& root, const fs::path& folder) {
   for (const char* text : {"500m", "1.5Gi", "2e9", "25G", "1h30m", "2026-01-05T00:00:00.5+08:00"}) {
     corpus.add("scalar", text);
   }
+  for (
+      const char* text :
+      {R"(9{"resourceMetrics":[{"scopeMetrics":[{"metrics":[{"name":"DCGM_FI_DEV_GPU_UTIL",)"
+       R"("gauge":{"dataPoints":[{"asInt":"37"}]}}]}]}]})",
+       ":net,host=n1,interface=eth0 bytes_recv=1i,drop_in=0i,packets_recv=1i",
+       R"(;{"name":"mem","tags":{},"fields":{"total":9,"available":4},"timestamp":1790000000})",
+       R"(<{"name":"node_qdisc_backlog","labels":{"device":"eth0"},"value":"37"})",
+       R"(=[{"tags":{"source":"a:1","interface_name":"e"},"values":{"/interface/oper-state":"up"}}])",
+       R"(>DCGM_FI_DEV_XID_ERRORS{gpu="0",instance="n1:9400"} 79 1790000000000)"}) {
+    corpus.add("telemetry", text);
+  }
   corpus.add("input_lines", "\xEF\xBB\xBF{}\r\n\n {\"ping\":\"a\"}\n{");
   corpus.add("trace", "sn,cpu_milli,memory_mib,gpu,model\nn1,32000,262144,2,T4\n");
   corpus.add("trace",

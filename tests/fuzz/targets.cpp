@@ -18,6 +18,7 @@
 #include "runtime/log.hpp"
 #include "sim/scenario/scenario_file.hpp"
 #include "sim/trace.hpp"
+#include "telemetry/translator.hpp"
 
 namespace weir::fuzz {
 namespace {
@@ -131,6 +132,28 @@ bool journal_file(std::string_view bytes) {
   return whole;
 }
 
+/// The first byte chooses the format. The message comes twice, so that its series have a past.
+bool collector_message(std::string_view bytes) {
+  if (bytes.empty()) {
+    return false;
+  }
+  const auto format = static_cast<TelemetryFormat>(static_cast<unsigned char>(bytes.front()) %
+                                                   telemetry_formats.size());
+  telemetry::Translator translator{{.format = format}, {}, 1};
+  for (const WallTime time : {WallTime{std::chrono::seconds{1'790'000'000}},
+                              WallTime{std::chrono::seconds{1'790'000'010}}}) {
+    translator.take(translator.read(bytes.substr(1), "here"), {.time = time, .key = "n1"}, nullptr,
+                    time);
+  }
+  const std::vector<Event> samples = translator.samples();
+  for (const Event& sample : samples) {
+    require(std::holds_alternative<Event>(
+                decode_event(encode_event(sample, Format::json), Format::json)),
+            "the protocol would reject a sample");
+  }
+  return !samples.empty();
+}
+
 /// A restart after any line must go on with the next.
 bool input_lines(std::string_view bytes) {
   const Scratch file{bytes};
@@ -164,6 +187,7 @@ const std::map<std::string_view, Target>& targets() {
       {"scalar", scalar},
       {"scenario", scenario_file},
       {"snapshot_image", snapshot_image},
+      {"telemetry", collector_message},
       {"trace", trace},
   };
   return all;
