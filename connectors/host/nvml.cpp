@@ -66,7 +66,7 @@ constexpr int nvml_gpu_is_lost = 15;
 constexpr int nvml_reset_required = 16;
 constexpr int nvml_pcie_sent = 0;
 constexpr int nvml_pcie_received = 1;
-using NvmlText = std::array<char, 96>;
+using NvmlText = std::array<char, 96 + 1>;  // Its longest, and an end that it never writes.
 
 struct NvmlMemory {
   unsigned long long total, free, used;

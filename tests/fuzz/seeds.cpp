@@ -98,8 +98,8 @@ void write_corpus(const fs::path& root, const fs::path& folder) {
   }
   for (
       const char* text :
-      {R"(9{"resourceMetrics":[{"scopeMetrics":[{"metrics":[{"name":"DCGM_FI_DEV_GPU_UTIL",)"
-       R"("gauge":{"dataPoints":[{"asInt":"37"}]}}]}]}]})",
+      {R"(9{"resourceMetrics":[{"scopeMetrics":[{"metrics":[{"name":"DCGM_FI_DEV_GPU_UTIL",
+"gauge":{"dataPoints":[{"asInt":"37"}]}}]}]}]})",
        ":net,host=n1,interface=eth0 bytes_recv=1i,drop_in=0i,packets_recv=1i",
        R"(;{"name":"mem","tags":{},"fields":{"total":9,"available":4},"timestamp":1790000000})",
        R"(<{"name":"node_qdisc_backlog","labels":{"device":"eth0"},"value":"37"})",
