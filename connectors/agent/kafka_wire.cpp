@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <mutex>
 #include <thread>
 
@@ -61,10 +60,7 @@ class KafkaWire final : public Wire {
   }
 
   [[nodiscard]] bool caught_up() const override {
-    std::int32_t partition = 0;
-    return connections_ > 0 && std::ranges::all_of(ends_, [&](std::int64_t end) {
-             return reader_->reached(partition++, end);
-           });
+    return connections_ > 0 && (!reader_ || reader_->reached(ends_));
   }
 
   std::optional<Received> next() override {

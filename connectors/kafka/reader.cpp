@@ -122,6 +122,11 @@ bool TopicReader::reached(std::int32_t partition, std::int64_t end) const {
   return (found == offsets_.end() ? 0 : found->second) >= end;
 }
 
+bool TopicReader::reached(const std::vector<std::int64_t>& ends) const {
+  std::int32_t partition = 0;
+  return std::ranges::all_of(ends, [&](std::int64_t end) { return reached(partition++, end); });
+}
+
 void TopicReader::assign(std::int32_t partition, std::int64_t offset) {
   require(rd_kafka_incremental_assign(client(), list_of(topic_, partition, offset).get()));
 }

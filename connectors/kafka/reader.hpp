@@ -44,6 +44,8 @@ class TopicReader {
   /// Past the records handed out, and past the transaction markers at a partition's end.
   [[nodiscard]] const Offsets& offsets() const { return offsets_; }
   [[nodiscard]] bool reached(std::int32_t partition, std::int64_t end) const;
+  /// The same for every partition, from 0.
+  [[nodiscard]] bool reached(const std::vector<std::int64_t>& ends) const;
   [[nodiscard]] const std::string& topic() const { return topic_; }
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
 

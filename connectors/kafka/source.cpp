@@ -11,12 +11,7 @@ constexpr auto first_team = static_cast<std::size_t>(Input::teams);
 
 bool has_read(const TopicReader& reader, const Probe& probe) {
   const auto ends = probe.ends.find(reader.topic());
-  if (ends == probe.ends.end()) {
-    return false;
-  }
-  std::int32_t partition = 0;
-  return std::ranges::all_of(ends->second,
-                             [&](std::int64_t end) { return reader.reached(partition++, end); });
+  return ends != probe.ends.end() && reader.reached(ends->second);
 }
 
 }  // namespace

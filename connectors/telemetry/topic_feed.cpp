@@ -1,7 +1,6 @@
 // A collector's topic as a feed.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <span>
 
 #include "connectors/kafka/reader.hpp"
@@ -44,11 +43,7 @@ class TopicFeed final : public Feed {
     }
   }
 
-  [[nodiscard]] bool caught_up() const override {
-    std::int32_t partition = 0;
-    return std::ranges::all_of(first_ends_,
-                               [&](std::int64_t end) { return reader_.reached(partition++, end); });
-  }
+  [[nodiscard]] bool caught_up() const override { return reader_.reached(first_ends_); }
 
  private:
   static Message failure(const std::string& fault) { return {{.fault = fault}}; }

@@ -1,6 +1,7 @@
 agent_dep = declare_dependency(
   link_with: static_library(
     'weir_agent',
+    'allotment.cpp',
     'config.cpp',
     'copy.cpp',
     'inventory.cpp',
@@ -12,7 +13,7 @@ agent_dep = declare_dependency(
     'procedure.cpp',
     'saved.cpp',
     dependencies: [codec_dep, codec_libraries],
-    override_options: ['unity=on', 'unity_size=6', 'optimization=1'],
+    override_options: ['unity=on', 'unity_size=7', 'optimization=1'],
   ),
   dependencies: codec_dep,
 )

@@ -82,7 +82,6 @@ class Roster {
   /// These return null once the command has nothing left to do, and throw to refuse it.
   Copy* plan(TaskRecord& task, Duty& duty, const Site& site);
   Copy* plan_arrival(TaskRecord& task, Duty& duty, const Site& site);
-  Copy make_copy(const PublishedDecision& origin, const Site& site);
 
   void answer(TaskRecord& task, const std::string& error);
   void end(const TaskKey& key, TaskRecord& task, Copy& copy, const std::string& error);
