@@ -2,8 +2,8 @@
 import { get } from "./api.js";
 import { h, patch } from "./dom.js";
 import { age, count, counted, duration, percent, rate } from "./format.js";
-import { LinkChart } from "./link_chart.js";
 import { chosen } from "./route.js";
+import { TimeChart } from "./time_chart.js";
 import {
   anyOf,
   badge,
@@ -86,7 +86,7 @@ function diagnosis(link) {
 export function linkView(name) {
   const [top, bottom] = [h("div"), h("div")];
   const charts = [
-    new LinkChart(
+    new TimeChart(
       "Capacity, bookings, traffic and forecast over time",
       [
         { key: "used_bps", label: "Traffic", ink: "busy" },
@@ -96,7 +96,7 @@ export function linkView(name) {
       ],
       rate,
     ),
-    new LinkChart("Delay over time", [{ key: "delay_ms", label: "Delay", ink: "bad" }], duration),
+    new TimeChart("Delay over time", [{ key: "delay_ms", label: "Delay", ink: "bad" }], duration),
   ];
   const form = filters([
     "minutes",

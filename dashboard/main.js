@@ -5,6 +5,7 @@ import { h, patch } from "./dom.js";
 import { fleetView } from "./fleet.js";
 import { clock, count } from "./format.js";
 import { jobsView, jobView } from "./jobs.js";
+import { forecastView, lendingView } from "./lending.js";
 import { linksView, linkView } from "./links.js";
 import { matrixView } from "./matrix.js";
 import { migrationsView, migrationView } from "./migrations.js";
@@ -22,6 +23,7 @@ const sections = [
   { id: "nodes", label: "Nodes", list: nodesView, item: nodeView },
   { id: "matrix", label: "Matrix", list: matrixView },
   { id: "pools", label: "Pools", list: poolsView },
+  { id: "lending", label: "Lending", list: lendingView, item: forecastView },
   { id: "migrations", label: "Migrations", list: migrationsView, item: migrationView },
   { id: "decisions", label: "Decisions", list: decisionsView, item: decisionView },
 ];

@@ -9,7 +9,7 @@ dashboard_files = files(
   'icon.svg',
   'index.html',
   'jobs.js',
-  'link_chart.js',
+  'lending.js',
   'links.js',
   'main.js',
   'matrix.js',
@@ -18,5 +18,6 @@ dashboard_files = files(
   'pools.js',
   'route.js',
   'style.css',
+  'time_chart.js',
   'widgets.js',
 )

@@ -7,10 +7,10 @@ import { address, addressWith, currentRoute } from "./route.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const tones = {
-  good: ["RUNNING", "READY", "OK", "DONE", "SUCCEEDED"],
-  warn: ["WAITING", "RISING", "STALE", "SUSPECT", "RETURNING", "INTERRUPTED", "RELEASING"],
+  good: ["RUNNING", "READY", "OK", "DONE", "SUCCEEDED", "OPEN"],
+  warn: ["WAITING", "RISING", "STALE", "SUSPECT", "RETURNING", "INTERRUPTED", "RELEASING", "STRAINED"],
   bad: ["FAILED", "DROPPED", "CONGESTED", "DOWN", "UNHEALTHY", "LOST", "ABORTED"],
-  busy: ["MOVING", "STARTING", "ARRIVING", "LEAVING"],
+  busy: ["MOVING", "STARTING", "ARRIVING", "LEAVING", "REQUESTED", "DRAINING"],
 };
 
 /** @param {string} state */

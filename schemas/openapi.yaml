@@ -272,6 +272,58 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Pools"}}}
         "307": {$ref: "#/components/responses/Standby"}
         default: {$ref: "#/components/responses/Refusal"}
+  /v1/loans:
+    get:
+      operationId: listLoans
+      summary: The nodes of leased clusters as borrowers see them, those being reclaimed first.
+      parameters:
+        - $ref: "#/components/parameters/cluster"
+        - name: state
+          in: query
+          description: Only these.
+          schema: {$ref: "#/components/schemas/LoanState"}
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/shard"
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Loans"}}}
+        "307": {$ref: "#/components/responses/Standby"}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/rentals:
+    get:
+      operationId: listRentals
+      summary: Overflow nodes, the newest first. Ended ones come last, and stay for a day or more.
+      parameters:
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/shard"
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Rentals"}}}
+        "307": {$ref: "#/components/responses/Standby"}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/forecasts:
+    get:
+      operationId: listForecasts
+      summary: Services' loads, then owners' use of lending nodes. With `node` or `job`, their history.
+      parameters:
+        - $ref: "#/components/parameters/node"
+        - $ref: "#/components/parameters/job"
+        - $ref: "#/components/parameters/search"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/shard"
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Forecasts"}}}
+        "307": {$ref: "#/components/responses/Standby"}
+        default: {$ref: "#/components/responses/Refusal"}
   /v1/migrations:
     get:
       operationId: listMigrations
@@ -484,7 +536,9 @@ components:
       name: kind
       in: query
       description: Only those with this payload.
-      schema: {type: string, enum: [place, release, status, reject, pong, migrate, notice]}
+      schema:
+        {type: string,
+         enum: [place, release, status, reject, pong, migrate, notice, throttle, provision]}
     places:
       name: places
       in: query
@@ -528,7 +582,8 @@ components:
       type: string
       enum: [NO_NODES, NO_MATCH, TOO_LARGE, NO_FIT, CONGESTED, STALE, UNHEALTHY, BACKOFF, STARTING,
         TASK_FAILED, CORDONED, NODE_SILENT, OVER_LIMIT, NOT_RESERVED, CONSTRAINED, HOLDING,
-        PREEMPTING, DEPENDENCY, PARENT_FAILED, UPGRADING, UPGRADE_STOPPED]
+        PREEMPTING, DEPENDENCY, PARENT_FAILED, UPGRADING, UPGRADE_STOPPED, FORBIDDEN, NOT_LENT,
+        DEFERRED]
     Standing:
       description: Of a node or a card.
       type: string
@@ -628,6 +683,8 @@ components:
         status: {$ref: "#/components/schemas/Payload"}
         reject: {$ref: "#/components/schemas/Payload"}
         notice: {$ref: "#/components/schemas/Payload"}
+        throttle: {$ref: "#/components/schemas/Payload"}
+        provision: {$ref: "#/components/schemas/Payload"}
         pong: {type: string}
     Payload:
       description: decisions.proto has the rest.
@@ -646,6 +703,8 @@ components:
         kind: {type: string}
         field: {type: string}
         task: {type: integer}
+        action: {type: string}
+        percent: {type: integer}
     Decisions:
       allOf:
         - $ref: "#/components/schemas/Page"
@@ -1036,6 +1095,77 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Pool"}}
+
+    LoanState: {type: string, enum: [UNSELECTED, OPEN, CLOSED, STALE, STRAINED]}
+    Loan:
+      type: object
+      required: [node, cluster, lease, state, reclaiming, until, capacity, kept, size, borrowed]
+      properties:
+        node: {type: string}
+        cluster: {type: string}
+        lease: {type: string, description: Empty where none selects the node.}
+        state: {$ref: "#/components/schemas/LoanState"}
+        reclaiming: {type: boolean}
+        until: {type: [string, "null"], format: date-time, description: When its window closes.}
+        capacity: {$ref: "#/components/schemas/Amounts"}
+        kept: {$ref: "#/components/schemas/Amounts"}
+        size: {$ref: "#/components/schemas/Amounts"}
+        borrowed: {$ref: "#/components/schemas/Amounts"}
+    Loans:
+      allOf:
+        - $ref: "#/components/schemas/Page"
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Loan"}}
+    Rental:
+      type: object
+      required: [request, group, state, node, tasks, since, until, cost]
+      properties:
+        request: {type: string}
+        group: {type: string}
+        state: {type: string, enum: [REQUESTED, RUNNING, DRAINING, RETURNED, UNWANTED, GONE, ENDED]}
+        node: {type: string, description: Empty until it registers.}
+        tasks: {type: integer}
+        since: {type: string, format: date-time}
+        until: {type: string, format: date-time, description: It counts against the budget so far.}
+        cost: {type: number}
+    Rentals:
+      allOf:
+        - $ref: "#/components/schemas/Page"
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Rental"}}
+    Forecast:
+      type: object
+      required: [resource, latest, forecast, upper]
+      properties:
+        node: {type: string}
+        job: {type: string}
+        run: {type: string}
+        resource: {type: string, description: '"load" for a job.'}
+        latest: {type: number}
+        forecast: {type: [number, "null"], description: Of the minute 15 minutes ahead.}
+        upper: {type: [number, "null"], description: Its 95% bound.}
+        history:
+          type: array
+          description: The last two hours and the next 15 minutes.
+          items:
+            type: object
+            required: [time, outcome, forecast, upper]
+            properties:
+              time: {type: string, format: date-time}
+              outcome: {type: [number, "null"], description: The minute's highest reading.}
+              forecast: {type: [number, "null"], description: Made 15 minutes before.}
+              upper: {type: [number, "null"]}
+    Forecasts:
+      allOf:
+        - $ref: "#/components/schemas/Page"
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Forecast"}}
 
     MigrationStep:
       type: object

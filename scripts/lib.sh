@@ -32,6 +32,7 @@ build_packages=(
   pkg-config
   prometheus-cpp-dev
   protobuf-compiler
+  tzdata
 )
 
 say() {

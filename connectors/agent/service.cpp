@@ -98,8 +98,14 @@ class Service {
       if (config_.is_gateway()) {
         gateway_.follow(*received, clock_.wall());
       }
-      if (!config_.runs_tasks() || received->history || !is_command(decision) ||
+      if (!config_.runs_tasks() || received->history ||
           decision_key(decision) != config_.node.name) {
+        continue;
+      }
+      if (const auto* throttle = std::get_if<Throttle>(&decision.payload)) {
+        roster_.throttle(*throttle);
+      }
+      if (!is_command(decision)) {
         continue;
       }
       if (acts_) {

@@ -145,6 +145,9 @@ void Api::add_shard_routes() {
   list("/v1/links", {"cluster", "node", "condition", "search", "sort"}, view::list_links);
   show("/v1/links/{name}", {"node"}, view::show_link);
   list("/v1/pools", {"pool"}, view::list_pools);
+  list("/v1/loans", {"cluster", "state", "search"}, view::list_loans);
+  list("/v1/rentals", {"search"}, view::list_rentals);
+  list("/v1/forecasts", {"node", "job", "search"}, view::list_forecasts);
   list("/v1/migrations", {"state", "job", "node"}, view::list_migrations);
   show("/v1/migrations/{id}", {}, view::show_migration);
   list("/v1/matrix", {"cluster", "search", "job", "classes"}, view::capacity_matrix);

@@ -3,6 +3,7 @@
 #include <prometheus/text_serializer.h>
 #include <unistd.h>
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <ctime>
 #include <fstream>
@@ -11,6 +12,7 @@
 #include "codec/event_codec.hpp"
 #include "view/answers.hpp"
 #include "view/census.hpp"
+#include "view/loan_facts.hpp"
 
 namespace weir::http {
 namespace {
@@ -71,8 +73,7 @@ ShardMeters::ShardMeters(Meters& meters, std::string shard)
     decisions_.push_back(&counter("weir_decisions_total", "Decisions that were published.",
                                   {{"kind", std::string{kind}}}));
   }
-  for (std::size_t cause = 0; cause <= static_cast<std::size_t>(ReleaseCause::parent_failed);
-       ++cause) {
+  for (std::size_t cause = 0; cause <= static_cast<std::size_t>(last_release_cause); ++cause) {
     releases_.push_back(&counter("weir_releases_total",
                                  "Releases that were sent, repeats included.",
                                  {{"cause", label_of<ReleaseCause>(cause)}}));
@@ -176,6 +177,7 @@ void Scrape::add(const std::string& shard, view::Board& board) {
   add_jobs(shard, board);
   add_fleet(shard, board);
   add_pools(shard, board);
+  add_lending(shard, board);
   set("weir_migrations", "Migrations under way.", {{"shard", shard}},
       real(board.migrations().moving().size()));
   set("weir_migration_paused", "1 while no migration may start.", {{"shard", shard}},
@@ -246,6 +248,48 @@ void Scrape::add_pools(const std::string& shard, view::Board& board) {
       show("weir_pool_entitlement", "Its fair part now.", figures.entitlement);
       show("weir_pool_limit", "Its limit; of the root, what the fleet has.", figures.limit);
     }
+  }
+}
+
+void Scrape::add_lending(const std::string& shard, view::Board& board) {
+  struct Lent {
+    std::map<LoanState, std::int64_t> nodes;
+    Amounts size;
+    Amounts borrowed;
+  };
+  std::map<std::string, Lent> leases;
+  view::each_loan(board.mirror(), [&](const view::LoanFacts& facts) {
+    Lent& lent = leases[facts.loan->lease];
+    ++lent.nodes[facts.loan->state];
+    weir::add(lent.size, facts.size());
+    weir::add(lent.borrowed, facts.borrowed());
+  });
+  const Policy& policy = *board.mirror().context().policy;
+  for (const Lease& lease : policy.leases) {
+    Lent& lent = leases[lease.name];
+    for (const LoanState state :
+         {LoanState::open, LoanState::closed, LoanState::stale, LoanState::strained}) {
+      set("weir_lease_nodes", "The nodes that a lease governs.",
+          {{"shard", shard},
+           {"lease", lease.name},
+           {"state", absl::AsciiStrToUpper(std::string{to_text(state)})}},
+          real(lent.nodes[state]));
+    }
+    for (const std::string resource : {"gpu", "cpu", "memory"}) {
+      const prometheus::Labels labels{
+          {"shard", shard}, {"lease", lease.name}, {"resource", resource}};
+      set("weir_lease_size", "What borrowers may hold under it now.", labels,
+          static_cast<double>(lent.size[resource]) / real(units_in_one(resource)));
+      set("weir_lease_borrowed", "What they hold.", labels,
+          static_cast<double>(lent.borrowed[resource]) / real(units_in_one(resource)));
+    }
+  }
+  const Rentals& rentals = board.mirror().ledger().rentals();
+  for (const OverflowGroup& group : policy.overflow) {
+    const prometheus::Labels labels{{"shard", shard}, {"group", group.name}};
+    set("weir_overflow_nodes", "Requested or registered.", labels, real(rentals.nodes(group.name)));
+    set("weir_overflow_spent", "In the last 24 hours, with what is committed.", labels,
+        rentals.spent(group.name, board.now().wall));
   }
 }
 

@@ -90,6 +90,7 @@ class Scrape {
   void add_jobs(const std::string& shard, view::Board& board);
   void add_fleet(const std::string& shard, view::Board& board);
   void add_pools(const std::string& shard, view::Board& board);
+  void add_lending(const std::string& shard, view::Board& board);
 
   prometheus::Registry registry_;
 };

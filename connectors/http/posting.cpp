@@ -75,7 +75,7 @@ std::variant<Post, Response> post_of(const Request& request, const Caller& calle
   if (!caller.pool.empty() && !open_to_teams(*event)) {
     return refusal(Code::forbidden,
                    fmt::format("token {} is bound to pool {}: it may send only submit, cancel, "
-                               "rollback and ping",
+                               "rollback, load and ping",
                                in_quotes(caller.token), caller.pool),
                    payload_name(*event));
   }

@@ -24,10 +24,10 @@ struct LinkConfig {
   bool virtual_functions = true;
 };
 
-enum class Hook : std::uint8_t { start, wait, copy, dual_write, cutover, stop };
+enum class Hook : std::uint8_t { start, wait, copy, dual_write, cutover, stop, throttle };
 
-inline constexpr auto hook_names =
-    std::to_array<std::string_view>({"start", "wait", "copy", "dual_write", "cutover", "stop"});
+inline constexpr auto hook_names = std::to_array<std::string_view>(
+    {"start", "wait", "copy", "dual_write", "cutover", "stop", "throttle"});
 
 inline std::string_view name_of(Hook hook) {
   return hook_names.at(static_cast<std::size_t>(hook));

@@ -56,8 +56,9 @@ struct Copy {
   Stage stage = Stage::made;
   bool leaving = false;    // It is being stopped, so its end is no `finish`.
   bool discarded = false;  // It has failed or ended, and only has to be cleared away.
-  // These two are not saved.
-  bool confined = true;  // Its limits are known to be in force.
+  // These are not saved.
+  std::int32_t throttle = 100;  // Percent of its CPU and its rate.
+  bool confined = true;         // Its limits are known to be in force.
   bool resting = false;  // Clearing it away, or renewing its limits, has failed and waits a while.
 
   /// "17-0": it names the copy for as long as the shard lives.

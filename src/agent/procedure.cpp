@@ -55,7 +55,11 @@ class Procedure {
       case Duty::discard:
         return discard();
       case Duty::confine:
-        return machine_.confine(confinement());
+        machine_.confine(confinement());
+        if (copy_.stage >= Stage::started) {
+          hook(Hook::throttle);
+        }
+        return;
     }
   }
 
@@ -83,6 +87,15 @@ class Procedure {
     if (!copy_.functions.empty()) {
       limits.function_rate = {asked.bandwidth.count / std::ssize(copy_.functions)};
     }
+    // Rounded up, since zero is no limit.
+    const auto slow = [&](auto& amount) {
+      amount.count = ((amount.count * copy_.throttle) + 99) / 100;
+    };
+    slow(limits.cpu);
+    slow(limits.function_rate);
+    for (RateLimit& limit : limits.rates) {
+      slow(limit.rate);
+    }
     const bool too_early = work_.duty == Duty::precopy ||
                            (work_.duty == Duty::confine && copy_.stage < Stage::started);
     if (copy_.flow && !too_early) {
@@ -109,6 +122,7 @@ class Procedure {
                {"cards", Json::array()},
                {"virtual_functions", Json::array()},
                {"grace_seconds", std::chrono::duration<double>(grace()).count()},
+               {"throttle_percent", copy_.throttle},
                {"origin", json_of(copy_.origin)},
                {"command", work_.command ? json_of(*work_.command) : Json()}};
     for (const Nic* nic : nics_in(copy_.placement(), nics_)) {

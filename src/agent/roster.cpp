@@ -249,7 +249,7 @@ void Roster::complete(const Work& work, const std::string& error) {
   if (work.duty >= Duty::discard && !error.empty()) {
     copy->resting = true;
   } else if (work.duty == Duty::confine) {
-    copy->confined = true;
+    copy->confined = copy->throttle == work.copy.throttle;
   } else if (work.duty > Duty::cutover && error.empty()) {
     task.copies.erase(copy);
   } else if (error.empty() && !copy->discarded) {
@@ -291,6 +291,19 @@ void Roster::end(const TaskKey& key, TaskRecord& task, Copy& copy, const std::st
   if (copy.stage == Stage::serving) {
     task.ended = {key.job, key.task, copy.attempt(), true, error};
     events_.push_back({.payload = Finish{key.job, key.task, copy.attempt(), error}});
+  }
+}
+
+void Roster::throttle(const Throttle& wanted) {
+  TaskRecord* task = lookup(state_.tasks, TaskKey{wanted.job, wanted.attempt.task});
+  if (task == nullptr) {
+    return;
+  }
+  for (Copy& copy : task->copies) {
+    if (copy.attempt() == wanted.attempt.attempt && copy.throttle != wanted.percent) {
+      copy.throttle = wanted.percent;
+      copy.confined = copy.resting = false;
+    }
   }
 }
 

@@ -53,6 +53,8 @@ class Roster {
   Roster(RosterState state, bool rebooted, std::optional<Subnet> flows);
 
   void accept(const PublishedDecision& command);
+  /// It takes no ack.
+  void throttle(const Throttle& wanted);
   std::vector<Work> begin_work(const Site& site);
   /// Whether a later command has made the work under way pointless.
   [[nodiscard]] bool withdrawn(const Work& work) const;

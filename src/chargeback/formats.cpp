@@ -1,6 +1,5 @@
 #include "chargeback/formats.hpp"
 
-#include <csv.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -8,6 +7,7 @@
 
 #include "codec/time.hpp"
 #include "core/model/limits.hpp"
+#include "debug/csv.hpp"
 #include "debug/wording.hpp"
 
 namespace weir::chargeback {
@@ -47,16 +47,7 @@ std::vector<std::string> table_row(const Charge& charge, const Use& use) {
           figure(use.borrowed), figure(use.total()), unit.name};
 }
 
-/// Quoted, and with an apostrophe before anything that a spreadsheet could take for a formula.
-std::string csv_text(std::string_view name) {
-  std::string text = printable(name, limits::text_bytes);
-  if (text.find_first_of("=+-@' ") == 0) {
-    text.insert(0, 1, '\'');
-  }
-  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
-  return quoted;
-}
+using debug::csv_text;
 
 /// Never with an exponent.
 std::string csv_number(double value) {

@@ -1,4 +1,4 @@
-chargeback_libraries = [debug_dep, cpp.find_library('csv')]
+chargeback_libraries = [debug_dep]
 
 chargeback_dep = declare_dependency(
   link_with: static_library(

@@ -60,7 +60,8 @@ int get(const GetOptions& options) {
   }
   // For the kinds with no page of their own, a name narrows the list.
   static const std::map<std::string, std::string> narrowed_by{
-      {"cards", "node"}, {"pools", "pool"}, {"decisions", "job"}};
+      {"cards", "node"},   {"pools", "pool"},     {"decisions", "job"},
+      {"loans", "search"}, {"rentals", "search"}, {"forecasts", "search"}};
   if (options.name && narrowed_by.contains(kind)) {
     parameters.emplace_back(narrowed_by.at(kind), *options.name);
   }

@@ -13,8 +13,9 @@
 namespace weir {
 
 /// Each may also be typed without its last letter.
-inline constexpr auto kinds_to_get = std::to_array<std::string_view>(
-    {"jobs", "nodes", "cards", "links", "pools", "migrations", "decisions"});
+inline constexpr auto kinds_to_get =
+    std::to_array<std::string_view>({"jobs", "nodes", "cards", "links", "pools", "migrations",
+                                     "decisions", "loans", "rentals", "forecasts"});
 
 /// By the name of the API's parameter, which is also that of the flag.
 using Filters = std::map<std::string, std::optional<std::string>>;

@@ -8,12 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "cli/audit.hpp"
 #include "cli/chargeback.hpp"
 #include "cli/check_config.hpp"
 #include "cli/check_telemetry.hpp"
 #include "cli/command_line.hpp"
 #include "cli/demo.hpp"
 #include "cli/explain.hpp"
+#include "cli/forecast.hpp"
 #include "cli/record.hpp"
 #include "cli/replay.hpp"
 #include "cli/run.hpp"
@@ -150,23 +152,57 @@ void add_record(CommandLine& line) {
       "Example:\n  weir record incident.weir --config weir.yaml --from 30m\n\n{}", moment_help));
 }
 
+void add_format(CLI::App& command, std::string& format, bool& json) {
+  command.add_option("--format", format, "table (the default), csv or json")
+      ->check(CLI::IsMember({"table", "csv", "json"}))
+      ->option_text("NAME");
+  command.add_flag("--json", json, "The same as --format json")
+      ->option_text(" ")
+      ->excludes("--format");
+}
+
 void add_chargeback(CommandLine& line) {
   auto [command, options] =
       line.add("chargeback", "Sum up each pool's resource-hours, own and borrowed", &charge_back);
   add_journal_source(command, options.config, options.source);
   add_from(command, options.source)->description("The start (default: the earliest that is kept)");
   add_until(command, options.source)->description("The end (default: now, or a recording's end)");
-  command.add_option("--format", options.format, "table (the default), csv or json")
-      ->check(CLI::IsMember({"table", "csv", "json"}))
-      ->option_text("NAME");
-  command.add_flag("--json", options.json, "The same as --format json")
-      ->option_text(" ")
-      ->excludes("--format");
+  add_format(command, options.format, options.json);
   command.footer(
       fmt::format("Examples:\n"
                   "  weir chargeback --config weir.yaml --from 8h\n"
                   "  weir chargeback --journal run.weir --format csv\n\n{}",
                   moment_help));
+}
+
+void add_audit(CommandLine& line) {
+  auto [command, options] = line.add(
+      "audit", "Check a journal against the rules, and export who got what", &audit_journal);
+  add_journal_source(command, options.config, options.source);
+  add_from(command, options.source);
+  add_until(command, options.source);
+  add_format(command, options.format, options.json);
+  command.footer(
+      fmt::format("Examples:\n"
+                  "  weir audit --config weir.yaml --from 24h\n"
+                  "  weir audit --journal run.weir --format csv >grants.csv\n\n"
+                  "{}\nExits with 1 if a rule was broken.",
+                  moment_help));
+}
+
+void add_forecast(CommandLine& line) {
+  auto [command, options] =
+      line.add("forecast", "Forecast each series of a CSV file, as the scheduler would", &forecast);
+  command
+      .add_option("CSV", options.file,
+                  "With the columns series, timestamp_s and value (- is standard input)")
+      ->required()
+      ->type_name("");
+  command.add_option("--horizon", options.horizon, "How far ahead, from 1s to 168h (default 15m)")
+      ->option_text("TIME");
+  command.footer(
+      "Example:\n  weir forecast load.csv --horizon 15m\n\nFor each row it prints what was "
+      "expected, at that time, for one horizon later,\nand its 95% bound.");
 }
 
 void add_scenario_options(CLI::App& command, SimulateOptions& options) {
@@ -183,9 +219,11 @@ void add_scenario_options(CLI::App& command, SimulateOptions& options) {
       ->check(CLI::Range(1, 100))
       ->option_text("N");
   add("--duration", options.duration, "In place of the scenario's own")->option_text("TIME");
-  add("--variants", options.variants, "Some of weir,no-prediction,static (default all)")
+  add("--variants", options.variants, "Such as weir,no-prediction,static (default all)")
       ->delimiter(',')
       ->option_text("LIST");
+  add("--series", options.series, "The folder of its owners' and carbon series (default: its own)")
+      ->option_text("DIR");
   add("--html", options.html, "Also write a report with plots")->option_text("FILE");
 }
 
@@ -299,6 +337,8 @@ int run_command_line(int argc, char** argv) {
   add_replay(line);
   add_record(line);
   add_chargeback(line);
+  add_audit(line);
+  add_forecast(line);
   add_simulate(line);
   add_check_config(line);
   add_check_telemetry(line);

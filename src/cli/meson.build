@@ -7,9 +7,11 @@ cli_dependencies = [
   http_dep,
   debug_dep,
   chargeback_dep,
+  audit_dep,
   sim_dep,
   scenario_dep,
   sharing_dep,
+  lending_dep,
   dependency('nlohmann_json', include_type: 'system'),
 ]
 
@@ -23,6 +25,7 @@ if get_option('b_sanitize') == 'none'
 endif
 
 cli_sources = files(
+  'audit.cpp',
   'chargeback.cpp',
   'check_config.cpp',
   'check_telemetry.cpp',
@@ -30,6 +33,7 @@ cli_sources = files(
   'demo.cpp',
   'explain.cpp',
   'figures.cpp',
+  'forecast.cpp',
   'get.cpp',
   'names.cpp',
   'open_journal.cpp',
@@ -39,6 +43,7 @@ cli_sources = files(
   'replay_journal.cpp',
   'run.cpp',
   'simulate.cpp',
+  'simulate_lending.cpp',
   'simulate_scenario.cpp',
   'simulate_sharing.cpp',
   'submit.cpp',

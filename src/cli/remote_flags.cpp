@@ -112,7 +112,7 @@ void add_cancel(CommandLine& line) {
 
 void add_get(CommandLine& line) {
   auto [command, options] =
-      line.add("get", "List jobs, nodes, cards, links, pools, migrations or decisions", &get);
+      line.add("get", "List jobs, nodes, links, pools, decisions, loans and more", &get);
   command
       .add_option("KIND", options.kind,
                   fmt::format("{}; without it, a summary", fmt::join(kinds_to_get, ", ")))

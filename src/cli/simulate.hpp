@@ -22,6 +22,7 @@ struct SimulateOptions {
 
   std::optional<std::string> scenario;  // In place of `nodes` and `jobs`.
   std::optional<std::string> html;
+  std::optional<std::string> series;
   std::optional<std::string> duration;
   std::size_t seeds = 1;
   std::vector<std::string> variants;  // Empty for all.

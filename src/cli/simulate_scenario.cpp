@@ -10,10 +10,12 @@
 #include <thread>
 
 #include "cli/progress_line.hpp"
+#include "cli/simulate_lending.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "connectors/file/output.hpp"
 #include "core/model/limits.hpp"
+#include "sim/lending/study.hpp"
 #include "sim/scenario/report.hpp"
 #include "sim/scenario/scenario_file.hpp"
 
@@ -74,6 +76,13 @@ int simulate_scenario(const SimulateOptions& options) {
   std::optional<Duration> duration;
   if (options.duration) {
     duration = read_flag("--duration", [&] { return parse_duration(*options.duration, {}); });
+  }
+  if (lending::is_study(options.scenario.value())) {
+    return simulate_lending(options, duration);
+  }
+  if (options.series) {
+    throw InputError(
+        "--series: only a scenario with 'clusters' takes it; this one names its own files");
   }
   const scenario::Plan plan = plan_of(options);
   const scenario::Scenario world = scenario::load_scenario(*options.scenario, duration);

@@ -189,6 +189,55 @@ Columns decision_columns() {
       {"DECISION", [](const Json& one) { return decision_summary(decision_in(one).decision); }}};
 }
 
+/// "2/4": what is borrowed, of the virtual node's size.
+auto borrowed_of(const std::string& resource) {
+  return [resource](const Json& loan) {
+    return loan["capacity"].contains(resource)
+               ? resource_text(resource, loan["borrowed"].value(resource, 0.0)) + '/' +
+                     resource_text(resource, loan["size"].value(resource, 0.0))
+               : "-";
+  };
+}
+
+Columns loan_columns() {
+  return {{"NODE", member("/node")},
+          {"CLUSTER", member("/cluster")},
+          {"LEASE", member("/lease")},
+          {"STATE", member("/state"), state_column},
+          {"GPU", borrowed_of("gpu"), number_column},
+          {"CPU", borrowed_of("cpu"), number_column},
+          {"MEMORY", borrowed_of("memory"), number_column},
+          {"UNTIL", member("/until")}};
+}
+
+Columns rental_columns() {
+  return {{"REQUEST", member("/request")},
+          {"STATE", member("/state"), state_column},
+          {"NODE", member("/node")},
+          {"TASKS", member("/tasks"), number_column},
+          {"SINCE", member("/since")},
+          {"PAID UNTIL", member("/until")},
+          {"COST",
+           [](const Json& rental) { return fmt::format("{:.2f}", rental["cost"].get<double>()); },
+           number_column}};
+}
+
+Columns forecast_columns() {
+  const auto figure = [](const char* key) {
+    return [key](const Json& one) {
+      return one[key].is_null() ? "-" : resource_text(one["resource"], one[key]);
+    };
+  };
+  return {{"OF",
+           [](const Json& one) {
+             return one.contains("job") ? job_text(one) : cell_text(one["node"]);
+           }},
+          {"WHAT", member("/resource")},
+          {"NOW", figure("latest"), number_column},
+          {"IN 15M", figure("forecast"), number_column},
+          {"AT MOST", figure("upper"), number_column}};
+}
+
 Columns place_columns() {
   return {{"JOB", job_text},
           {"TASK", member("/task"), number_column},
@@ -213,9 +262,12 @@ std::string counts_text(const Json& counts) {
 
 void print_list(std::string_view kind, const Json& items) {
   static const std::map<std::string_view, Columns (*)()> columns{
-      {"jobs", job_columns},           {"nodes", node_columns}, {"cards", card_columns},
-      {"links", link_columns},         {"pools", pool_columns}, {"migrations", migration_columns},
-      {"decisions", decision_columns}, {"steps", step_columns}, {"places", place_columns}};
+      {"jobs", job_columns},           {"nodes", node_columns},
+      {"cards", card_columns},         {"links", link_columns},
+      {"pools", pool_columns},         {"migrations", migration_columns},
+      {"decisions", decision_columns}, {"steps", step_columns},
+      {"places", place_columns},       {"loans", loan_columns},
+      {"rentals", rental_columns},     {"forecasts", forecast_columns}};
   print_table(columns.at(kind)(), kind == "pools" ? pool_rows(items) : items);
 }
 

@@ -11,19 +11,28 @@
 #include "codec/config_walk.hpp"
 #include "codec/field.hpp"
 #include "codec/kafka_settings.hpp"
+#include "codec/lease_settings.hpp"
+#include "codec/overflow_settings.hpp"
+#include "codec/policy_values.hpp"
 #include "codec/pool_settings.hpp"
+#include "codec/rule_settings.hpp"
 #include "codec/settings.hpp"
 #include "codec/team_settings.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "codec/yaml_file.hpp"
 #include "core/model/limits.hpp"
+#include "core/model/lookup.hpp"
 
 namespace weir {
 namespace {
 
 constexpr std::string_view classes_key = "service_classes";
 constexpr std::string_view pools_key = "pools";
+constexpr std::string_view leases_key = "leases";
+constexpr std::string_view rules_key = "rules";
+constexpr std::string_view overflow_key = "overflow";
+constexpr std::string_view watts_key = "objectives.model_watts";
 constexpr std::string_view telemetry_key = "telemetry";
 constexpr std::string_view teams_key = "kafka.teams";
 constexpr std::string_view tokens_key = "http.tokens";
@@ -45,9 +54,8 @@ std::vector<std::string_view> section_names() {
       names.push_back(section_of(setting.key));
     }
   }
-  names.push_back(classes_key);
-  names.push_back(pools_key);
-  names.push_back(telemetry_key);
+  names.insert(names.end(),
+               {classes_key, pools_key, leases_key, rules_key, overflow_key, telemetry_key});
   return names;
 }
 
@@ -61,7 +69,7 @@ std::vector<std::string_view> policy_section_names() {
 /// A key at the wrong depth is a slip as common as a misspelt one.
 std::string unknown_key(const std::string& name, std::string_view section,
                         const std::vector<std::string_view>& sections) {
-  std::vector<std::string_view> keys{properties_key, teams_key, tokens_key};
+  std::vector<std::string_view> keys{properties_key, teams_key, tokens_key, watts_key};
   for (const Setting& setting : settings()) {
     keys.push_back(setting.key);
   }
@@ -106,20 +114,18 @@ class ConfigReader {
         read_classes(section);
       } else if (section.name == pools_key) {
         config_.policy.pools = read_pools(section, walk_);
-      } else if (section.name == telemetry_key) {
-        telemetry_.emplace(section);
+      } else if (section.name == leases_key) {
+        read_leases(section, walk_, config_.policy);
+      } else if (section.name == telemetry_key || section.name == rules_key ||
+                 section.name == overflow_key) {
+        later_.emplace(section.key, section);
       } else {
         for (const ConfigEntry& entry : walk_.entries_of(section)) {
           read_setting(entry, section.name);
         }
       }
     }
-    if (teams_) {
-      config_.kafka.teams = read_teams(*teams_, config_, walk_);
-    }
-    if (telemetry_) {
-      config_.telemetry = read_telemetry(*telemetry_, config_, walk_);
-    }
+    read_later();
     check_backoff();
     check_silence();
     check_mode();
@@ -129,9 +135,38 @@ class ConfigReader {
   }
 
  private:
+  void read_later() {
+    Policy& policy = config_.policy;
+    if (const ConfigEntry* teams = lookup(later_, teams_key)) {
+      config_.kafka.teams = read_teams(*teams, config_, walk_);
+    }
+    if (const ConfigEntry* telemetry = lookup(later_, telemetry_key)) {
+      config_.telemetry = read_telemetry(*telemetry, config_, walk_);
+    }
+    if (const ConfigEntry* rules = lookup(later_, rules_key)) {
+      policy.rules = read_rules(*rules, walk_, policy.pools);
+    }
+    if (const ConfigEntry* overflow = lookup(later_, overflow_key)) {
+      policy.overflow = read_overflow(*overflow, walk_, policy);
+    }
+  }
+
+  void read_watts(const ConfigEntry& map) {
+    for (const ConfigEntry& entry : walk_.entries_of(map, " /()+")) {
+      walk_.attempt(entry, [&] {
+        config_.policy.objectives.model_watts[entry.name] =
+            number_up_to(most_watts).parse(single_value(entry.value));
+      });
+    }
+  }
+
   void read_setting(const ConfigEntry& entry, std::string_view section) {
     if (entry.key == teams_key) {
-      teams_.emplace(entry);
+      later_.emplace(entry.key, entry);
+      return;
+    }
+    if (entry.key == watts_key) {
+      read_watts(entry);
       return;
     }
     if (entry.key == tokens_key) {
@@ -270,9 +305,8 @@ class ConfigReader {
   ConfigWalk walk_;
   std::vector<std::string_view> sections_;
   Config config_;
-  std::optional<ConfigEntry> teams_;       // Read last, since they depend on other settings.
-  std::optional<ConfigEntry> telemetry_;   // Likewise.
-  std::map<std::string_view, int> lines_;  // Of the settings that were taken.
+  std::map<std::string, ConfigEntry, std::less<>> later_;  // They depend on other settings.
+  std::map<std::string_view, int> lines_;                  // Of the settings that were taken.
   std::set<std::string_view> refused_;
 };
 

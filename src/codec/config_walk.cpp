@@ -52,8 +52,9 @@ std::string listed_value(const YAML::Node& value) {
 void ConfigWalk::note(int line, std::string_view key, std::string_view cause) {
   const std::string path = root_key_ + (root_key_.empty() || key.empty() ? "" : ".") +
                            printable(key, limits::name_bytes);
-  faults_.emplace(line, fmt::format("{}: {}{}{}", place_in(file_, line), path,
-                                    path.empty() ? "" : ": ", cause));
+  faults_.emplace(line,
+                  fmt::format("{}: {}{}{}{}", place_in(file_, line), path, path.empty() ? "" : ": ",
+                              cause, subject_.empty() ? "" : " (" + subject_ + ")"));
 }
 
 std::vector<ConfigEntry> ConfigWalk::entries_of(const ConfigEntry& map, std::string_view also) {

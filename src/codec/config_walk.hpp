@@ -52,6 +52,8 @@ class ConfigWalk {
   }
 
   [[nodiscard]] std::size_t faults() const { return faults_.size(); }
+  /// Each fault names this until it is changed: "lease 'prod'". Empty for nothing.
+  void set_subject(std::string subject) { subject_ = std::move(subject); }
   void note(int line, std::string_view key, std::string_view cause);
 
   /// Notes what `read` refuses as a fault of the entry, and returns whether it refused nothing.
@@ -84,6 +86,7 @@ class ConfigWalk {
  private:
   std::filesystem::path file_;
   std::string root_key_;
+  std::string subject_;
   std::multimap<int, std::string> faults_;  // By line.
 };
 

@@ -127,6 +127,33 @@ void write(const Notice& notice, v1::Decision& decision) {
   out.set_message(for_people(notice.message));
 }
 
+void write(const Throttle& throttle, v1::Decision& decision) {
+  v1::Throttle& out = *decision.mutable_throttle();
+  name_job(throttle.job, out);
+  write_attempt(throttle.attempt, out);
+  out.set_node(throttle.node);
+  out.set_percent(throttle.percent);
+  out.set_message(for_people(throttle.message));
+}
+
+void write(const Provision& provision, v1::Decision& decision) {
+  v1::Provision& out = *decision.mutable_provision();
+  out.set_action(provision.wanted ? v1::Provision::ADD : v1::Provision::REMOVE);
+  out.set_request(provision.request);
+  out.set_group(provision.group);
+  if (const std::optional<NodeTemplate>& wanted = provision.wanted) {
+    out.set_cluster(wanted->cluster);
+    out.mutable_labels()->insert(wanted->labels.begin(), wanted->labels.end());
+    for (const auto& [name, amount] : wanted->resources) {
+      (*out.mutable_resources())[name] = exact_amount_text(name, amount);
+    }
+    out.set_model(wanted->model);
+  }
+  name_job(provision.job, out);
+  out.set_node(provision.node);
+  out.set_message(for_people(provision.message));
+}
+
 void write(const Pong& pong, v1::Decision& decision) {
   decision.set_pong(pong.text);
 }
@@ -216,6 +243,26 @@ Notice read_notice(const v1::Notice& in, const Field& field) {
   return {notice_kinds.read(in.kind(), field.member("kind")), in.node(), in.message()};
 }
 
+Throttle read_throttle(const v1::Throttle& in, const Field& field) {
+  return {{in.job(), in.run()},
+          {in.task(), in.attempt()},
+          in.node(),
+          checked_integer(in.percent(), 1, 100, field.member("percent")),
+          in.message()};
+}
+
+Provision read_provision(const v1::Provision& in, const Field& field) {
+  Provision provision{in.request(), in.group(), {}, in.node(), {in.job(), in.run()}, in.message()};
+  if (in.action() == v1::Provision::ADD) {
+    NodeTemplate& wanted = provision.wanted.emplace(
+        NodeTemplate{in.cluster(), {in.labels().begin(), in.labels().end()}, {}, in.model()});
+    for (const auto& [name, text] : in.resources()) {
+      wanted.resources[name] = static_cast<std::int64_t>(parse_amount(name, text, field));
+    }
+  }
+  return provision;
+}
+
 decltype(Decision::payload) read_payload(const v1::Decision& in) {
   switch (in.payload_case()) {
     case v1::Decision::kPlace:
@@ -230,6 +277,10 @@ decltype(Decision::payload) read_payload(const v1::Decision& in) {
       return read_reject(in.reject());
     case v1::Decision::kNotice:
       return read_notice(in.notice(), Field{"notice"});
+    case v1::Decision::kThrottle:
+      return read_throttle(in.throttle(), Field{"throttle"});
+    case v1::Decision::kProvision:
+      return read_provision(in.provision(), Field{"provision"});
     case v1::Decision::kPong:
       return Pong{in.pong()};
     case v1::Decision::PAYLOAD_NOT_SET:
@@ -285,6 +336,8 @@ std::string_view decision_key(const Decision& decision) {
                  [](const Status& status) -> Key { return status.job.name; },
                  [](const Reject& reject) -> Key { return reject.job.name; },
                  [](const Notice& notice) -> Key { return notice.node; },
+                 [](const Throttle& throttle) -> Key { return throttle.node; },
+                 [](const Provision& provision) -> Key { return provision.request; },
                  [](const Pong&) -> Key { return {}; }},
       decision.payload);
 }

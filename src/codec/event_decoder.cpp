@@ -3,6 +3,7 @@
 #include <google/protobuf/arena.h>
 
 #include <array>
+#include <cmath>
 #include <limits>
 #include <tuple>
 
@@ -16,6 +17,7 @@
 #include "codec/sample_decoder.hpp"
 #include "codec/spelling.hpp"
 #include "codec/submit_decoder.hpp"
+#include "codec/tariff_message.hpp"
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "core/model/limits.hpp"
@@ -158,6 +160,27 @@ Report read_report(const v1::Report& in, const Field& field) {
   return report;
 }
 
+SetTariff read_tariff(const v1::Tariff& in, const Field& field) {
+  constexpr double highest_rate = 1e9;
+  SetTariff set{read_cluster(in, field), tariff_in(in)};
+  if (set.tariff == Tariff{}) {
+    field.refuse(fmt::format("give at least one of {}", fmt::join(rate_names, ", ")));
+  }
+  for (std::size_t index = 0; index < set.tariff.size(); ++index) {
+    const double value = set.tariff.at(index).value_or(0);
+    checked_number(static_cast<Rate>(index) == Rate::carbon ? value : std::abs(value), highest_rate,
+                   field.member(rate_names.at(index)));
+  }
+  return set;
+}
+
+JobLoad read_job_load(const v1::Load& in, const Field& field) {
+  if (!in.has_value()) {
+    field.member("value").refuse("is required");
+  }
+  return {read_key(in, field), checked_number(in.value(), limits::quantity, field.member("value"))};
+}
+
 decltype(Event::payload) read_payload(const v1::Event& in) {
   switch (in.payload_case()) {
     case v1::Event::kSample:
@@ -193,6 +216,10 @@ decltype(Event::payload) read_payload(const v1::Event& in) {
       return PauseMigration{.paused = false};
     case v1::Event::kReport:
       return read_report(in.report(), Field{"report"});
+    case v1::Event::kTariff:
+      return read_tariff(in.tariff(), Field{"tariff"});
+    case v1::Event::kLoad:
+      return read_job_load(in.load(), Field{"load"});
     case v1::Event::PAYLOAD_NOT_SET:
       break;
   }
@@ -207,6 +234,9 @@ JobKey named_job(const v1::Event& in) {
   };
   if (in.has_submit()) {
     return key_of(in.submit());
+  }
+  if (in.has_load()) {
+    return key_of(in.load());
   }
   if (in.has_rollback()) {
     return key_of(in.rollback());

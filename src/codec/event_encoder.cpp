@@ -5,6 +5,7 @@
 #include "codec/record.hpp"
 #include "codec/resource_list.hpp"
 #include "codec/spelling.hpp"
+#include "codec/tariff_message.hpp"
 #include "codec/time.hpp"
 #include "weir/v1/events.pb.h"
 
@@ -194,6 +195,11 @@ void write(const Submit& submit, v1::Event& event) {
   write_map(job.labels, *out.mutable_labels());
   write_constraints(job, out);
   out.set_retries(job.retries);
+  if (job.scale) {
+    out.mutable_scale()->set_per_task(job.scale->per_task);
+    out.mutable_scale()->set_min_tasks(job.scale->least);
+    out.mutable_scale()->set_max_tasks(job.scale->most);
+  }
   for (const JobKey& parent : job.after) {
     write_key(parent, *out.add_after());
   }
@@ -227,6 +233,15 @@ void write(const Cancel& cancel, v1::Event& event) {
 
 void write(const Rollback& rollback, v1::Event& event) {
   write_key(rollback.job, *event.mutable_rollback());
+}
+
+void write(const SetTariff& set, v1::Event& event) {
+  write_tariff(set.cluster, set.tariff, *event.mutable_tariff());
+}
+
+void write(const JobLoad& given, v1::Event& event) {
+  write_key(given.job, *event.mutable_load());
+  event.mutable_load()->set_value(given.value);
 }
 
 void write(const Ping& ping, v1::Event& event) {

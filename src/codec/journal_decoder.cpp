@@ -1,4 +1,5 @@
 // A journal entry and its events from their message. journal_encoder.cpp is its mirror.
+#include "codec/journal_lending.hpp"
 #include "codec/journal_parts.hpp"
 
 namespace weir {
@@ -83,6 +84,10 @@ decltype(Event::payload) load_payload(const Stored::Event& in) {
       return PauseMigration{in.migration_paused()};
     case Stored::Event::kReport:
       return load(in.report());
+    case Stored::Event::kTariff:
+      return load(in.tariff());
+    case Stored::Event::kLoad:
+      return JobLoad{load(in.load().job()), in.load().value()};
     case Stored::Event::PAYLOAD_NOT_SET:
       break;
   }

@@ -1,4 +1,5 @@
 // Effects from their message in the journal. journal_effects.cpp is the mirror.
+#include "codec/journal_lending.hpp"
 #include "codec/journal_parts.hpp"
 
 namespace weir {
@@ -221,8 +222,11 @@ Change load_change(const Stored::Effect& in, Peers& last_peers) {
       return load(in.pools_noticed());
     case Stored::Effect::kRepriced:
       return load(in.repriced());
-    case Stored::Effect::CHANGE_NOT_SET:
+    default:
       break;
+  }
+  if (std::optional<Change> change = load_lending_change(in)) {
+    return *std::move(change);
   }
   Field{"an effect"}.refuse("is of a kind that this version of Weir does not know");
 }

@@ -1,4 +1,5 @@
 // Effects to their message in the journal. journal_effect_decoder.cpp is the mirror.
+#include "codec/journal_lending.hpp"
 #include "codec/journal_parts.hpp"
 
 namespace weir {

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "codec/journal_lending.hpp"
 #include "codec/journal_parts.hpp"
 #include "core/model/overloaded.hpp"
 

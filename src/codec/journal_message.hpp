@@ -71,6 +71,7 @@ inline constexpr auto stored_hold_kinds = spell<HoldKind, Stored::Hold::Kind>({
     {HoldKind::pending, Stored::Hold::PENDING},
     {HoldKind::evicting, Stored::Hold::EVICTING},
     {HoldKind::moving, Stored::Hold::MOVING},
+    {HoldKind::deferred, Stored::Hold::DEFERRED},
 });
 
 inline constexpr auto stored_upgrade_phases = spell<UpgradePhase, Stored::Upgrade::Phase>({

@@ -1,18 +1,11 @@
 // Nodes, links and jobs from their messages in the journal. journal_parts.cpp is the mirror.
+#include "codec/journal_lists.hpp"
 #include "codec/journal_parts.hpp"
 
 namespace weir {
 namespace {
 
 using weir::load;
-
-Labels load(const google::protobuf::RepeatedPtrField<Stored::Label>& in) {
-  Labels labels;
-  for (const Stored::Label& label : in) {
-    labels.emplace(label.key(), label.value());
-  }
-  return labels;
-}
 
 HostResources load(const Stored::HostResources& in) {
   HostResources host{.cpu = {in.cpu_milli()}, .memory = {in.memory_bytes()}};
@@ -43,7 +36,7 @@ Taint load(const Stored::Taint& in) {
 }
 
 Affinity load(const Stored::Layout::Affinity& in) {
-  return {in.job(), load(in.labels()), in.over()};
+  return {in.job(), load_labels(in.labels()), in.over()};
 }
 
 Spread load(const Stored::Layout::Spread& in) {
@@ -70,7 +63,7 @@ Demand load(const Stored::Demand& in) {
   resources.of(CardKind::npu) = {in.npu_milli()};
   return {.resources = std::move(resources),
           .models = {in.models().begin(), in.models().end()},
-          .selector = load(in.selector()),
+          .selector = load_labels(in.selector()),
           .max_delay = if_set<Duration>(in.has_max_delay_us(), in.max_delay_us()),
           .max_loss = if_set<double>(in.has_max_loss(), in.max_loss()),
           .burst_room = {in.burst_room_bps()},
@@ -109,7 +102,7 @@ AttemptId load(const Stored::Attempt& in) {
 }
 
 std::shared_ptr<const NodeSpec> load(const Stored::Node& in) {
-  NodeSpec node{in.name(), in.cluster(), load(in.labels()), load(in.resources())};
+  NodeSpec node{in.name(), in.cluster(), load_labels(in.labels()), load(in.resources())};
   for (const Stored::Node::Link& link : in.links()) {
     node.links.push_back({link.name(), {link.bandwidth_bps()}});
   }
@@ -148,11 +141,14 @@ std::shared_ptr<const JobSpec> load(const Stored::Job& in) {
               .spec = in.spec(),
               .service_class = in.service_class(),
               .priority_given = in.priority_given(),
-              .labels = load(in.labels()),
+              .labels = load_labels(in.labels()),
               .layout = load(in.layout()),
               .retries = in.retries(),
               .after = load_each(in.after()),
-              .upgrade = in.has_upgrade() ? load(in.upgrade()) : UpgradePlan{}});
+              .upgrade = in.has_upgrade() ? load(in.upgrade()) : UpgradePlan{},
+              .scale = if_set<Scaling>(
+                  in.has_scale(),
+                  Scaling{in.scale().per_task(), in.scale().min_tasks(), in.scale().max_tasks()})});
 }
 
 }  // namespace weir

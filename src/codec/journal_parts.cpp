@@ -1,15 +1,8 @@
 #include "codec/journal_parts.hpp"
+#include "codec/journal_lists.hpp"
 
 namespace weir {
 namespace {
-
-void store(const Labels& labels, google::protobuf::RepeatedPtrField<Stored::Label>& out) {
-  for (const auto& [key, value] : labels) {
-    Stored::Label& label = *out.Add();
-    label.set_key(key);
-    label.set_value(value);
-  }
-}
 
 void store(const HostResources& host, Stored::HostResources& out) {
   out.set_cpu_milli(host.cpu.count);
@@ -58,7 +51,7 @@ void store(const Toleration& toleration, Stored::Demand::Toleration& out) {
 
 void store(const Affinity& affinity, Stored::Layout::Affinity& out) {
   out.set_job(affinity.job);
-  store(affinity.labels, *out.mutable_labels());
+  store_labels(affinity.labels, *out.mutable_labels());
   out.set_over(affinity.over);
 }
 
@@ -102,7 +95,7 @@ void store(const Demand& demand, Stored::Demand& out) {
   out.set_queues(resources.queues);
   out.set_bandwidth_bps(resources.bandwidth.count);
   out.mutable_models()->Assign(demand.models.begin(), demand.models.end());
-  store(demand.selector, *out.mutable_selector());
+  store_labels(demand.selector, *out.mutable_selector());
   if (demand.max_delay) {
     out.set_max_delay_us(demand.max_delay->count());
   }
@@ -136,7 +129,7 @@ void store(AttemptId id, Stored::Attempt& out) {
 void store(const NodeSpec& node, Stored::Node& out) {
   out.set_name(node.name);
   out.set_cluster(node.cluster);
-  store(node.labels, *out.mutable_labels());
+  store_labels(node.labels, *out.mutable_labels());
   store(node.resources, *out.mutable_resources());
   for (const LinkSpec& link : node.links) {
     Stored::Node::Link& added = *out.add_links();
@@ -177,11 +170,16 @@ void store(const JobSpec& job, Stored::Job& out) {
   out.set_spec(job.spec);
   out.set_service_class(job.service_class);
   out.set_priority_given(job.priority_given);
-  store(job.labels, *out.mutable_labels());
+  store_labels(job.labels, *out.mutable_labels());
   if (job.layout != Layout{}) {
     store(job.layout, *out.mutable_layout());
   }
   out.set_retries(job.retries);
+  if (job.scale) {
+    out.mutable_scale()->set_per_task(job.scale->per_task);
+    out.mutable_scale()->set_min_tasks(job.scale->least);
+    out.mutable_scale()->set_max_tasks(job.scale->most);
+  }
   store_each(job.after, *out.mutable_after());
   if (job.upgrade != UpgradePlan{}) {
     store(job.upgrade, *out.mutable_upgrade());

@@ -1,4 +1,6 @@
 // The policy to and from its message in the journal.
+#include "codec/journal_lending.hpp"
+#include "codec/journal_lists.hpp"
 #include "codec/journal_message.hpp"
 #include "codec/time.hpp"
 
@@ -76,20 +78,10 @@ void store(const ServiceClass& service, v1::ServiceClass& out) {
   out.set_burst_room(service.burst_room);
 }
 
-using StoredAmounts = google::protobuf::RepeatedPtrField<v1::Pool::Amount>;
-
-void store(const Amounts& amounts, StoredAmounts& out) {
-  for (const auto& [resource, units] : amounts) {
-    v1::Pool::Amount& added = *out.Add();
-    added.set_resource(resource);
-    added.set_units(static_cast<std::int64_t>(units));
-  }
-}
-
 void store(const PoolSpec& pool, v1::Pool& out) {
   out.set_path(pool.path);
-  store(pool.reservation, *out.mutable_reservation());
-  store(pool.limit, *out.mutable_limit());
+  store_units(pool.reservation, *out.mutable_reservation());
+  store_units(pool.limit, *out.mutable_limit());
   out.set_share(pool.share);
   for (const auto& [resource, share] : pool.shares) {
     v1::Pool::Share& added = *out.add_shares();
@@ -193,16 +185,8 @@ ServiceClass load(const v1::ServiceClass& in) {
   return service;
 }
 
-Amounts load(const StoredAmounts& in) {
-  Amounts amounts;
-  for (const v1::Pool::Amount& amount : in) {
-    amounts.emplace(amount.resource(), amount.units());
-  }
-  return amounts;
-}
-
 PoolSpec load(const v1::Pool& in) {
-  PoolSpec pool{in.path(), load(in.reservation()), load(in.limit())};
+  PoolSpec pool{in.path(), load_units<Amounts>(in.reservation()), load_units<Amounts>(in.limit())};
   load_setting(in.has_share(), in.share(), pool.share);
   for (const v1::Pool::Share& share : in.shares()) {
     pool.shares.emplace(share.resource(), share.share());
@@ -224,6 +208,7 @@ void store_policy(const Policy& policy, v1::Policy& out) {
   for (const PoolSpec& pool : policy.pools) {
     store(pool, *out.add_pools());
   }
+  store_lending_policy(policy, out);
 }
 
 Policy load_policy(const v1::Policy& in) {
@@ -236,6 +221,7 @@ Policy load_policy(const v1::Policy& in) {
   for (const v1::Pool& pool : in.pools()) {
     policy.pools.push_back(load(pool));
   }
+  load_lending_policy(in, policy);
   return policy;
 }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <iterator>
 
+#include "codec/policy_values.hpp"
 #include "codec/setting_syntax.hpp"
 
 namespace weir {
@@ -51,6 +52,8 @@ constexpr auto& in_preemption = in<&Config::policy, &Policy::preemption, Member>
 template <auto Member>
 constexpr auto& in_reconciliation = in<&Config::policy, &Policy::reconciliation, Member>;
 
+template <auto Member>
+constexpr auto& in_objectives = in<&Config::policy, &Policy::objectives, Member>;
 template <auto Member>
 auto& in_class(ServiceClass& service) {
   return service.*Member;
@@ -247,10 +250,34 @@ std::vector<Setting> declare_reconciliation() {
   };
 }
 
+std::vector<Setting> declare_objectives() {
+  const Syntax<double> weight = number_up_to(1'000'000);
+  return {
+      declare("objectives.cost", &in_objectives<&ObjectivesPolicy::cost>, weight,
+              "What each unit of money an hour takes off a place's score."),
+      declare("objectives.energy", &in_objectives<&ObjectivesPolicy::energy>, weight,
+              "The same for each kilowatt."),
+      declare("objectives.carbon", &in_objectives<&ObjectivesPolicy::carbon>, weight,
+              "The same for each kilogram of CO2 an hour."),
+      declare("objectives.card_watts", &in_objectives<&ObjectivesPolicy::card_watts>,
+              number_up_to(most_watts),
+              "What a busy accelerator draws, unless `objectives.model_watts` has its model."),
+      declare("objectives.core_watts", &in_objectives<&ObjectivesPolicy::core_watts>,
+              number_up_to(most_watts), "What a busy core draws."),
+      declare("objectives.margin", &in_objectives<&ObjectivesPolicy::margin>,
+              duration_within(1s, 8760h),
+              "A job that waits for a better hour plans to end this long before its deadline."),
+      declare("objectives.max_deferred", &in_objectives<&ObjectivesPolicy::max_deferred>,
+              count_within(0, 10'000),
+              "The most jobs that wait for a better hour at once; 0 for none."),
+  };
+}
+
 std::vector<Setting> declare_all() {
   std::vector<Setting> all;
-  for (const auto section : {declare_process, declare_operator, declare_channel, declare_placement,
-                             declare_preemption, declare_migration, declare_reconciliation}) {
+  for (const auto section :
+       {declare_process, declare_operator, declare_channel, declare_placement, declare_preemption,
+        declare_migration, declare_reconciliation, declare_objectives}) {
     std::ranges::move(section(), std::back_inserter(all));
   }
   return all;

@@ -74,6 +74,9 @@ inline constexpr auto reasons = spell<Reason, v1::Reason::Value>({
     {Reason::parent_failed, v1::Reason::PARENT_FAILED},
     {Reason::upgrading, v1::Reason::UPGRADING},
     {Reason::upgrade_stopped, v1::Reason::UPGRADE_STOPPED},
+    {Reason::forbidden, v1::Reason::FORBIDDEN},
+    {Reason::not_lent, v1::Reason::NOT_LENT},
+    {Reason::deferred, v1::Reason::DEFERRED},
 });
 
 inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Value>({
@@ -93,6 +96,8 @@ inline constexpr auto release_causes = spell<ReleaseCause, v1::ReleaseCause::Val
     {ReleaseCause::upgraded, v1::ReleaseCause::UPGRADED},
     {ReleaseCause::unmatched, v1::ReleaseCause::UNMATCHED},
     {ReleaseCause::parent_failed, v1::ReleaseCause::PARENT_FAILED},
+    {ReleaseCause::reclaimed, v1::ReleaseCause::RECLAIMED},
+    {ReleaseCause::forbidden, v1::ReleaseCause::FORBIDDEN},
 });
 
 inline constexpr auto migration_steps = spell<Step, v1::Step::Value>({
@@ -114,6 +119,8 @@ inline constexpr auto notice_kinds = spell<NoticeKind, v1::NoticeKind::Value>({
     {NoticeKind::reservations_shrunk, v1::NoticeKind::RESERVATIONS_SHRUNK},
     {NoticeKind::reservations_restored, v1::NoticeKind::RESERVATIONS_RESTORED},
     {NoticeKind::pool_removed, v1::NoticeKind::POOL_REMOVED},
+    {NoticeKind::reclaiming, v1::NoticeKind::RECLAIMING},
+    {NoticeKind::overflow_short, v1::NoticeKind::OVERFLOW_SHORT},
 });
 
 // In the order of CardKind and of JobKind.

@@ -55,6 +55,28 @@ UpgradePlan read_upgrade(const v1::Submit::Upgrade& in, const Field& field) {
   return plan;
 }
 
+Scaling read_scale(const v1::Submit::Scale& in, const JobSpec& job, const Field& field) {
+  if (job.kind == JobKind::batch || job.kind == JobKind::daemon) {
+    field.refuse(fmt::format("only a service or a stateful job scales, and this is of kind {}",
+                             to_text(job.kind)));
+  }
+  Scaling scale{checked_number(in.per_task(), limits::quantity, field.member("per_task")),
+                job.tasks};
+  if (scale.per_task == 0) {
+    field.member("per_task").refuse("is required: the load that one task carries, above 0");
+  }
+  if (in.has_min_tasks()) {
+    scale.least = checked_integer(in.min_tasks(), job.min_tasks, limits::tasks_per_job,
+                                  field.member("min_tasks"));
+  }
+  if (in.max_tasks() == 0) {
+    field.member("max_tasks").refuse("is required");
+  }
+  scale.most = checked_integer(in.max_tasks(), std::max(scale.least, job.tasks),
+                               limits::tasks_per_job, field.member("max_tasks"));
+  return scale;
+}
+
 void check_daemon(const JobSpec& job, const Field& field) {
   const auto refuse_if = [&](bool given, std::string_view name) {
     if (given) {
@@ -122,6 +144,10 @@ std::shared_ptr<const JobSpec> read_job(const v1::Submit& in, const Field& field
                                 read_key<v1::Submit::Parent>));
   job->upgrade = read_upgrade(in.upgrade(), field.member("upgrade"));
   check_kind(*job, in.has_upgrade(), field);
+  if (in.has_scale()) {
+    job->scale = read_scale(in.scale(), *job, field.member("scale"));
+    job->tasks = std::max(job->tasks, job->scale->least);
+  }
   return job;
 }
 

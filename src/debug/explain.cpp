@@ -113,7 +113,7 @@ std::vector<Event> events_about(const JournalEntry& entry, const Decision& decis
     nodes = {migrate->move->from.node, migrate->move->to.node};
   } else if (const auto* notice = std::get_if<Notice>(&decision.payload)) {
     nodes = {notice->node};
-  } else if (is_command(decision)) {
+  } else if (is_command(decision) || std::holds_alternative<Throttle>(decision.payload)) {
     nodes = {std::string{decision_key(decision)}};
   }
   const JobKey* job = job_of(decision);

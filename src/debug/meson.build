@@ -1,6 +1,7 @@
 debug_libraries = [
   runtime_dep,
   dependency('absl_strings', include_type: 'system'),
+  cpp.find_library('csv'),
   dependency('nlohmann_json', include_type: 'system'),
 ]
 
@@ -9,6 +10,7 @@ debug_dep = declare_dependency(
     'weir_debug',
     'announcer.cpp',
     'changes.cpp',
+    'csv.cpp',
     'explain.cpp',
     'recording.cpp',
     'tape.cpp',

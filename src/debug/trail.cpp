@@ -16,14 +16,17 @@ std::string to_text(const JobFilter& job) {
 }
 
 const JobKey* job_of(const Decision& decision) {
-  return std::visit(Overloaded{
-                        [](const Place& place) { return &place.job->key; },
-                        [](const Migrate& migrate) { return &migrate.job->key; },
-                        [](const Release& release) { return &release.job; },
-                        [](const Status& status) { return &status.job; },
-                        [](const auto&) -> const JobKey* { return nullptr; },
-                    },
-                    decision.payload);
+  return std::visit(
+      Overloaded{
+          [](const Place& place) { return &place.job->key; },
+          [](const Migrate& migrate) { return &migrate.job->key; },
+          [](const Release& release) { return &release.job; },
+          [](const Status& status) { return &status.job; },
+          [](const Throttle& throttle) { return &throttle.job; },
+          [](const Provision& provision) { return provision.wanted ? &provision.job : nullptr; },
+          [](const auto&) -> const JobKey* { return nullptr; },
+      },
+      decision.payload);
 }
 
 std::string node_of(const Event& event) {
@@ -69,6 +72,7 @@ bool JobTrail::concerns(const Event& event) const {
                         [&](const Finish& finish) { return job_.matches(finish.job); },
                         [&](const Cancel& cancel) { return job_.matches(cancel.job); },
                         [&](const Rollback& rollback) { return job_.matches(rollback.job); },
+                        [&](const JobLoad& load) { return job_.matches(load.job); },
                         [&](const Ack& ack) { return commands_.contains(ack.decision); },
                         [&](const Report& report) {
                           return report.tasks && std::ranges::any_of(*report.tasks, has_ended);

@@ -89,6 +89,15 @@ std::string decision_text(const Decision& decision) {
                                notice.node.empty() ? "" : ": ", notice.node);
           },
           [](const Pong&) { return std::string{"pong"}; },
+          [](const Throttle& throttle) {
+            return fmt::format("throttle task {}, attempt {}, on {} to {}%", throttle.attempt.task,
+                               throttle.attempt.attempt, throttle.node, throttle.percent);
+          },
+          [](const Provision& provision) {
+            return fmt::format("provision {}: {} {}", provision.request,
+                               provision.wanted ? "add" : "remove",
+                               provision.node.empty() ? "a node" : provision.node);
+          },
       },
       decision.payload);
 }

@@ -50,7 +50,7 @@ std::optional<Reject> set_scope(Event& event, const std::string& topic, const st
                 .field = payload_name(event),
                 .message = fmt::format(
                     "topic {} is a team's, bound to pool {}: it takes only submit, cancel, "
-                    "rollback and ping, and cannot speak for nodes or for the shard",
+                    "rollback, load and ping, and cannot speak for nodes or for the shard",
                     topic, pool)};
 }
 
@@ -133,6 +133,7 @@ JobKey job_of(const Event& event) {
                                [](const Finish& finish) { return finish.job; },
                                [](const Cancel& cancel) { return cancel.job; },
                                [](const Rollback& rollback) { return rollback.job; },
+                               [](const JobLoad& load) { return load.job; },
                                [](const auto&) { return JobKey{}; }},
                     event.payload);
 }
@@ -141,6 +142,7 @@ bool open_to_teams(const Event& event) {
   return std::holds_alternative<Submit>(event.payload) ||
          std::holds_alternative<Cancel>(event.payload) ||
          std::holds_alternative<Rollback>(event.payload) ||
+         std::holds_alternative<JobLoad>(event.payload) ||
          std::holds_alternative<Ping>(event.payload);
 }
 

@@ -205,15 +205,15 @@ std::int64_t CsvTable::number(std::string_view column, std::int64_t most) const 
   return value;
 }
 
-double CsvTable::real(std::string_view column, double most) const {
+double CsvTable::real(std::string_view column, double most, double least) const {
   const std::string_view cell = text(column);
   double value = 0;
   const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
-  const bool in_range = value >= 0 && value <= most;
+  const bool in_range = value >= least && value <= most;
   if (error != std::errc() || end != cell.end() || !in_range) {
     fail(column,
-         fmt::format("{} is not a number from 0 to {}, in plain digits with a decimal point",
-                     in_quotes(cell), most));
+         fmt::format("{} is not a number from {} to {}, in plain digits with a decimal point",
+                     in_quotes(cell), least, most));
   }
   return value;
 }

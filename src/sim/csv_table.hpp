@@ -36,8 +36,8 @@ class CsvTable {
   [[nodiscard]] std::string_view text(std::string_view column) const;
   /// From 0 to `most`.
   [[nodiscard]] std::int64_t number(std::string_view column, std::int64_t most) const;
-  /// From 0 to `most`, with a decimal point if it has a fraction.
-  [[nodiscard]] double real(std::string_view column, double most) const;
+  /// With a decimal point if it has a fraction.
+  [[nodiscard]] double real(std::string_view column, double most, double least = 0) const;
 
   [[nodiscard]] std::size_t line() const { return line_; }
   [[noreturn]] void fail(std::string_view column, std::string_view cause) const;

@@ -114,6 +114,12 @@ Narration DemoNarrator::narrate(const Decision& decision, Duration now) {
                        reject.field + (reject.field.empty() ? "" : ": ") + reject.message,
                        Tone::warning};
                  },
+                 [](const Throttle& throttle) {
+                   return Narration{"throttles a task", throttle.message, Tone::warning};
+                 },
+                 [](const Provision& provision) {
+                   return Narration{"turns to a provider", provision.message};
+                 },
                  [](const Notice& notice) {
                    return Narration{"gives notice", notice.message, Tone::warning};
                  },

@@ -2,6 +2,7 @@ sim_sources = files(
   'csv_table.cpp',
   'demo_fleet.cpp',
   'demo_narrator.cpp',
+  'series_table.cpp',
   'simulation.cpp',
   'trace.cpp',
 )
@@ -20,3 +21,4 @@ sim_dep = declare_dependency(
 
 subdir('scenario')
 subdir('sharing')
+subdir('lending')

@@ -37,6 +37,10 @@ Json show_migration(Board& board, const Query& query);
 
 Json list_decisions(Board& board, const Query& query);
 
+Json list_loans(Board& board, const Query& query);
+Json list_rentals(Board& board, const Query& query);
+Json list_forecasts(Board& board, const Query& query);
+
 /// The parameters `job`, `run`, `node`, `pool` and `kind`, and the asker's scope.
 class DecisionFilter {
  public:
@@ -54,7 +58,7 @@ class DecisionFilter {
 
 /// As the payloads of Decision are ordered.
 inline constexpr auto decision_kinds = std::to_array<std::string_view>(
-    {"place", "release", "status", "reject", "pong", "migrate", "notice"});
+    {"place", "release", "status", "reject", "pong", "migrate", "notice", "throttle", "provision"});
 
 // Parts that several answers have.
 

@@ -14,7 +14,7 @@
 
 namespace weir::view {
 
-inline constexpr std::size_t reason_count = static_cast<std::size_t>(Reason::upgrade_stopped) + 1;
+inline constexpr std::size_t reason_count = static_cast<std::size_t>(last_reason) + 1;
 
 /// When it began to wait or, if it does not, when its oldest attempt began.
 EngineTime status_since(const JobLedger& job);

@@ -10,7 +10,8 @@ bool concerns_node(const Decision& decision, const std::string& node) {
   if (const auto* migrate = std::get_if<Migrate>(&decision.payload)) {
     return migrate->move->from.node == node || migrate->move->to.node == node;
   }
-  return (is_command(decision) || std::holds_alternative<Notice>(decision.payload)) &&
+  return (is_command(decision) || std::holds_alternative<Notice>(decision.payload) ||
+          std::holds_alternative<Throttle>(decision.payload)) &&
          decision_key(decision) == node;
 }
 

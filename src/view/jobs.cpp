@@ -251,8 +251,7 @@ Json tasks_json(const ClusterLedger& ledger, const std::set<BookingId>& bookings
 
 Json list_jobs(Board& board, const Query& query) {
   const auto state = query.choice("state", names_between(JobState::waiting, JobState::dropped));
-  const auto reason =
-      query.choice("reason", names_between(Reason::no_nodes, Reason::upgrade_stopped));
+  const auto reason = query.choice("reason", names_between(Reason::no_nodes, last_reason));
   const auto order = static_cast<JobOrder>(query.choice("sort", job_orders).value_or(0));
   const std::string pool = query.pool();
   const auto name = query.text("job");

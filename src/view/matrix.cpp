@@ -84,7 +84,7 @@ Json capacity_matrix(Board& board, const Query& query) {
     }
     Json cells = Json::array();
     for (const RequestClass& one : classes) {
-      cells.push_back(cell_json(state.find_on(one.example->demand, *node)));
+      cells.push_back(cell_json(state.find_on(*one.example, *node)));
     }
     return Json{{"node", node->spec->name},
                 {"cluster", state.name},

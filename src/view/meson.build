@@ -5,6 +5,7 @@ view_dep = declare_dependency(
     'census.cpp',
     'link_facts.cpp',
     'link_history.cpp',
+    'loan_facts.cpp',
     'migration_log.cpp',
     'node_facts.cpp',
     'present_status.cpp',
@@ -12,13 +13,14 @@ view_dep = declare_dependency(
     # These answer in JSON, and make the second batch.
     'decisions.cpp',
     'jobs.cpp',
+    'lending.cpp',
     'links.cpp',
     'matrix.cpp',
     'migrations.cpp',
     'nodes.cpp',
     'pools.cpp',
     dependencies: debug_dep,
-    override_options: ['unity=on', 'unity_size=8', 'optimization=1'],
+    override_options: ['unity=on', 'unity_size=9', 'optimization=1'],
   ),
   dependencies: debug_dep,
 )

@@ -21,7 +21,8 @@ bool awaits_acks(const JobLedger& job) {
   const Reason reason = job.status() ? job.status()->reason : Reason::none;
   return !job.outcome() && job.count(TaskPhase::placing) > 0 &&
          job.count(TaskPhase::waiting) + job.count(TaskPhase::backing_off) == 0 &&
-         job.stuck().empty() && reason != Reason::starting && reason < Reason::upgrading;
+         job.stuck().empty() && reason != Reason::starting && reason != Reason::upgrading &&
+         reason != Reason::upgrade_stopped;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/cluster/tenancy.hpp"
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
 
@@ -145,6 +146,12 @@ NodeState Allocator::node_state(const NodeAccount& node) {
   }
   for (const LinkSpec& link : spec.links) {
     state.own_links.push_back(link_state({node.id, link.name}));
+  }
+  if (sources_.calendar.leased()) {
+    add_lent_room(state, sources_.ledger, sources_.overlay, node);
+  }
+  if (const Policy& policy = *sources_.context.policy; !policy.rules.empty()) {
+    add_camps(state, sources_.ledger, sources_.overlay, node, policy);
   }
   return state;
 }

@@ -15,6 +15,7 @@
 #include "core/cluster/overlay.hpp"
 #include "core/cluster/readings.hpp"
 #include "core/cluster/survey.hpp"
+#include "core/lending/calendar.hpp"
 #include "core/matrix/matrix.hpp"
 #include "core/packing/room.hpp"
 
@@ -52,6 +53,9 @@ struct RowSources {
   const Readings& readings;
   const Freshness& freshness;
   const Overlay& overlay;
+  const Context& context;
+  const LeaseCalendar& calendar;
+  const Rates& rates;
 };
 
 /// How a node's shared links are taken: as they are, or as if no task were on them.
@@ -64,7 +68,7 @@ class Allocator {
   Allocator& operator=(const Allocator&) = delete;
 
   void set_policy(const Policy& policy) { matrix_.set_evaluator(evaluator_for(policy)); }
-  /// After a change to the ledger's prices.
+  /// After a change to the ledger's prices, or to the cluster's rates.
   void reprice(const Policy& policy) { matrix_.set_scores(evaluator_for(policy)); }
 
   /// As of the last refresh.
@@ -102,7 +106,7 @@ class Allocator {
   struct Search;
 
   [[nodiscard]] Evaluator evaluator_for(const Policy& policy) const {
-    return Evaluator(policy, sources_.ledger.prices());
+    return Evaluator(policy, sources_.ledger.prices(), sources_.rates);
   }
 
   const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);

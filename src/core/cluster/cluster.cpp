@@ -11,6 +11,7 @@
 #include "core/cluster/pricing.hpp"
 #include "core/model/dump.hpp"
 #include "core/model/overloaded.hpp"
+#include "core/rules/breaches.hpp"
 
 namespace weir {
 
@@ -18,6 +19,8 @@ std::vector<NodeWork> Cluster::begin_update(ClusterUpdate update) {
   state_.enter(std::move(update.context));
   restoring_ = update.restoring;
   reviewing_ = update.review;
+  lending_ = update.lend;
+  anew_ = update.anew;
   for (const Effect& effect : update.effects) {
     apply(effect);
   }
@@ -61,7 +64,32 @@ ClusterReply Cluster::end_update() {
   if (reviewing_ && corrector_.review() && !restoring_) {
     corrector_.pass(reply_.effects, reply_.losses, reply_.findings);
   }
+  // After the corrector, which a restore runs before it applies any of this.
+  if (lending_) {
+    review_policy();
+  }
   return take_reply();
+}
+
+void Cluster::review_policy() {
+  const ClusterLedger& ledger = state_.ledger();
+  if (anew_) {
+    for (const NodeId node : ledger.all_nodes()) {
+      note_losses(breaches_on(ledger, ledger.node(node), *state_.context.policy));
+    }
+  }
+  lender_.review(anew_, reply_.effects, reply_.losses);
+}
+
+std::vector<Loss> Cluster::losses_at(const NodeAccount& node) const {
+  return losses_on(state_.ledger(), node, *state_.context.policy);
+}
+
+void Cluster::watch_loan(const JobKey& job, AttemptId leg) {
+  if (const Booking* booking =
+          state_.calendar().leased() ? state_.ledger().find_booking(job, leg) : nullptr) {
+    lender_.watch(booking->node);
+  }
 }
 
 void Cluster::conclude_roll_call() {
@@ -80,6 +108,7 @@ ClusterReply Cluster::take_reply() {
   reply_.supply = state_.supply.take_news(state_.ledger());
   reply_.wakeup = {.engine = corrector_.next_review(),
                    .metrics = state_.freshness.next_expiry(state_.context)};
+  reply_.lending_wakeup = lender_.wakeup();
   return std::exchange(reply_, {});
 }
 
@@ -101,6 +130,7 @@ void Cluster::apply(const Effect& effect) {
   if (const auto* freed = std::get_if<Freed>(&effect.change)) {
     if (const Booking* booking = ledger.find_booking(effect.job, freed->attempt)) {
       state_.gains.note(ledger.node(booking->node));
+      lender_.watch(booking->node);
     }
   }
   state_.apply(effect);
@@ -109,7 +139,8 @@ void Cluster::apply(const Effect& effect) {
           [&](const NodeSet& set) {
             const NodeAccount& node = *ledger.find_node(set.node->name);
             work_for(node.id).descriptions.push_back(set.node);
-            note_losses(losses_on(ledger, node));
+            note_losses(losses_at(node));
+            lender_.watch(node.id);
           },
           [&](const LinkSet& set) { note_losses(losses_on_shared_link(ledger, set.link.name)); },
           [&](const LinkRemoved& removed) {
@@ -118,10 +149,15 @@ void Cluster::apply(const Effect& effect) {
           },
           [&](const HealthSet& health) {
             note_losses(health.node.empty() ? losses_on_shared_link(ledger, health.name)
-                                            : losses_on(ledger, *ledger.find_node(health.node)));
+                                            : losses_at(*ledger.find_node(health.node)));
           },
           [&](const CordonSet& cordon) { corrector_.watch(ledger.find_node(cordon.node)->id); },
-          [&](const Migrated& migrated) { follow_step(effect.job, migrated); },
+          [&](const Confirmed& confirmed) { watch_loan(effect.job, confirmed.attempt); },
+          [&](const Migrated& migrated) {
+            follow_step(effect.job, migrated);
+            watch_loan(effect.job, migrated.move->source);
+            watch_loan(effect.job, migrated.move->target());
+          },
           [](const auto&) {},
       },
       effect.change);
@@ -134,7 +170,7 @@ void Cluster::follow_step(const JobKey& job, const Migrated& migrated) {
   if (migrated.step != Step::abort || source == nullptr || !reviewing_) {
     return;
   }
-  note_losses(losses_on(ledger, ledger.node(source->node)));
+  note_losses(losses_at(ledger.node(source->node)));
   for (const LinkKey& link : source->links) {
     if (link.node == LinkKey::shared) {
       note_losses(losses_on_shared_link(ledger, link.name));
@@ -162,6 +198,7 @@ void Cluster::route(const Event& event) {
   NodeObservation seen{&sample, at};
   if (node != nullptr) {
     observe_tasks(*node, sample, at);
+    lender_.observe(*node, sample, at);
     seen.own_host = state_.own_load.host(node->id, at);
     seen.own_traffic.resize(sample.links.size());
   }
@@ -218,6 +255,7 @@ ClusterReply Cluster::place(const Grant& grant) {
   state_.enter(grant.context);
   // Nothing is freed during a grant, so a class that has missed once misses again.
   std::vector<std::size_t> missed;
+  const Policy& policy = *state_.context.policy;
   Claims claims(state_, corrector_.claimants());
   for (const Order& order : grant.orders) {
     const auto alike = std::ranges::find_if(missed, [&](std::size_t earlier) {
@@ -226,7 +264,8 @@ ClusterReply Cluster::place(const Grant& grant) {
              other.job->demand == order.job->demand;
     });
     const bool plain = order.homes.empty() && order.job->layout == Layout{} &&
-                       state_.ledger().holds().all().empty();
+                       state_.ledger().holds().all().empty() && !order.tentative &&
+                       policy.rules.empty() && policy.leases.empty() && policy.overflow.empty();
     if (plain && alike != missed.end()) {
       reply_.results.push_back({.miss = reply_.results[*alike].miss});
     } else {
@@ -234,7 +273,7 @@ ClusterReply Cluster::place(const Grant& grant) {
         claims.hold_against(order.job->priority);
       }
       std::optional<Effect> repriced = reprice_if_due(state_, *grant.mix, grant.fleet_nodes);
-      OrderResult& result = reply_.results.emplace_back(Placer(state_, order).fill(grant.bid_only));
+      OrderResult& result = reply_.results.emplace_back(fill(order, grant.bid_only));
       result.repriced = std::move(repriced);
       if (plain && !result.bid && !result.personal) {
         missed.push_back(reply_.results.size() - 1);
@@ -246,6 +285,25 @@ ClusterReply Cluster::place(const Grant& grant) {
   }
   state_.dirty.reliefs.reset();  // A plan that was rolled back has freed nothing.
   return take_reply();
+}
+
+OrderResult Cluster::fill(const Order& order, bool bid_only) {
+  // Lent room may be gone by the time that a deferred job wants it.
+  if (order.tentative && state_.calendar().leased()) {
+    return {.miss = Miss{}};
+  }
+  OrderResult result = Placer(state_, order).fill(bid_only);
+  if (result.bid || order.tentative || !result.miss || !result.miss->for_want_of_room()) {
+    return result;
+  }
+  for (const auto& [holder, room] : state_.ledger().holds().all()) {
+    if (room.hold.kind == HoldKind::deferred && holder != order.job->key) {
+      state_.lift(holder, true);
+    }
+  }
+  // The placer puts every hold back.
+  result.crowded = !state_.overlay.lifted.empty() && Placer(state_, order).fill(true).bid;
+  return result;
 }
 
 ClusterReply Cluster::plan(const Petition& petition) {
@@ -281,7 +339,7 @@ ClusterReply Cluster::inspect() {
     }
   };
   for (const NodeId node : ledger.all_nodes()) {
-    expect_none(losses_on(ledger, ledger.node(node)));
+    expect_none(losses_at(ledger.node(node)));
   }
   for (const LinkKey& link : ledger.all_links()) {
     if (link.node == LinkKey::shared) {

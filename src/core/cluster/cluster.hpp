@@ -47,7 +47,12 @@ class Cluster {
   void apply(const Effect& effect);
   void follow_step(const JobKey& job, const Migrated& migrated);
   void note_losses(std::vector<Loss> losses);
+  [[nodiscard]] std::vector<Loss> losses_at(const NodeAccount& node) const;
+  /// Has the loan of the booking's node reviewed.
+  void watch_loan(const JobKey& job, AttemptId leg);
   void conclude_roll_call();
+  void review_policy();
+  OrderResult fill(const Order& order, bool bid_only);
   /// Decides a change, unless this is a restore.
   void decide(JobKey job, Change change);
 
@@ -59,10 +64,13 @@ class Cluster {
 
   ClusterState state_;
   Corrector corrector_{state_};
+  Lender lender_{state_};
 
   // Of the request in progress.
   bool restoring_ = false;
   bool reviewing_ = false;
+  bool lending_ = false;
+  bool anew_ = false;
   std::vector<NodeWork> work_;
   absl::flat_hash_map<NodeId, std::size_t> work_index_;
   /// Marked only after the samples, all of which a restore must see with the same burst rooms.

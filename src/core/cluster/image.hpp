@@ -10,6 +10,7 @@
 #include "core/cluster/freshness.hpp"
 #include "core/cluster/own_load.hpp"
 #include "core/cluster/readings.hpp"
+#include "core/lending/owner_use.hpp"
 #include "core/reconciliation/roll_call.hpp"
 
 namespace weir {
@@ -41,7 +42,8 @@ struct ClusterEstimates {
   Cases cases;
   RollCall roll_call;
 
-  WEIR_FIELDS(readings, freshness, own_load, shared_links, dirty, cases, roll_call)
+  std::map<NodeId, OwnerUse> owners;  // Of the nodes that a lease selects.
+  WEIR_FIELDS(readings, freshness, own_load, shared_links, dirty, cases, roll_call, owners)
 };
 
 // An image owns its parts. A view has the same parts, but points to those that the actors hold.

@@ -70,6 +70,13 @@ void ClusterLedger::apply(const Effect& effect, EngineTime now) {
                  [&](const HealthSet& health) { set_health(health); },
                  [&](const CordonSet& cordon) { set_cordon(cordon); },
                  [&](const LivenessSet& set) { set_liveness(set); },
+                 [&](const LoanSet& set) { set_loan(set); },
+                 [&](const Throttled& set) {
+                   change(set.attempt, [&](Booking& booking) {
+                     booking.throttle = set.percent;
+                     booking.throttled_at = now;
+                   });
+                 },
                  [&](const Placed& placed) {
                    book(placed.job, placed.attempt, placed.placement).since = now;
                  },
@@ -268,6 +275,10 @@ const Booking* ClusterLedger::find_booking(BookingId id) const {
 const NodeAccount* ClusterLedger::find_node(const std::string& name) const {
   const NodeId* id = lookup(node_ids_, name);
   return id != nullptr ? find_node(*id) : nullptr;
+}
+
+const Loan* ClusterLedger::find_loan(NodeId node) const {
+  return lookup(loans_, node);
 }
 
 const NodeAccount* ClusterLedger::find_node(NodeId id) const {

@@ -68,6 +68,8 @@ struct Booking {
   bool migratable = false;                  // As the job is now.
   EngineTime since;                         // When its task was confirmed or, until then, placed.
   bool overdue = false;                     // Its `release` has had to be repeated.
+  std::int32_t throttle = 100;              // Percent of its speed.
+  EngineTime throttled_at;
 
   /// What is kept free on its links beside its bandwidth. At a target, that covers the copy.
   [[nodiscard]] BitsPerSecond spare() const;
@@ -76,7 +78,7 @@ struct Booking {
 
   WEIR_FIELDS(id, job, attempt, node, placement, links, confirmed, releasing, burst_room, bursty,
               stuck, role, in_doubt, copy, next_move, aborts, failed_targets, other_leg,
-              futile_moves, migratable, since, overdue)
+              futile_moves, migratable, since, overdue, throttle, throttled_at)
 };
 
 /// Outlives the link's registration for as long as anything is booked on it.
@@ -132,6 +134,7 @@ class ClusterLedger {
   [[nodiscard]] const LinkAccount* find_link(const LinkKey& key) const;
   [[nodiscard]] const Booking* find_booking(const JobKey& job, AttemptId attempt) const;
   [[nodiscard]] const Booking* find_booking(BookingId id) const;
+  [[nodiscard]] const Loan* find_loan(NodeId node) const;
 
   [[nodiscard]] const NodeAccount& node(NodeId id) const { return nodes_.at(id); }
   [[nodiscard]] const Booking& booking(BookingId id) const { return bookings_.at(id); }
@@ -146,6 +149,7 @@ class ClusterLedger {
     return static_cast<double>(last_booking_ - bookings_.size()) /
            static_cast<double>(std::max<BookingId>(last_booking_, 1));
   }
+  [[nodiscard]] bool has_loans() const { return !loans_.empty(); }
   [[nodiscard]] const Holds& holds() const { return holds_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
 
@@ -157,7 +161,8 @@ class ClusterLedger {
   [[nodiscard]] std::vector<LinkKey> all_links() const;
   [[nodiscard]] std::string describe() const;
 
-  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_, holds_, prices_, priced_at_)
+  WEIR_FIELDS(nodes_, links_, bookings_, last_node_, last_booking_, holds_, prices_, priced_at_,
+              loans_)
   void reindex();
 
  private:
@@ -166,6 +171,7 @@ class ClusterLedger {
   void remove_link(const LinkKey& key);
   void set_health(const HealthSet& health);
   void set_cordon(const CordonSet& cordon);
+  void set_loan(const LoanSet& set);
   void set_liveness(const LivenessSet& set);
   Booking& book(std::shared_ptr<const JobSpec> job, AttemptId attempt, const Placement& placement);
   void migrate(const JobKey& job, const Migrated& migrated);
@@ -190,6 +196,7 @@ class ClusterLedger {
   Holds holds_;
   std::shared_ptr<const PriceList> prices_ = std::make_shared<const PriceList>();
   BookingId priced_at_ = 0;
+  absl::node_hash_map<NodeId, Loan> loans_;
   Directory directory_;
 };
 

@@ -51,6 +51,7 @@ void ClusterLedger::remove_node(const std::string& name) {
   }
   directory_.remove(id, *node.spec);
   nodes_.erase(id);
+  loans_.erase(id);
   node_order_.erase(std::ranges::lower_bound(node_order_, id));
   node_ids_.erase(name);
 }
@@ -84,6 +85,15 @@ void ClusterLedger::set_cordon(const CordonSet& cordon) {
     node.cordoned = cordon.cordoned;
   } else if (const auto card = index_of(node.spec->cards, cordon.card)) {
     node.cards[*card].cordoned = cordon.cordoned;
+  }
+}
+
+void ClusterLedger::set_loan(const LoanSet& set) {
+  const NodeId id = node_ids_.at(set.node);
+  if (set.loan) {
+    loans_[id] = *set.loan;
+  } else {
+    loans_.erase(id);
   }
 }
 

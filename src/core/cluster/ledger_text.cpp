@@ -20,6 +20,9 @@ std::string ClusterLedger::describe() const {
     const NodeAccount& node = nodes_.at(id);
     text += fmt::format("node {} {} healthy={} cordoned={} {} booked={}\n", id, dump(*node.spec),
                         node.healthy, node.cordoned, to_text(node.liveness), dump(node.booked));
+    if (const Loan* loan = find_loan(id)) {
+      text += fmt::format("  loan {}\n", dump(*loan));
+    }
     for (std::size_t index = 0; index < node.cards.size(); ++index) {
       const CardAccount& card = node.cards[index];
       text +=
@@ -47,6 +50,9 @@ std::string ClusterLedger::describe() const {
         fmt::join(booking.failed_targets, ","), booking.other_leg, booking.futile_moves,
         booking.migratable);
     text += fmt::format("  since={} overdue={}\n", dump(booking.since), booking.overdue);
+    if (booking.throttle < 100) {
+      text += fmt::format("  throttle={} at={}\n", booking.throttle, dump(booking.throttled_at));
+    }
   }
   for (const auto& [job, room] : holds_.all()) {
     text += fmt::format("hold {} {}\n", dump(*room.job), dump(room.hold));

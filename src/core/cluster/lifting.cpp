@@ -27,7 +27,7 @@ Lifting::Lifting(ClusterState& state, const Order& order, bool backfill) : state
   const HeldRoom* own = lookup(rooms, order.job->key);
   const bool has_evicted = own != nullptr && own->hold.kind == HoldKind::evicting;
   const auto may_use = [&](const HeldRoom& room) {
-    if (room.hold.kind == HoldKind::evicting) {
+    if (room.hold.kind == HoldKind::evicting || room.hold.kind == HoldKind::deferred) {
       return false;
     }
     return has_evicted ||

@@ -15,8 +15,9 @@ EngineTime expected_end(const Booking& booking, EngineTime now);
 /// Jobs whose durations have the same magnitude wait in one class. Without one it is 0.
 int magnitude_of(const std::optional<Duration>& duration);
 
-/// An order may use its own hold. Of the others that have evicted nobody, it may use those that it
-/// has a right against; and it may backfill those for which it will have ended in time.
+/// An order may use its own hold. Of those that wait for room and have evicted nobody, it may use
+/// those that it has a right against; and it may backfill those for which it will have ended in
+/// time.
 class Lifting {
  public:
   Lifting(ClusterState& state, const Order& order, bool backfill);

@@ -7,6 +7,7 @@
 
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
+#include "core/rules/breaches.hpp"
 
 namespace weir {
 namespace {
@@ -158,7 +159,8 @@ class Refill {
 
 }  // namespace
 
-std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node) {
+std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node,
+                            const Policy& policy) {
   std::vector<Loss> losses;
   Refill refill(ledger, node);
   for (const Booking* booking : by_claim(ledger, node.bookings)) {
@@ -166,6 +168,7 @@ std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node
       losses.push_back(loss_of(*booking, std::move(*fault)));
     }
   }
+  std::ranges::move(breaches_on(ledger, node, policy), std::back_inserter(losses));
   return losses;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/cluster/ledger.hpp"
+#include "core/model/policy.hpp"
 
 namespace weir {
 
@@ -16,13 +17,15 @@ struct Loss {
   /// None where the node itself is gone, so that nobody could ack a `release`.
   std::optional<ReleaseCause> cause;
   std::string message;
+  Duration grace{};  // As in the `release`, unless its cause has one by the policy.
 };
 
 // Where capacity has shrunk, higher priorities stay, and among equals the older bookings. The
 // source of an unanswered CUTOVER is left until the answer shows whether the task is still there.
 
-/// Covers the node, its cards and its own links.
-std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node);
+/// Covers the node, its cards, its own links and the rules.
+std::vector<Loss> losses_on(const ClusterLedger& ledger, const NodeAccount& node,
+                            const Policy& policy);
 std::vector<Loss> losses_on_shared_link(const ClusterLedger& ledger, const std::string& name);
 /// Every booking of a node that is about to be "removed" or "lost", which is its `fate`.
 std::vector<Loss> losses_with(const ClusterLedger& ledger, const NodeAccount& node,

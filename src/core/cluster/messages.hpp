@@ -11,6 +11,7 @@
 #include "core/cluster/allocator.hpp"
 #include "core/cluster/image.hpp"
 #include "core/cluster/losses.hpp"
+#include "core/lending/lender.hpp"
 #include "core/model/tick.hpp"
 #include "core/packing/mix.hpp"
 #include "core/preemption/planner.hpp"
@@ -27,6 +28,10 @@ struct ClusterUpdate {
   bool restoring = false;
   /// Then look for tasks to move. Set in one update a tick.
   bool review = false;
+  /// Then review the loans. Set in one update a tick, and never in a restore.
+  bool lend = false;
+  /// With that: look at every node, under the leases and the rules.
+  bool anew = false;
 };
 
 /// Place these orders, first to last.
@@ -65,6 +70,7 @@ struct ClusterReply {
   /// What has grown in this tick, and has not been taken again.
   Reliefs reliefs;
   Wakeup wakeup;
+  LendingWakeup lending_wakeup;
   std::vector<OrderResult> results;  // One an order, up to the first that misses and plans.
   Planned planned;
   std::optional<Amounts> supply;  // Where it has changed.

@@ -6,9 +6,11 @@
 #include <ranges>
 #include <utility>
 
+#include "core/cluster/state.hpp"
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
 #include "core/placement/miss.hpp"
+#include "core/rules/conditions.hpp"
 
 namespace weir {
 namespace {
@@ -42,9 +44,9 @@ std::vector<const Booking*> members_of(const ClusterLedger& ledger, const JobKey
   return members;
 }
 
-Neighbours::Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving,
+Neighbours::Neighbours(const ClusterState& state, const JobSpec& job, const Booking* moving,
                        bool ahead)
-    : ledger_(ledger), job_(job), moving_(moving), ahead_(ahead) {
+    : state_(state), ledger_(state.ledger()), job_(job), moving_(moving), ahead_(ahead) {
   if (job.layout.max_per_node > 0) {
     rules_.push_back(
         {.kind = Kind::per_node, .most = job.layout.max_per_node, .counts_own = false});
@@ -59,8 +61,8 @@ Neighbours::Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Bo
     add_spread(spread);
   }
   if (!job.layout.spread.empty()) {
-    for (const Booking* member : members_of(ledger, job.key)) {
-      confine_spreads(ledger.node(member->node));
+    for (const Booking* member : members_of(ledger_, job.key)) {
+      confine_spreads(ledger_.node(member->node));
     }
   }
   add_repellers();
@@ -94,7 +96,11 @@ void Neighbours::add_affinity(Kind kind, const Affinity& affinity) {
 
 bool Neighbours::could_take_task(NodeId id) const {
   const NodeAccount& node = ledger_.node(id);
-  return node.healthy && !node.cordoned && node.liveness == Liveness::alive &&
+  const Loan* loan = ledger_.find_loan(id);
+  const bool lent = loan == nullptr || job_.kind != JobKind::batch ||
+                    (loan->state != LoanState::unselected && loan->state != LoanState::closed);
+  return node.healthy && !node.cordoned && node.liveness == Liveness::alive && lent &&
+         rule_against(*state_.context.policy, job_, *node.spec) == nullptr &&
          most_tasks_on(job_.demand, *node.spec) > 0;
 }
 

@@ -18,11 +18,13 @@ const std::string* domain_of(const NodeSpec& node, const std::string& label);
 /// The job's bookings that are not being released, each task once, in the order of their making.
 std::vector<const Booking*> members_of(const ClusterLedger& ledger, const JobKey& job);
 
+class ClusterState;
+
 class Neighbours {
  public:
   /// `moving`, if any, is the booking that wants another place, and is not counted. Nor, with
   /// `ahead`, are the job's own tasks that are being released.
-  Neighbours(const ClusterLedger& ledger, const JobSpec& job, const Booking* moving = nullptr,
+  Neighbours(const ClusterState& state, const JobSpec& job, const Booking* moving = nullptr,
              bool ahead = false);
 
   [[nodiscard]] bool has_rules() const { return !rules_.empty(); }
@@ -61,6 +63,7 @@ class Neighbours {
   static void count(Rule& rule, const NodeAccount* node);
   [[nodiscard]] bool breaks(const Rule& rule, const NodeAccount& node) const;
 
+  const ClusterState& state_;
   const ClusterLedger& ledger_;
   const JobSpec& job_;
   const Booking* moving_;

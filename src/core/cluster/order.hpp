@@ -27,7 +27,9 @@ struct Order {
   std::size_t most = std::numeric_limits<std::size_t>::max();  // How many its pools admit.
   /// Set where there are holds that it might pass. Owned by the fleet, which waits for the answer.
   std::shared_ptr<const Rights> rights;
-  bool plans = false;  // If it misses, the orders after it have to wait for its plan.
+  bool plans = false;      // If it misses, the orders after it have to wait for its plan.
+  bool tentative = false;  // It is a bid for room to hold, and wants to hear the places.
+
   // For a plan.
   Duration waited{};
   bool evicts = false;        // Otherwise it takes only room that is being released anyway.
@@ -43,9 +45,11 @@ struct Order {
 struct OrderResult {
   std::optional<Effect> repriced;  // It came before the places, also those of a bid.
   std::vector<Effect> placed;
-  std::optional<Bid> bid;    // Where enough tasks have places.
-  std::optional<Miss> miss;  // Why the next attempt found none.
-  bool personal = false;     // Another job of its class might not have missed.
+  std::optional<Bid> bid;         // Where enough tasks have places.
+  std::optional<Miss> miss;       // Why the next attempt found none.
+  bool personal = false;          // Another job of its class might not have missed.
+  std::vector<Placement> places;  // Of a tentative order.
+  bool crowded = false;           // It has missed only for the room that deferred jobs hold.
 };
 
 /// A way to make room for an order. Nothing is done until the fleet takes it up.

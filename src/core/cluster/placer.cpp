@@ -33,7 +33,7 @@ Placer::Placer(ClusterState& state, const Order& order)
     : state_(state),
       order_(order),
       lifting_(state, order, true),
-      neighbours_(state.ledger(), *order.job),
+      neighbours_(state, *order.job),
       required_(state.ledger(), order) {}
 
 OrderResult Placer::fill(bool bid_only) {
@@ -60,6 +60,11 @@ OrderResult Placer::fill(bool bid_only) {
     result.personal = neighbours_.has_rules() || lifting_.narrowly_missed();
     result.miss.value().gang_ceiling = outlook.gang_ceiling;
     explain(result.miss.value(), result.placed.size());
+  }
+  if (order_.tentative && result.bid) {
+    for (const Effect& effect : result.placed) {
+      result.places.push_back(std::get<Placed>(effect.change).placement);
+    }
   }
   keep_only(too_few(result) || bid_only ? 0 : wanted, result.placed);
   if (!result.placed.empty() && order_.job->min_tasks > 1) {
@@ -98,13 +103,13 @@ Survey Placer::survey() {
     bid = taken.result.bid;
     measure_room(bid.value(), taken.welcome);
   }
-  const Neighbours neighbours(state_.ledger(), *order_.job);
+  const Neighbours neighbours(state_, *order_.job);
   const std::string& home = order_.home_of(fits ? taken.first_placed : taken.first_missed);
   const auto open = [&](const NodeAccount& node) {
     return !required_.all().empty() && !neighbours.bar(node) &&
            (home.empty() || home == node.spec->name);
   };
-  Survey survey = state_.survey(order_.job->demand,
+  Survey survey = state_.survey(*order_.job, order_.job->demand,
                                 {.avoid = order_.avoid, .open = open, .within = taken.scope});
   survey.gang_fitted = static_cast<std::int32_t>(taken.result.placed.size());
   survey.bid = bid;
@@ -303,7 +308,7 @@ std::variant<Found, Miss> Placer::find(std::size_t attempt, const Neighbours& ne
       return !bar;
     };
   }
-  auto outcome = state_.find(order_.job->demand, preference);
+  auto outcome = state_.find(*order_.job, order_.job->demand, preference);
   if (auto* miss = std::get_if<Miss>(&outcome)) {
     if (rule) {
       miss->bar = fmt::format("{}, which rules out the {} with room", neighbours.describe(*rule),
@@ -342,7 +347,7 @@ std::variant<Found, Miss> Placer::find_at_home(std::size_t attempt, const Neighb
     miss.bar_reliefs = neighbours.reliefs();
     return miss;
   }
-  auto outcome = state_.find_on(order_.job->demand, *node);
+  auto outcome = state_.find_on(*order_.job, *node);
   if (auto* miss = std::get_if<Miss>(&outcome)) {
     miss->aside = fmt::format("; task {} belongs on node {}", task, name);
   }

@@ -1,25 +1,59 @@
 #include "core/cluster/state.hpp"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
+#include "core/rules/conditions.hpp"
 
 namespace weir {
 
 ClusterState::ClusterState(std::string cluster_name)
     : name(std::move(cluster_name)),
       context{.policy = std::make_shared<const Policy>()},
-      allocator_({ledger_, readings, freshness, overlay}, *context.policy) {}
+      allocator_({ledger_, readings, freshness, overlay, context, calendar_, rates_},
+                 *context.policy) {}
 
 void ClusterState::enter(Context next) {
-  if (next.policy != context.policy) {
-    allocator_.set_policy(*next.policy);
-  }
   if (next.tick != context.tick) {
     gains.clear();
   }
-  context = std::move(next);
+  const Context last = std::exchange(context, std::move(next));
+  const Rates rates = context.rates == last.rates ? rates_
+                      : context.rates             ? context.rates->of(name)
+                                                  : Rates{};
+  const bool rerated = std::exchange(rates_, rates) != rates;
+  if (context.policy != last.policy) {
+    set_policy();
+  } else if (rerated) {
+    allocator_.reprice(*context.policy);
+  }
+  if (calendar_.next_change().value_or(WallTime::max()) <= context.now.wall) {
+    calendar_ = LeaseCalendar(*context.policy, name, context.now.wall);
+  }
+}
+
+void ClusterState::set_policy() {
+  allocator_.set_policy(*context.policy);
+  calendar_ = LeaseCalendar(*context.policy, name, context.now.wall);
+  dirty.mark_all(ledger_);
+  std::erase_if(owners, [&](const auto& owner) {
+    return calendar_.governing(ledger_.node(owner.first).spec->labels) == nullptr;
+  });
+}
+
+Demand ClusterState::conditioned(const JobSpec& job, Demand demand) const {
+  demand.conditions = conditions_of(*context.policy, job, context.now.wall);
+  if (demand.conditions.role == LeaseRole::borrower && job.duration) {
+    demand.conditions.outlasts = calendar_.last_close_before(context.now.wall + *job.duration);
+  }
+  return demand;
+}
+
+Request ClusterState::request_for(const JobSpec& job, const Demand& demand) const {
+  return Request(conditioned(job, demand));
 }
 
 void ClusterState::take_back(const std::vector<Effect>& placements) {
@@ -40,14 +74,16 @@ void ClusterState::load(ClusterLedger ledger, ClusterEstimates estimates) {
   }
 }
 
-std::variant<Found, Miss> ClusterState::find(const Demand& demand, const Preference& preference) {
+std::variant<Found, Miss> ClusterState::find(const JobSpec& job, const Demand& demand,
+                                             const Preference& preference) {
   allocator_.refresh(dirty);
-  return allocator_.find(demand, preference);
+  return allocator_.find(conditioned(job, demand), preference);
 }
 
-Survey ClusterState::survey(const Demand& demand, const Preference& preference) {
+Survey ClusterState::survey(const JobSpec& job, const Demand& demand,
+                            const Preference& preference) {
   allocator_.refresh(dirty);
-  return allocator_.survey(demand, preference, context.now.metrics);
+  return allocator_.survey(conditioned(job, demand), preference, context.now.metrics);
 }
 
 void ClusterState::lift(const JobKey& holder, bool lifted) {
@@ -117,6 +153,7 @@ void ClusterState::apply(const Effect& effect) {
             readings.add_tenant(booking);
             dirty.mark(booking);
           },
+          [&](const LoanSet& set) { set_loan(effect, set); },
           [&](const Repriced&) {
             record(effect);
             allocator_.reprice(*context.policy);
@@ -159,7 +196,13 @@ void ClusterState::set_node(const Effect& effect, const NodeSpec& spec) {
     }
   }
   change_part(effect, spec.name, {});
-  readings.describe(ledger_.find_node(spec.name)->id, before.get(), spec);
+  const NodeId id = ledger_.find_node(spec.name)->id;
+  readings.describe(id, before.get(), spec);
+  if (calendar_.governing(spec.labels) == nullptr) {
+    owners.erase(id);
+  } else if (OwnerUse* owner = lookup(owners, id)) {
+    owner->describe(spec);
+  }
 }
 
 void ClusterState::remove_node(const Effect& effect, const NodeAccount& node) {
@@ -173,12 +216,29 @@ void ClusterState::remove_node(const Effect& effect, const NodeAccount& node) {
   supply.count(node, -1);
   own_load.forget(node.id);
   readings.forget(node.id);
+  owners.erase(node.id);
   dirty.nodes.insert(node.id);
   dirty.reliefs |= only(Relief::fleet);
   record(effect);
   for (const auto& [job, leg] : other_ends) {
     follow(job, leg);
   }
+}
+
+/// A loan that only shrinks helps nobody, and one that only grows none but those that lack room.
+void ClusterState::set_loan(const Effect& effect, const LoanSet& set) {
+  const NodeId node = ledger_.find_node(set.node)->id;
+  const Loan* before = ledger_.find_loan(node);
+  if (before == nullptr || !set.loan ||
+      std::tie(before->lease, before->state, before->until) !=
+          std::tie(set.loan->lease, set.loan->state, set.loan->until)) {
+    dirty.reliefs |= only(Relief::fleet);
+  } else if (!std::ranges::equal(before->size, set.loan->size, std::greater_equal{}) ||
+             before->kept_on_cards != set.loan->kept_on_cards) {
+    dirty.reliefs |= only(Relief::departure);
+  }
+  record(effect);
+  dirty.nodes.insert(node);
 }
 
 void ClusterState::set_liveness(const Effect& effect, const LivenessSet& set) {
@@ -260,6 +320,9 @@ std::vector<std::pair<JobKey, AttemptId>> ClusterState::retire_all(const NodeAcc
 void ClusterState::retire(const Booking& booking) {
   readings.remove_tenant(booking);
   own_load.free(booking, context);
+  if (OwnerUse* owner = lookup(owners, booking.node)) {
+    owner->note_leaving(booking, context);
+  }
   for (const LinkKey& link : booking.links) {
     if (const LinkAccount* account = ledger_.find_link(link);
         !account->rate && account->bookings.size() == 1) {

@@ -25,10 +25,15 @@ class ClusterState : public ClusterEstimates {
   void take_back(const std::vector<Effect>& placements);
   /// For a new state.
   void load(ClusterLedger ledger, ClusterEstimates estimates);
+  /// The demand, of a task of that job, with the conditions that the policy adds here and now.
+  /// Every
+  /// search goes through this, so none can get round a rule or a lease.
+  [[nodiscard]] Request request_for(const JobSpec& job, const Demand& demand) const;
   /// The best place for one task now. Books nothing.
-  std::variant<Found, Miss> find(const Demand& demand, const Preference& preference);
-  std::variant<Found, Miss> find_on(const Demand& demand, const NodeAccount& node) {
-    return allocator_.find_on(demand, node);
+  std::variant<Found, Miss> find(const JobSpec& job, const Demand& demand,
+                                 const Preference& preference);
+  std::variant<Found, Miss> find_on(const JobSpec& job, const NodeAccount& node) {
+    return allocator_.find_on(conditioned(job, job.demand), node);
   }
   std::optional<Obstacle> obstacle_on(const Request& request, const NodeAccount& node,
                                       SharedLinks shared = SharedLinks::as_booked) {
@@ -37,11 +42,11 @@ class ClusterState : public ClusterEstimates {
   [[nodiscard]] LinkState link_state(const LinkKey& link) const {
     return allocator_.link_state(link);
   }
-  auto obstacles(const Demand& demand) {
+  auto obstacles(const Request& request) {
     allocator_.refresh(dirty);
-    return allocator_.obstacles(demand);
+    return allocator_.obstacles(request.demand);
   }
-  Survey survey(const Demand& demand, const Preference& preference);
+  Survey survey(const JobSpec& job, const Demand& demand, const Preference& preference);
   const CapacityMatrix& matrix() {
     allocator_.refresh(dirty);
     return allocator_.matrix();
@@ -55,6 +60,8 @@ class ClusterState : public ClusterEstimates {
 
   [[nodiscard]] const ClusterLedger& ledger() const { return ledger_; }
 
+  [[nodiscard]] const LeaseCalendar& calendar() const { return calendar_; }
+
   const std::string name;
   Context context;
   Gains gains;
@@ -62,6 +69,9 @@ class ClusterState : public ClusterEstimates {
   Overlay overlay;
 
  private:
+  [[nodiscard]] Demand conditioned(const JobSpec& job, Demand demand) const;
+  void set_policy();
+  void set_loan(const Effect& effect, const LoanSet& set);
   void set_node(const Effect& effect, const NodeSpec& spec);
   void remove_node(const Effect& effect, const NodeAccount& node);
   void set_liveness(const Effect& effect, const LivenessSet& set);
@@ -77,6 +87,8 @@ class ClusterState : public ClusterEstimates {
   void follow(const JobKey& job, AttemptId leg);
 
   ClusterLedger ledger_;
+  LeaseCalendar calendar_;
+  Rates rates_{};
   Allocator allocator_;
 };
 

@@ -96,7 +96,7 @@ Waiter Accounts::waiter(const JobSpec& job) const {
 std::vector<Waiter> Accounts::patient_holders() const {
   std::vector<Waiter> holders;
   for (const auto& [job, promise] : promises_) {
-    if (promise.kind != HoldKind::evicting) {
+    if (promise.kind != HoldKind::evicting && promise.kind != HoldKind::deferred) {
       holders.push_back({promise.job.get(), promise.counts});
     }
   }

@@ -33,7 +33,7 @@ class Accounts {
 
   /// The job with its hold, if it has one.
   [[nodiscard]] Waiter waiter(const JobSpec& job) const;
-  /// The jobs whose holds have evicted nobody.
+  /// The jobs whose holds wait for room, and have evicted nobody.
   [[nodiscard]] std::vector<Waiter> patient_holders() const;
   [[nodiscard]] std::int64_t waiting_holds() const { return waiting_holds_; }
   /// What the nodes that take work have in all.

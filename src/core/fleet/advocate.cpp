@@ -56,9 +56,9 @@ void Advocate::end() {
     const Pools& pools = accounts_.pools();
     const PreemptionPolicy& policy = context_.policy->preemption;
     review_at(context_.now.engine + policy.interval,
-              defragments() ||
-                  (policy.enabled &&
-                   (pools.tree().has_pools() || pools.runs_below(pools.tree().leaf_of({}), *top))));
+              defragments() || (policy.enabled &&
+                                (pools.tree().has_pools() || !context_.policy->leases.empty() ||
+                                 pools.runs_below(pools.tree().leaf_of({}), *top))));
   }
 }
 
@@ -171,7 +171,8 @@ Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
   Leave leave{.wait = may_wait(job, wants)};
   if (policy.preemption.enabled) {
     const Rights rights = rights_of(spec);
-    leave.evict = rights.outranks_any() || rights.is_owed(wants.together) ||
+    leave.evict = (spec.kind != JobKind::batch && !policy.leases.empty()) ||
+                  rights.outranks_any() || rights.is_owed(wants.together) ||
                   ((held != nullptr || !fruitless_.contains({shape, parent_of(spec)})) &&
                    rights.is_below_share(wants.together));
   }
@@ -336,6 +337,24 @@ bool Advocate::use_hold(JobId job, std::span<const Effect> placed, const std::st
   const bool freed = freed_ || !elsewhere.empty();
   set_hold(spec, std::string{held->cluster}, hold.places.empty() ? Hold{} : std::move(hold));
   freed_ = freed;
+  return true;
+}
+
+bool Advocate::defer(JobId job, const std::string& cluster, Hold hold) {
+  const std::shared_ptr<const JobSpec> spec = queue_.wants(job).job;
+  const HeldFor* held = recorder_.ledger().find_hold(spec->key);
+  const bool here = held != nullptr && held->cluster == cluster;
+  if (here && held->hold.places == hold.places &&
+      std::chrono::abs(held->hold.start - hold.start) < std::chrono::minutes{1}) {
+    return false;
+  }
+  freed_ |= held != nullptr && (!here || held->hold.places != hold.places);
+  if (held != nullptr && !here) {
+    set_hold(spec, std::string{held->cluster}, {});
+  }
+  if (here || !hold.places.empty()) {
+    set_hold(spec, cluster, std::move(hold));
+  }
   return true;
 }
 

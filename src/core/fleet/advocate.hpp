@@ -42,6 +42,10 @@ class Advocate {
 
   /// After places were granted: the hold shrinks by as many. Returns whether the job had one.
   bool use_hold(JobId job, std::span<const Effect> placed, const std::string& cluster);
+  /// Holds room for a job that waits for a better hour or, with no places, ends that. Returns
+  /// whether
+  /// it changed anything; the jobs and clusters have then to hear of it.
+  bool defer(JobId job, const std::string& cluster, Hold hold);
   /// Ends the hold of a job that no longer waits as it did.
   void check_hold(JobId job, const JobKey& key);
   /// Gives a job with a hold the verdict that says so, and notes when it may next plan.

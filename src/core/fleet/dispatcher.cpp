@@ -79,7 +79,7 @@ ClusterRequests Dispatcher::next(std::vector<ClusterReply> replies) {
       for (ClusterReply& bid : replies) {
         record_prices(bid.results.front());
       }
-      requests = award(replies);
+      requests = grant_.orders.front().tentative ? choose_time(replies) : award(replies);
       break;
     case Asked::grant:
       requests = settle(std::move(replies.front()));
@@ -122,9 +122,14 @@ ClusterRequests Dispatcher::next_grant() {
   std::int64_t room = grant_.bid_only ? budget_ : std::min(budget_, std::int64_t(batch_));
   batch_ = std::min(2 * batch_, largest_batch);
   const bool singly = grant_.bid_only || accounts_.pools().tree().has_pools();
-  while (room > 0 && budget_ > 0 && queue_.has_work() && (jobs_.empty() || !singly)) {
+  while (room > 0 && budget_ > 0 && !paused_ && queue_.has_work() && (jobs_.empty() || !singly)) {
     if (ClusterRequests petitions = add_order(queue_.take(), room); !petitions.empty()) {
       return petitions;
+    }
+  }
+  if (paused_) {  // A hold has ended. The orders so far are taken up again once all have heard.
+    for (const JobId job : std::exchange(jobs_, {})) {
+      queue_.put_back(job);
     }
   }
   if (jobs_.empty()) {
@@ -146,8 +151,22 @@ ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
   }
   const Quota quota = advocate_.quota(wants);
   const bool plans = queue_.plan_is_due(job) && advocate_.would_plan(job, wants);
+  if (quota.tasks >= wants.job->tasks && deferrals_.latest_start(job)) {
+    if (jobs_.empty()) {
+      return ask_timing(job);
+    }
+    queue_.put_back(job);
+    room = 0;
+    return {};
+  }
   if (quota.tasks < wants.together) {
     --budget_;
+    if (quota.reason == Reason::over_limit && recorder_.ledger().deferred_jobs() > 0) {
+      const std::string& full = accounts_.pools().tree().pool(quota.pool).path;
+      deferrals_.hurry_where([&](const HeldFor& held) {
+        return held.job->key != wants.job->key && pool_within(held.job->pool, full);
+      });
+    }
     return set_back(job,
                     {.verdict = quota.status(accounts_.pools().tree(), wants.together),
                      .full_pool = quota.pool,
@@ -176,6 +195,48 @@ ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
   return {};
 }
 
+ClusterRequests Dispatcher::ask_timing(JobId job) {
+  const std::int32_t tasks = queue_.wants(job).job->tasks;
+  Order order = queue_.order_of(job, static_cast<std::size_t>(tasks));
+  order.together = tasks;
+  order.tentative = true;
+  --budget_;
+  jobs_ = {job};
+  grant_.orders = {std::move(order)};
+  grant_.bid_only = true;
+  return to_all(Asked::bids, grant_);
+}
+
+ClusterRequests Dispatcher::choose_time(const std::vector<ClusterReply>& bids) {
+  const JobId job = jobs_.front();
+  std::optional<Deferrals::Plan> plan = deferrals_.plan(job, clusters_, bids);
+  if (!plan) {
+    deferrals_.hurry(job);
+    queue_.put_back(job);
+    return {};
+  }
+  granted_ = clusters_[plan->bid];
+  if (!plan->hold) {
+    grant_.orders.front().tentative = grant_.bid_only = false;
+    asked_ = Asked::grant;
+    return {{granted_, grant_}};
+  }
+  const JobStatus verdict{JobState::waiting, Reason::deferred, plan->hold->message};
+  paused_ = advocate_.defer(job, granted_, *std::move(plan->hold));
+  if (paused_) {
+    queue_.put_back(job);  // It hears of its hold, and then comes back in a class of its own.
+  } else {
+    queue_.put_back(job, Setback{.verdict = verdict, .personal = true});
+  }
+  return {};
+}
+
+void Dispatcher::make_way(const OrderResult& result, const std::string& cluster) {
+  if (result.crowded) {
+    deferrals_.hurry_where([&](const HeldFor& held) { return held.cluster == cluster; });
+  }
+}
+
 /// Between equal bids, the cluster first by name wins; but first comes the one with the job's hold.
 ClusterRequests Dispatcher::award(const std::vector<ClusterReply>& bids) {
   const Order& order = grant_.orders.front();
@@ -196,6 +257,7 @@ ClusterRequests Dispatcher::award(const std::vector<ClusterReply>& bids) {
   for (const ClusterReply& bid : bids) {
     nearest.merge(bid.results.front().miss.value_or(Miss{}));
     personal |= bid.results.front().personal;
+    make_way(bid.results.front(), clusters_[static_cast<std::size_t>(&bid - bids.data())]);
   }
   return miss(jobs_.front(), order, std::move(nearest), personal);
 }
@@ -213,6 +275,7 @@ ClusterRequests Dispatcher::settle(ClusterReply reply) {
     OrderResult& result = reply.results[index];
     record_prices(result);
     if (result.placed.empty()) {
+      make_way(result, granted_);
       petitions =
           miss(jobs[index], grant_.orders[index], std::move(result.miss).value(), result.personal);
     } else {
@@ -269,6 +332,12 @@ ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool 
 }
 
 ClusterRequests Dispatcher::set_back(JobId job, Setback setback, bool plans) {
+  if (deferrals_.is_deferred(queue_.wants(job).job->key)) {  // Its room is gone after all.
+    deferrals_.hurry(job);
+    paused_ = advocate_.defer(job, {}, {});
+    queue_.put_back(job);
+    return {};
+  }
   if (!plans ||
       (!setback.for_want_of_room && !queue_.wants(job).held && queue_.wants(job).replacing == 0)) {
     set_aside(job, std::move(setback));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/fleet/advocate.hpp"
+#include "core/objectives/deferrals.hpp"
 
 namespace weir {
 
@@ -20,11 +21,12 @@ using ClusterRequests = std::vector<std::pair<std::string, ClusterRequest>>;
 /// to the best. A job that misses may petition them all for a plan.
 class Dispatcher {
  public:
-  Dispatcher(Queue& queue, Accounts& accounts, Advocate& advocate, Recorder& recorder,
-             const Context& context)
+  Dispatcher(Queue& queue, Accounts& accounts, Advocate& advocate, Deferrals& deferrals,
+             Recorder& recorder, const Context& context)
       : queue_(queue),
         accounts_(accounts),
         advocate_(advocate),
+        deferrals_(deferrals),
         recorder_(recorder),
         context_(context) {}
 
@@ -43,8 +45,12 @@ class Dispatcher {
   enum class Asked : std::uint8_t { nothing, bids, grant, kept_plan, plans };
 
   ClusterRequests next_grant();
-  /// Returns a petition for a job that its quota stops, if it may plan.
+  /// Returns a petition for a job that its quota stops, if it may plan, or a tentative order.
   ClusterRequests add_order(JobId job, std::int64_t& room);
+  /// Asks every cluster where it could hold all of a job that may wait for a better hour.
+  ClusterRequests ask_timing(JobId job);
+  ClusterRequests choose_time(const std::vector<ClusterReply>& bids);
+  void make_way(const OrderResult& result, const std::string& cluster);
   ClusterRequests award(const std::vector<ClusterReply>& bids);
   ClusterRequests settle(ClusterReply reply);
   void record_prices(OrderResult& result);
@@ -62,6 +68,7 @@ class Dispatcher {
   Queue& queue_;
   Accounts& accounts_;
   Advocate& advocate_;
+  Deferrals& deferrals_;
   Recorder& recorder_;
   const Context& context_;
   std::vector<std::string> clusters_;  // Those with nodes.

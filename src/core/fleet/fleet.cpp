@@ -2,23 +2,28 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
+#include <tuple>
 
 #include "core/fleet/pool_notices.hpp"
 
 namespace weir {
 
 void Fleet::set_policy(const Policy& policy) {
-  if (policy.pools != context_.policy->pools) {
+  const auto last = std::exchange(context_.policy, std::make_shared<const Policy>(policy));
+  if (policy.pools != last->pools) {
     pools_before_ = accounts_.pools().tree();
     accounts_.set_pools(policy.pools);
+  }
+  if (std::tie(policy.pools, policy.leases, policy.rules, policy.overflow) !=
+      std::tie(last->pools, last->leases, last->rules, last->overflow)) {
     queue_.regroup();
   }
-  if (policy.placement.home_wait != context_.policy->placement.home_wait) {
+  if (policy.placement.home_wait != last->placement.home_wait) {
     for (const auto& [time, job] : timers_) {
       recorder_.mail().jobs[job].due = true;
     }
   }
-  context_.policy = std::make_shared<const Policy>(policy);
 }
 
 void Fleet::enter(std::shared_ptr<const Tick> tick) {
@@ -150,7 +155,40 @@ Round Fleet::update_clusters() {
   if (!recorder_.mail().clusters.empty()) {
     recorder_.record({.change = SamplesObserved{}}, Recorder::Author::fleet);
   }
-  return {.clusters = post_to_clusters(false, true)};
+  ClusterRequests requests = post_to_clusters(false, true);
+  ask_lenders(requests);
+  return {.clusters = std::move(requests)};
+}
+
+/// A cluster that is woken only for this takes in no samples and looks for no trouble, since a
+/// restore would not.
+void Fleet::ask_lenders(ClusterRequests& requests) {
+  const Moment& now = context_.now;
+  std::set<std::string> due;
+  for (const auto& [cluster, wakeup] : lending_wakeups_) {
+    if (wakeup.engine.value_or(EngineTime::max()) <= now.engine ||
+        wakeup.metrics.value_or(EngineTime::max()) <= now.metrics ||
+        wakeup.wall.value_or(WallTime::max()) <= now.wall) {
+      due.insert(cluster);
+    }
+  }
+  for (const Lease& lease :
+       plan_anew_ ? std::span{context_.policy->leases} : std::span<const Lease>{}) {
+    if (recorder_.ledger().clusters().contains(lease.cluster)) {
+      due.insert(lease.cluster);
+    }
+  }
+  for (const auto& [cluster, request] : requests) {
+    due.erase(cluster);
+  }
+  for (const std::string& cluster : due) {
+    requests.emplace_back(cluster, ClusterUpdate{context_});
+  }
+  for (auto& [cluster, request] : requests) {
+    auto& update = std::get<ClusterUpdate>(request);
+    update.lend = true;
+    update.anew = plan_anew_;
+  }
 }
 
 void Fleet::begin_placing() {
@@ -161,6 +199,8 @@ void Fleet::begin_placing() {
   for (PoolsNoticed& notice : notices) {
     recorder_.record({.change = std::move(notice)}, Recorder::Author::fleet);
   }
+  provisioner_.begin(plan_anew_);
+  deferrals_.begin(*tick_, plan_anew_);
   advocate_.begin(std::exchange(plan_anew_, false), carried_over_);
   dispatcher_.begin();
 }
@@ -177,6 +217,7 @@ Round Fleet::place(std::vector<ClusterReply> replies) {
   for (auto& [job, verdict] : dispatcher_.close()) {
     recorder_.mail().jobs[job].verdict = std::move(verdict);
   }
+  provisioner_.end();
   for (const JobId daemon : homeless_) {
     recorder_.mail().jobs[daemon].verdict =
         recorder_.ledger().node_count() > 0
@@ -231,6 +272,7 @@ Round Fleet::post_to_jobs(JobRequest::Mode mode) {
 
 ClusterRequests Fleet::post_to_clusters(bool restoring, bool review) {
   context_.migration_paused = recorder_.ledger().migration_paused();
+  context_.rates = recorder_.ledger().tariffs().book();
   ClusterRequests requests;
   for (auto& [cluster, update] : std::exchange(recorder_.mail().clusters, {})) {
     update.context = context_;
@@ -300,6 +342,10 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
   if (held) {
     advocate_.check_hold(job, key);
   }
+  provisioner_.note(job);
+  if (queue_.waiting(job) == 0) {
+    deferrals_.forget(job);
+  }
   if (reply.homeless && phase_ != Phase::close) {
     homeless_.insert(job);
   } else {
@@ -330,6 +376,11 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
   }
   dispatcher_.note_reliefs(cluster, reply.reliefs);
   cluster_wakeups_[cluster] = reply.wakeup;
+  if (context_.policy->leases_out(cluster)) {
+    lending_wakeups_[cluster] = reply.lending_wakeup;
+  } else {
+    lending_wakeups_.erase(cluster);
+  }
 }
 
 Fleet::Result Fleet::take_result() {
@@ -342,7 +393,12 @@ Outcome Fleet::take_outcome() {
   if (!node_news_.by_cluster.empty()) {
     outcome.node_news = std::make_shared<const NodeNews>(std::exchange(node_news_, {}));
   }
-  Wakeup& wakeup = outcome.wakeup;
+  outcome.wakeup = next_wakeup();
+  return outcome;
+}
+
+Wakeup Fleet::next_wakeup() {
+  Wakeup wakeup;
   wakeup.at_once = queue_.has_work();
   if (!timers_.empty()) {
     wakeup.engine = timers_.begin()->first;
@@ -350,13 +406,22 @@ Outcome Fleet::take_outcome() {
   const auto earlier = [](std::optional<EngineTime> one, std::optional<EngineTime> other) {
     return one && other ? std::min(one, other) : std::max(one, other);
   };
-  wakeup.engine = earlier(wakeup.engine, advocate_.wake());
+  for (const auto time : {advocate_.wake(), deferrals_.wake(), provisioner_.wake()}) {
+    wakeup.engine = earlier(wakeup.engine, time);
+  }
+  for (const auto& [cluster, due] : lending_wakeups_) {
+    wakeup.engine = earlier(wakeup.engine, due.engine);
+    wakeup.metrics = earlier(wakeup.metrics, due.metrics);
+    if (due.wall) {
+      wakeup.engine = earlier(wakeup.engine, context_.now.engine + (*due.wall - context_.now.wall));
+    }
+  }
   for (const auto& [cluster, due] : cluster_wakeups_) {
     wakeup.engine = earlier(wakeup.engine, due.engine);
     wakeup.metrics = earlier(wakeup.metrics, due.metrics);
   }
   recorder_.watch().add_wakeup(context_.policy->reconciliation, wakeup);
-  return outcome;
+  return wakeup;
 }
 
 }  // namespace weir

@@ -17,6 +17,7 @@
 #include "core/fleet/dispatcher.hpp"
 #include "core/fleet/image.hpp"
 #include "core/fleet/router.hpp"
+#include "core/overflow/provisioner.hpp"
 
 namespace weir {
 
@@ -100,6 +101,9 @@ class Fleet {
   Round post_to_jobs(JobRequest::Mode mode);
   ClusterRequests post_to_clusters(bool restoring, bool review = false);
   void wake_due_clusters();
+  /// Adds to the tick's first update of the clusters the review of their loans.
+  void ask_lenders(ClusterRequests& requests);
+  [[nodiscard]] Wakeup next_wakeup();
   void absorb(Replies replies);
   void absorb_job(JobId job, JobReply reply);
   void absorb_cluster(const std::string& cluster, ClusterReply reply);
@@ -109,15 +113,18 @@ class Fleet {
   Recorder recorder_;
   Router router_{recorder_};
   Accounts accounts_;
-  Queue queue_{accounts_.pools()};
+  Queue queue_{accounts_.pools(), context_};
   Advocate advocate_{queue_, accounts_, recorder_, context_};
-  Dispatcher dispatcher_{queue_, accounts_, advocate_, recorder_, context_};
+  Deferrals deferrals_{queue_, recorder_.ledger(), context_};
+  Dispatcher dispatcher_{queue_, accounts_, advocate_, deferrals_, recorder_, context_};
+  Provisioner provisioner_{queue_, recorder_, context_};
   bool carried_over_ = false;
   bool plan_anew_ = false;                         // The next tick lets every class plan.
   std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
   absl::flat_hash_map<JobId, EngineTime> timer_of_;
   std::set<JobId> homeless_;  // Daemons that have yet to hear that no node matches.
   std::map<std::string, Wakeup> cluster_wakeups_;
+  std::map<std::string, LendingWakeup> lending_wakeups_;  // Of the leased clusters.
 
   // Of the tick in progress.
   std::shared_ptr<const Tick> tick_;

@@ -26,8 +26,9 @@ Image ImageView::copy() const {
 void Fleet::begin_load(const std::shared_ptr<Image>& image) {
   live_ = false;
   set_policy(image->policy);
-  context_ = {image->tick, image->now, context_.policy, image->ledger.migration_paused(),
-              image->watch.now()};
+  context_ = {image->tick,        image->now,
+              context_.policy,    image->ledger.migration_paused(),
+              image->watch.now(), image->ledger.tariffs().book()};
   epoch_ = image->epoch;
   recorder_.load(std::move(image->ledger), image->mix);
   for (const auto& [job, held] : recorder_.ledger().holds()) {

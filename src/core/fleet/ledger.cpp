@@ -29,6 +29,7 @@ void FleetLedger::count_evictions(const Effect& effect) {
 
 void FleetLedger::apply(const Effect& effect, EngineTime now) {
   count_evictions(effect);
+  rentals_.apply(effect, now);
   std::visit(
       Overloaded{
           [&](const NodeSet& set) {
@@ -53,13 +54,9 @@ void FleetLedger::apply(const Effect& effect, EngineTime now) {
             jobs_[id] = set.job;
             index(id, *set.job);
           },
-          [&](const RoomHeld& held) {
-            if (held.hold.places.empty()) {
-              holds_.erase(effect.job);
-            } else {
-              holds_[effect.job] = {held.job, effect.cluster, held.hold};
-            }
-          },
+          [&](const RoomHeld& held) { set_hold(effect, held); },
+          [&](const TariffSet& set) { tariffs_.apply(set); },
+          [&](const LoadSeen& seen) { loads_[seen.job].observe(seen.at, seen.value); },
           [&](const PoolsNoticed& noticed) {
             if (noticed.kind == NoticeKind::reservations_shrunk) {
               shrunk_.insert(noticed.subject);
@@ -94,6 +91,16 @@ void FleetLedger::apply(const Effect& effect, EngineTime now) {
       effect.change);
 }
 
+void FleetLedger::set_hold(const Effect& effect, const RoomHeld& held) {
+  if (const auto old = holds_.extract(effect.job)) {
+    deferred_jobs_ -= old.mapped().hold.kind == HoldKind::deferred ? 1 : 0;
+  }
+  if (!held.hold.places.empty()) {
+    holds_[effect.job] = {held.job, effect.cluster, held.hold};
+    deferred_jobs_ += held.hold.kind == HoldKind::deferred ? 1 : 0;
+  }
+}
+
 void FleetLedger::index(JobId id, const JobSpec& job) {
   kin_.add(id, job);
   migratable_jobs_ += job.migratable ? 1 : 0;
@@ -123,6 +130,7 @@ void FleetLedger::retire(const JobKey& key, JobState outcome, EngineTime now) {
     unindex(entry.mapped(), *jobs_.at(entry.mapped()));
     jobs_.erase(entry.mapped());
   }
+  loads_.erase(key);
   ended_[key] = outcome;
   ended_order_.emplace_back(now, key);
 }
@@ -204,10 +212,15 @@ std::string FleetLedger::describe() const {
   for (const auto& [time, key] : ended_order_) {
     text += fmt::format("ended {} {} at={}\n", dump(key), to_text(ended_.at(key)), dump(time));
   }
-  return text;
+  for (const auto& [key, load] : loads_) {
+    text += fmt::format("load {} latest={} ahead={}\n", dump(key), load.latest(), load.ahead());
+  }
+  return text + tariffs_.describe() + rentals_.describe();
 }
 
 void FleetLedger::reindex() {
+  deferred_jobs_ = std::ranges::count(holds_, HoldKind::deferred,
+                                      [](const auto& held) { return held.second.hold.kind; });
   for (const auto& [id, job] : jobs_) {
     job_ids_[job->key] = id;
     index(id, *job);

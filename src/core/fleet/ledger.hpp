@@ -14,7 +14,10 @@
 #include <vector>
 
 #include "core/fleet/kin.hpp"
+#include "core/forecast/tracker.hpp"
 #include "core/model/effect.hpp"
+#include "core/objectives/tariffs.hpp"
+#include "core/overflow/rentals.hpp"
 
 namespace weir {
 
@@ -59,6 +62,11 @@ class FleetLedger {
   /// In no order.
   [[nodiscard]] const auto& shared_links() const { return links_; }
   [[nodiscard]] const Kin& kin() const { return kin_; }
+  [[nodiscard]] const Tariffs& tariffs() const { return tariffs_; }
+  [[nodiscard]] const Rentals& rentals() const { return rentals_; }
+  /// Of the live services that have reported one.
+  [[nodiscard]] const std::map<JobKey, Tracker>& loads() const { return loads_; }
+  [[nodiscard]] std::int64_t deferred_jobs() const { return deferred_jobs_; }
   [[nodiscard]] const std::map<JobKey, HeldFor>& holds() const { return holds_; }
   /// Whether a task of it has been evicted three times while no job or node has come, changed or
   /// gone.
@@ -77,7 +85,7 @@ class FleetLedger {
   [[nodiscard]] std::string describe() const;
 
   WEIR_FIELDS(clusters_, nodes_, links_, jobs_, last_job_, migration_paused_, commands_, ended_,
-              ended_order_, holds_, shrunk_, evictions_, restless_)
+              ended_order_, holds_, shrunk_, evictions_, restless_, tariffs_, rentals_, loads_)
   void reindex();
 
  private:
@@ -86,6 +94,7 @@ class FleetLedger {
   void index(JobId id, const JobSpec& job);
   void unindex(JobId id, const JobSpec& job);
   void count_evictions(const Effect& effect);
+  void set_hold(const Effect& effect, const RoomHeld& held);
   void clear_command(const JobKey& job, AttemptId attempt);
   void retire(const JobKey& key, JobState outcome, EngineTime now);
 
@@ -104,8 +113,12 @@ class FleetLedger {
   std::set<std::string> shrunk_;
   std::map<std::pair<JobKey, std::int32_t>, std::int32_t> evictions_;  // By task.
   std::set<JobKey> restless_;
+  Tariffs tariffs_;
+  Rentals rentals_;
+  std::map<JobKey, Tracker> loads_;
   Kin kin_;
   std::int64_t migratable_jobs_ = 0;
+  std::int64_t deferred_jobs_ = 0;
 };
 
 }  // namespace weir

@@ -5,6 +5,7 @@
 
 #include "core/cluster/lifting.hpp"
 #include "core/model/lookup.hpp"
+#include "core/rules/conditions.hpp"
 
 namespace weir {
 
@@ -86,6 +87,20 @@ void Queue::regroup() {
   }
 }
 
+void Queue::reclass(JobId job) {
+  if (Entry* entry = lookup(entries_, job)) {
+    leave(job, *entry);
+    join(job, *entry);
+  }
+}
+
+void Queue::reopen_job(JobId job) {
+  if (waiting(job) > 0) {
+    class_of(job).fresh = true;
+    open(class_of(job));
+  }
+}
+
 void Queue::join(JobId job, Entry& entry) {
   const Wants& wants = entry.wants;
   if (wants.gated || entry.waiting() < static_cast<std::size_t>(wants.together)) {
@@ -94,8 +109,16 @@ void Queue::join(JobId job, Entry& entry) {
   const JobSpec& spec = *wants.job;
   const bool alone = entry.alone || wants.held || wants.replacing > 0 || !entry.homes.empty() ||
                      !wants.anchors.empty() || spec.layout != Layout{};
+  const Policy& policy = *context_.policy;
+  Demand demand = spec.demand;
+  demand.conditions = conditions_of(policy, spec, context_.now.wall);
+  // Before a window closes, any difference in duration may decide.
+  const bool exact =
+      demand.conditions.role == LeaseRole::borrower && spec.duration &&
+      std::ranges::any_of(policy.leases, [](const Lease& lease) { return !lease.windows.empty(); });
   const auto [shape, added] = shapes_.try_emplace(
-      {spec.demand, wants.together, wants.cluster, magnitude_of(spec.duration), alone ? job : 0});
+      {std::move(demand), wants.together, wants.cluster,
+       exact ? -spec.duration->count() - 1 : magnitude_of(spec.duration), alone ? job : 0});
   if (added) {
     shape->second.number = ++last_shape_;
   }

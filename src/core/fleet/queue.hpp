@@ -18,6 +18,7 @@
 #include "core/cluster/order.hpp"
 #include "core/fleet/lanes.hpp"
 #include "core/job/messages.hpp"
+#include "core/model/tick.hpp"
 
 namespace weir {
 
@@ -37,12 +38,15 @@ class Queue {
   /// Is given the first job of a class.
   using Test = std::function<bool(JobId, const Wants&)>;
 
-  explicit Queue(const Pools& pools) : pools_(pools), lanes_(pools) {}
+  Queue(const Pools& pools, const Context& context)
+      : pools_(pools), context_(context), lanes_(pools) {}
 
   /// None takes the job out. Otherwise its class is reopened, and it is owed a verdict.
   void update(JobId job, std::optional<Wants> wants);
-  /// Forms the classes anew for a changed tree of pools.
+  /// Forms the classes anew for a changed tree of pools, or other conditions.
   void regroup();
+  /// The same for one job, whose conditions the time has changed.
+  void reclass(JobId job);
   /// While these are on offer, the classes that they could help are open too. This takes no time,
   /// so the offer can be narrowed as soon as the room is taken.
   void offer(Reliefs reliefs) { offered_ = reliefs; }
@@ -50,6 +54,8 @@ class Queue {
   void reopen(Reliefs reliefs);
   /// Opens the classes that are stopped by the quota of this leaf, or of a pool above it.
   void reopen(PoolId leaf);
+  /// Has the job's class tried again, if the job waits.
+  void reopen_job(JobId job);
   /// Opens every class, and leaves nothing of past misses that could change a decision.
   void forget_setbacks();
   /// Opens the classes that lack room and pass the test, and lets them plan.
@@ -63,6 +69,11 @@ class Queue {
   /// How many of its tasks stand in the queue.
   [[nodiscard]] std::size_t waiting(JobId job) const;
   [[nodiscard]] const Wants& wants(JobId job) const { return entries_.at(job).wants; }
+  /// Why its class is set aside; null if it is open.
+  [[nodiscard]] const Setback* setback_of(JobId job) const {
+    return class_of(job).blocked ? &class_of(job).setback : nullptr;
+  }
+  [[nodiscard]] bool has_homes(JobId job) const { return !entries_.at(job).homes.empty(); }
   /// Whether it is new at the head of its class, or was let plan, and has not missed since.
   [[nodiscard]] bool plan_is_due(JobId job) const { return class_of(job).plan_due; }
   /// Before this, no job of its class asks for a hold again.
@@ -119,9 +130,10 @@ class Queue {
     Reliefs reliefs;
     std::map<std::pair<PoolId, bool>, Class> classes;  // By leaf, and whether they are preemptible.
   };
-  /// The demand, how many go together, their cluster, the magnitude of their duration, and the job
-  /// if it is in a class of its own.
-  using Shapes = std::map<std::tuple<Demand, std::int32_t, std::string, int, JobId>, Shape>;
+  /// The demand with its conditions, how many go together, their cluster, their duration or its
+  /// magnitude, and the job if it is in a class of its own.
+  using Shapes =
+      std::map<std::tuple<Demand, std::int32_t, std::string, std::int64_t, JobId>, Shape>;
   struct Entry {
     Wants wants;
     std::map<std::int32_t, std::int32_t> next_attempts;  // Of the touched tasks that wait.
@@ -143,6 +155,7 @@ class Queue {
   void edit(Class& kind, Edit change);
 
   const Pools& pools_;
+  const Context& context_;
   absl::node_hash_map<JobId, Entry> entries_;
   Shapes shapes_;
   std::uint64_t last_shape_ = 0;

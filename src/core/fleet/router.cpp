@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/job/scaling.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/overloaded.hpp"
 
@@ -14,6 +15,7 @@ using Subject = Recency::Subject;
 void Router::route_job_events(const Tick& tick, const Policy& policy, const PoolTree& pools,
                               std::size_t waiting_jobs) {
   Admission admission(recorder_.ledger(), pools, policy);
+  resized_.clear();
   std::int64_t waiting_room =
       policy.placement.max_waiting_jobs - static_cast<std::int64_t>(waiting_jobs);
   recency_.forget_old(tick.now.engine);
@@ -26,16 +28,71 @@ void Router::route_job_events(const Tick& tick, const Policy& policy, const Pool
             [&](const Rollback& rollback) {
               to_job(tick, index, admission, rollback.job, "rollback.job");
             },
-            [&](const Ack& ack) {
-              // With no such command, the ack is a repeat or has come too late.
-              if (const Command* command = recorder_.ledger().find_command(ack.decision)) {
-                recorder_.mail().jobs[command->job].inputs.emplace_back(
-                    Answer{&ack, command->attempt, command->release, command->step});
-              }
-            },
+            [&](const Ack& ack) { acknowledge(ack, tick.now.wall); },
+            [&](const JobLoad&) { load(tick, index, admission); },
             [](const auto&) {},
         },
         tick.events[index].payload);
+  }
+}
+
+/// With no such command or request, the ack is a repeat or has come too late.
+void Router::acknowledge(const Ack& ack, WallTime now) {
+  const FleetLedger& ledger = recorder_.ledger();
+  if (const Command* command = ledger.find_command(ack.decision)) {
+    recorder_.mail().jobs[command->job].inputs.emplace_back(
+        Answer{&ack, command->attempt, command->release, command->step});
+  } else if (const Rental* asked =
+                 ack.error.empty() ? nullptr : ledger.rentals().find_request(ack.decision)) {
+    Rental refused = *asked;
+    refused.phase = RentalPhase::ended;
+    refused.until = now;
+    record({.change = RentalSet{std::move(refused)}});
+  }
+}
+
+void Router::load(const Tick& tick, std::size_t index, const Admission& admission) {
+  const Event& event = tick.events[index];
+  const auto& [key, value] = std::get<JobLoad>(event.payload);
+  const FleetLedger& ledger = recorder_.ledger();
+  const JobId* id = ledger.find_job(key);
+  if (id == nullptr || admission.out_of_scope(key, event.scope)) {
+    to_job(tick, index, admission, key, "load.job");  // It says why not.
+    return;
+  }
+  const JobSpec& job = *ledger.job(*id);
+  if (job.kind == JobKind::batch || job.kind == JobKind::daemon) {
+    recorder_.refuse({index, key, "load.job",
+                      fmt::format("{} is of kind {}; only a service or a stateful job scales",
+                                  to_text(key), to_text(job.kind))});
+    return;
+  }
+  record({.change =
+              LoadSeen{key, value, std::min(event.time.value_or(WallTime::max()), tick.now.wall)}});
+  if (!job.scale) {
+    return;
+  }
+  const std::int32_t tasks = tasks_for(*job.scale, ledger.loads().at(key));
+  // An earlier load of this tick may have asked for another number.
+  if (tasks != job.tasks || resized_.contains(*id)) {
+    resized_.insert(*id);
+    recorder_.mail().jobs[*id].inputs.emplace_back(Resize{tasks});
+  }
+}
+
+void Router::tariff(const Tick& tick, std::size_t index) {
+  const Event& event = tick.events[index];
+  const auto& [cluster, rates] = std::get<SetTariff>(event.payload);
+  if (const Tariffs& known = recorder_.ledger().tariffs();
+      !known.knows(cluster) && known.clusters() >= limits::clusters) {
+    recorder_.refuse(
+        {index,
+         {},
+         "tariff.cluster",
+         fmt::format("a shard holds tariffs for at most {} clusters", limits::clusters)});
+  } else {
+    record({.change = TariffSet{cluster, rates,
+                                std::min(event.time.value_or(WallTime::max()), tick.now.wall)}});
   }
 }
 
@@ -137,6 +194,7 @@ void Router::route_topology(const Tick& tick) {
               remove(ledger.find_link(given.name), LinkRemoved{given.name});
             },
             [&](const Drain&) { drain(tick, index); },
+            [&](const SetTariff&) { tariff(tick, index); },
             [&](const PauseMigration& given) {
               if (in_time(event, tick.now) && given.paused != ledger.migration_paused()) {
                 record({.change = MigrationPaused{given.paused}});

@@ -39,6 +39,9 @@ class Router {
   void submit(const Tick& tick, std::size_t index, Admission& admission,
               std::int64_t& waiting_room);
   void drain(const Tick& tick, std::size_t index);
+  void load(const Tick& tick, std::size_t index, const Admission& admission);
+  void tariff(const Tick& tick, std::size_t index);
+  void acknowledge(const Ack& ack, WallTime now);
   /// For a finish, a cancel or a rollback.
   void to_job(const Tick& tick, std::size_t index, const Admission& admission, const JobKey& key,
               const std::string& field);
@@ -51,7 +54,8 @@ class Router {
 
   Recorder& recorder_;
   Recency recency_;
-  Recency submits_;  // Of the tick in progress, until they are noted.
+  Recency submits_;          // Of the tick in progress, until they are noted.
+  std::set<JobId> resized_;  // In the tick in progress.
 };
 
 }  // namespace weir

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/job/pauses.hpp"
+#include "core/job/scaling.hpp"
 #include "core/job/status.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
@@ -33,6 +34,7 @@ JobReply Job::handle(const JobRequest& request) {
   }
   context_ = &request.context;
   slow_start_ = false;
+  evicted_.reset();
   for (const JobInput& input : request.inputs) {
     take(input);
   }
@@ -60,6 +62,7 @@ void Job::take(const JobInput& input) {
                  [&](const Finding& finding) { take_finding(finding); },
                  [&](const ParentEnded& ended) { hear_of_parent(ended); },
                  [&](const NodeMatch& match) { follow_node(match); },
+                 [&](const Resize& wanted) { resize(wanted.tasks); },
                  [&](const JobEvent& routed) {
                    const auto& payload = routed.event->payload;
                    if (routed.job) {
@@ -76,12 +79,24 @@ void Job::take(const JobInput& input) {
              input);
 }
 
-/// The running attempts of a batch job keep what they booked. Those of other work are upgraded.
-void Job::update(const std::shared_ptr<const JobSpec>& job, std::size_t index) {
+/// A service that scales keeps the tasks that it has, as far as its new bounds allow.
+void Job::update(std::shared_ptr<const JobSpec> job, std::size_t index) {
   if (const auto outcome = ledger_.outcome()) {
     reply_.refused.push_back(refuse_ended_run(index, job->key, *outcome));
     return;
   }
+  change_to(job->scale && ledger_.spec()->scale ? with_tasks(*job, ledger_.spec()->tasks)
+                                                : std::move(job));
+}
+
+void Job::resize(std::int32_t tasks) {
+  if (!ledger_.outcome() && ledger_.spec()->scale) {
+    change_to(with_tasks(*ledger_.spec(), tasks));
+  }
+}
+
+/// The running attempts of a batch job keep what they booked. Those of other work are upgraded.
+void Job::change_to(const std::shared_ptr<const JobSpec>& job) {
   if (*job == *ledger_.spec()) {
     return;
   }
@@ -158,6 +173,9 @@ void Job::lose(const Loss& loss) {
   if (attempt == nullptr) {
     return;
   }
+  if (loss.cause && loss.grace > Duration{}) {
+    evicted_ = {*loss.cause, loss.message, loss.grace};
+  }
   if (const Attempt* commanded = attempt->move ? attempt : migration_from(loss.attempt)) {
     lose_end(*commanded, loss);
     return;
@@ -166,7 +184,7 @@ void Job::lose(const Loss& loss) {
   if (!loss.cause) {
     emit(Freed{loss.attempt}, attempt->cluster);
   } else if (live) {
-    withdraw(loss.attempt, {*loss.cause, loss.message});
+    withdraw(loss.attempt, {*loss.cause, loss.message, loss.grace});
   }
   if (live) {
     emit(Requeued{loss.attempt.task});
@@ -332,7 +350,7 @@ void Job::withdraw(AttemptId id, Why why) {
   const Attempt& attempt = ledger_.attempts().at(id);
   const Duration pause = repeat_pause(context_->policy->placement.ack_timeout, attempt.releases);
   const bool graceful = why.cause == ReleaseCause::preempted || why.cause == ReleaseCause::upgraded;
-  const Duration grace = graceful ? context_->policy->preemption.grace : Duration{};
+  const Duration grace = graceful ? context_->policy->preemption.grace : why.grace;
   emit(Withdrawn{id, attempt.node, why.cause, std::move(why.message),
                  context_->now.engine + grace + pause, grace},
        attempt.cluster);

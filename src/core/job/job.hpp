@@ -21,10 +21,13 @@ class Job {
   struct Why {
     ReleaseCause cause = ReleaseCause::migration_failed;
     std::string message;
+    Duration grace{};
   };
 
   void take(const JobInput& input);
-  void update(const std::shared_ptr<const JobSpec>& job, std::size_t index);
+  void update(std::shared_ptr<const JobSpec> job, std::size_t index);
+  void resize(std::int32_t tasks);
+  void change_to(const std::shared_ptr<const JobSpec>& job);
   void cancel();
   void answer(const Answer& answer);
   void lose(const Loss& loss);
@@ -89,7 +92,8 @@ class Job {
 
   // Of the request in progress.
   const Context* context_ = nullptr;
-  bool slow_start_ = false;  // A node has said that it is still working on a `place`.
+  bool slow_start_ = false;     // A node has said that it is still working on a `place`.
+  std::optional<Why> evicted_;  // A task has lost its place, with time to save its work.
   JobReply reply_;
 };
 

@@ -92,10 +92,13 @@ void Job::mend_gang() {
                                                      job.min_tasks, ledger_.first_error())});
     emit(JobClosed{JobState::failed});
   } else if (served(ledger_) < job.min_tasks && ledger_.live() > 0) {
-    const Why why{
-        ReleaseCause::gang_broken,
-        fmt::format("its gang has {} of the {} tasks that it needs, and starts again whole",
-                    served(ledger_), job.min_tasks)};
+    Why why{ReleaseCause::gang_broken,
+            fmt::format("its gang has {} of the {} tasks that it needs, and starts again whole",
+                        served(ledger_), job.min_tasks)};
+    if (evicted_) {
+      why = {evicted_->cause, fmt::format("its gang goes whole, as {}", evicted_->message),
+             evicted_->grace};
+    }
     for (std::int32_t task = 0; task < ledger_.rows(); ++task) {
       restart(task, why);
     }

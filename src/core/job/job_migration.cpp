@@ -51,7 +51,8 @@ void Job::lose_end(const Attempt& commanded, const Loss& loss) {
   advance(commanded, loss.cause ? failed : removed,
           {source ? loss.cause.value_or(ReleaseCause::migration_failed)
                   : ReleaseCause::migration_failed,
-           fmt::format("at the migration's {}, {}", source ? "source" : "target", loss.message)});
+           fmt::format("at the migration's {}, {}", source ? "source" : "target", loss.message),
+           source ? loss.grace : Duration{}});
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the effects below change the original.

@@ -65,7 +65,8 @@ void Job::count_against_upgrade(const JobSpec& failed, std::string error, bool h
 bool Job::stop_if_unplaceable(const JobStatus& verdict) {
   const bool stops = ledger_.upgrade().phase == UpgradePhase::rolling &&
                      !ledger_.upgrade().rollback && ledger_.spec()->kind != JobKind::daemon &&
-                     (verdict.reason == Reason::too_large || verdict.reason == Reason::no_match);
+                     (verdict.reason == Reason::too_large || verdict.reason == Reason::no_match ||
+                      verdict.reason == Reason::forbidden);
   if (stops) {
     count_against_upgrade(*ledger_.spec(), "the new version " + verdict.message, true);
   }

@@ -47,8 +47,14 @@ struct NodeMatch {
   std::string why;  // Where it is unwanted.
 };
 
+/// A service's load calls for so many tasks.
+struct Resize {
+  std::int32_t tasks = 1;
+};
+
 /// An Effect is one that another has decided: a placement, the admission, or any on a restore.
-using JobInput = std::variant<Effect, JobEvent, Answer, Loss, Finding, ParentEnded, NodeMatch>;
+using JobInput =
+    std::variant<Effect, JobEvent, Answer, Loss, Finding, ParentEnded, NodeMatch, Resize>;
 
 struct JobRequest {
   enum class Mode : std::uint8_t { live, restore, inspect, view };

@@ -48,7 +48,8 @@ bool unplaceable(const JobLedger& job) {
   const Reason reason = job.status() ? job.status()->reason : Reason::none;
   const bool alike = job.tasks_by_home().empty() && job.away().empty();
   return reason == Reason::not_reserved ||
-         (alike && (reason == Reason::too_large || reason == Reason::no_match));
+         (alike && (reason == Reason::too_large || reason == Reason::no_match ||
+                    reason == Reason::forbidden));
 }
 
 std::vector<std::string> anchors(const JobLedger& job) {

@@ -23,15 +23,15 @@ void Claims::hold_against(std::int32_t priority) {
 }
 
 void Claims::hold(const Claimant& claimant) {
-  Demand demand = demand_at_target(state_.ledger().booking(claimant.booking),
-                                   state_.context.policy->migration.margin, {});
+  const Booking& booking = state_.ledger().booking(claimant.booking);
+  Demand demand = demand_at_target(booking, state_.context.policy->migration.margin, {});
   const BitsPerSecond wanted = demand.headroom();
   demand.resources.bandwidth = demand.burst_room = {};
   demand.max_loss = demand.max_loss.value_or(1);  // With no bandwidth, it still needs a path.
   const auto could_serve = [&](const LinkKey& link) {
     return link != claimant.link && state_.ledger().find_link(link)->rate >= wanted;
   };
-  const auto outcome = state_.find(demand, {.permitted = could_serve});
+  const auto outcome = state_.find(*booking.job, demand, {.permitted = could_serve});
   if (const auto* found = std::get_if<Found>(&outcome)) {
     const NodeId node = state_.ledger().find_node(found->placement.node)->id;
     for (const LinkName& name : found->placement.links()) {

@@ -196,8 +196,9 @@ class Corrector::Pass {
         return true;
       }
       // Tasks of the same class would find no place either.
+      const Request wanted = state_.request_for(*booking.job, booking.job->demand);
       std::erase_if(candidates, [&](const Booking* other) {
-        return other->job->demand == booking.job->demand &&
+        return state_.request_for(*other->job, other->job->demand).demand == wanted.demand &&
                other->burst_room >= booking.burst_room &&
                hindrances_.emplace(other->id, *hindrance).second;
       });

@@ -40,7 +40,10 @@ Milli free_cards(const NodeAccount& node) {
 class Rearrangement {
  public:
   Rearrangement(ClusterState& state, const Order& order, Scope scope)
-      : state_(state), order_(order), scope_(scope), request_(order.job->demand) {}
+      : state_(state),
+        order_(order),
+        scope_(scope),
+        request_(state.request_for(*order.job, order.job->demand)) {}
   Rearrangement(const Rearrangement&) = delete;
   Rearrangement& operator=(const Rearrangement&) = delete;
 
@@ -84,7 +87,7 @@ class Rearrangement {
   }
 
   bool choose_places() {
-    Neighbours neighbours(state_.ledger(), *order_.job);
+    Neighbours neighbours(state_, *order_.job);
     Lineup lineup(state_.ledger(), order_);
     for (auto index = lineup.next(neighbours); index && std::ssize(booked_) < order_.together;
          index = lineup.next(neighbours)) {
@@ -162,12 +165,13 @@ class Rearrangement {
              (home.empty() || home == node.spec->name);
     };
     const auto outcome = after_moves({}, [&] {
-      return state_.find(request_.demand, {.avoid = order_.avoid, .open = open, .within = scope_});
+      return state_.find(*order_.job, request_.demand,
+                         {.avoid = order_.avoid, .open = open, .within = scope_});
     });
     if (const auto* found = std::get_if<Found>(&outcome)) {
       return {ledger.find_node(found->placement.node)};
     }
-    const auto obstacle_of = state_.obstacles(request_.demand);
+    const auto obstacle_of = state_.obstacles(request_);
     std::vector<std::pair<std::int64_t, NodeId>> ranked;
     for (const NodeId id :
          scope_ != nullptr ? std::vector(scope_->begin(), scope_->end()) : ledger.all_nodes()) {
@@ -200,10 +204,10 @@ class Rearrangement {
            std::ranges::none_of(order_.job->layout.affinity, is_company);
   }
 
-  bool has_other_room(const Demand& demand) {
-    const auto [entry, added] = has_room_.try_emplace(demand);
+  bool has_other_room(const JobSpec& job) {
+    const auto [entry, added] = has_room_.try_emplace(state_.request_for(job, job.demand).demand);
     if (added) {
-      entry->second = std::holds_alternative<Found>(state_.find(demand, {}));
+      entry->second = std::holds_alternative<Found>(state_.find(job, job.demand, {}));
     }
     return entry->second;
   }
@@ -213,7 +217,7 @@ class Rearrangement {
     Bookings candidates;
     for (const BookingId id : node.bookings) {
       const Booking& booking = state_.ledger().booking(id);
-      if (is_candidate(booking) && has_other_room(booking.job->demand)) {
+      if (is_candidate(booking) && has_other_room(*booking.job)) {
         candidates.push_back(&booking);
       }
     }

@@ -104,8 +104,8 @@ std::optional<Hindrance> Mover::move_anywhere(const Booking& booking, std::strin
 
 Survey Mover::survey(const Booking& booking, const LinkKey* shunned) {
   Bars bars;
-  Survey survey =
-      state_.survey(demand_for(booking, shunned), preference_for(booking, shunned, bars));
+  Survey survey = state_.survey(*booking.job, demand_for(booking, shunned),
+                                preference_for(booking, shunned, bars));
   for (const LinkKey& link : booking.links) {
     if (const LinkOutlook* outlook = state_.readings.outlook(link)) {
       survey.source_links.emplace_back(link.name, *outlook);
@@ -128,21 +128,21 @@ Preference Mover::preference_for(const Booking& booking, const LinkKey* shunned,
     return !same && !spent;
   };
   // A RELEASE or an ABORT that is repeated there would stop the new copy.
-  const auto open =
-      [this, &booking, &bars,
-       neighbours = Neighbours(state_.ledger(), *booking.job, &booking)](const NodeAccount& node) {
-        if (neighbours.bar(node)) {
-          bars.layout = true;
-          return false;
-        }
-        const bool owes = std::ranges::any_of(node.bookings, [&](BookingId id) {
-          const Booking& other = state_.ledger().booking(id);
-          return other.releasing && other.attempt.task == booking.attempt.task &&
-                 other.job->key == booking.job->key;
-        });
-        bars.unanswered |= owes;
-        return !owes;
-      };
+  const auto open = [this, &booking, &bars,
+                     neighbours =
+                         Neighbours(state_, *booking.job, &booking)](const NodeAccount& node) {
+    if (neighbours.bar(node)) {
+      bars.layout = true;
+      return false;
+    }
+    const bool owes = std::ranges::any_of(node.bookings, [&](BookingId id) {
+      const Booking& other = state_.ledger().booking(id);
+      return other.releasing && other.attempt.task == booking.attempt.task &&
+             other.job->key == booking.job->key;
+    });
+    bars.unanswered |= owes;
+    return !owes;
+  };
   Preference preference{.avoid = booking.failed_targets, .permitted = permitted, .open = open};
   if (const auto& topology = booking.job->layout.topology; topology && topology->required) {
     preference.within = domain_in_use(state_.ledger(), booking.job->key, topology->label);
@@ -154,7 +154,7 @@ std::optional<Hindrance> Mover::move(const Booking& booking, const LinkKey* shun
                                      std::string why) {
   Bars bars;
   const Preference preference = preference_for(booking, shunned, bars);
-  auto outcome = state_.find(demand_for(booking, shunned), preference);
+  auto outcome = state_.find(*booking.job, demand_for(booking, shunned), preference);
   auto* found = std::get_if<Found>(&outcome);
   if (found == nullptr && bars.over_budget) {
     return Hindrance{Hindrance::Kind::budget,
@@ -190,7 +190,7 @@ std::optional<Effect> Mover::suppose_move(const Booking& booking, std::string wh
       topology && booking.job->tasks > 1) {
     preference.within = domain_in_use(state_.ledger(), booking.job->key, topology->label);
   }
-  auto outcome = state_.find(at_target.demand, preference);
+  auto outcome = state_.find(at_target, at_target.demand, preference);
   auto* found = std::get_if<Found>(&outcome);
   if (found == nullptr) {
     return std::nullopt;

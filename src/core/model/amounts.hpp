@@ -24,6 +24,9 @@ inline constexpr std::array<std::string_view, 8> built_in_resources{
 /// `queues`, and thousandths of any other.
 using Amounts = std::map<std::string, Sum, std::less<>>;
 
+/// The same, for what one node has.
+using Units = std::map<std::string, std::int64_t, std::less<>>;
+
 /// What one task counts for. Holds no zero.
 Amounts amounts_of(const Resources& resources);
 

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 
 #include "core/model/job.hpp"
+#include "core/model/overflow.hpp"
 
 namespace weir {
 
@@ -100,8 +102,11 @@ enum class NoticeKind : std::uint8_t {
   hold_ended,
   reservations_shrunk,
   reservations_restored,
-  pool_removed
+  pool_removed,
+  reclaiming,
+  overflow_short
 };
+inline constexpr NoticeKind last_notice_kind = NoticeKind::overflow_short;
 
 std::string_view to_text(NoticeKind kind);
 
@@ -112,9 +117,28 @@ struct Notice {
   std::string message;
 };
 
+/// Asks a node to slow a borrowed task down, or to stop doing so. It takes no ack.
+struct Throttle {
+  JobKey job;
+  AttemptId attempt;
+  std::string node;
+  std::int32_t percent = 100;  // Of its CPU, its bandwidth and its share of a card.
+  std::string message;
+};
+
+/// Asks a provider for one node, or gives one back.
+struct Provision {
+  std::string request;
+  std::string group;
+  std::optional<NodeTemplate> wanted;  // None where it is given back.
+  std::string node;                    // That is given back, if it has registered.
+  JobKey job;                          // That it is wanted for.
+  std::string message;
+};
+
 struct Decision {
   DecisionId id;  // A repeated command keeps its id, which then names an earlier tick.
-  std::variant<Place, Release, Status, Reject, Pong, Migrate, Notice> payload;
+  std::variant<Place, Release, Status, Reject, Pong, Migrate, Notice, Throttle, Provision> payload;
 };
 
 }  // namespace weir

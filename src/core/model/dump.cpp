@@ -65,9 +65,12 @@ std::string constraints_text(const Demand& demand, const Layout& layout) {
 
 std::string course_text(const JobSpec& job) {
   const UpgradePlan& plan = job.upgrade;
+  const Scaling scale = job.scale.value_or(Scaling{});
   return where(!job.labels.empty(), "labels", labels(job.labels)) +
          where(job.retries > 0, "retries", fmt::to_string(job.retries)) +
          if_any("after", job.after, [](const JobKey& parent) { return dump(parent); }) +
+         where(job.scale.has_value(), "scale",
+               fmt::format("({} {} {})", scale.per_task, scale.least, scale.most)) +
          where(plan != UpgradePlan{}, "upgrade",
                fmt::format("({} {} {} {})", plan.batch, maybe(plan.min_ready), plan.max_failures,
                            plan.auto_rollback));
@@ -157,6 +160,27 @@ std::string dump(const Hold& hold) {
       "kind={} places={} awaited={} start={} review={} {}", static_cast<int>(hold.kind),
       list(hold.places, [](const Placement& place) { return dump(place); }),
       list(hold.awaited, occupant), dump(hold.start), dump(hold.review), dump(hold.message));
+}
+
+std::string dump(const Loan& loan) {
+  const auto amount = [](const auto& entry) {
+    return fmt::format("{}={}", dump(entry.first), entry.second);
+  };
+  const Reclaim reclaim = loan.reclaim.value_or(Reclaim{});
+  return fmt::format(
+      "{} {} size={} kept={} on_cards={} until={}{}", dump(loan.lease), to_text(loan.state),
+      list(loan.size, amount), list(loan.kept, amount),
+      list(loan.kept_on_cards, [](Milli share) { return fmt::to_string(share.count); }),
+      loan.until ? maybe(loan.until->time_since_epoch()) : "none",
+      where(loan.reclaim.has_value(), reclaim.thinned ? "thinned_since" : "reclaiming_since",
+            dump(reclaim.since)));
+}
+
+std::string dump(const Rental& rental) {
+  return fmt::format("{} of {} {} node={} since={} until={} price={}", dump(rental.request),
+                     dump(rental.group), to_text(rental.phase), dump(rental.node),
+                     maybe(rental.since.time_since_epoch()), maybe(rental.until.time_since_epoch()),
+                     rental.price);
 }
 
 std::string dump(const Upgrade& upgrade) {

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "core/model/job.hpp"
+#include "core/model/lease.hpp"
+#include "core/model/overflow.hpp"
 #include "core/model/topology.hpp"
 
 namespace weir {
@@ -17,6 +19,8 @@ std::string dump(const Placement& placement);
 std::string dump(const Hold& hold);
 std::string dump(const Upgrade& upgrade);
 std::string dump(EngineTime time);
+std::string dump(const Loan& loan);
+std::string dump(const Rental& rental);
 /// Quoted and escaped.
 std::string dump(const std::string& text);
 

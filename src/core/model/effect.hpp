@@ -9,7 +9,10 @@
 
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
+#include "core/model/lease.hpp"
+#include "core/model/overflow.hpp"
 #include "core/model/prices.hpp"
+#include "core/model/tariff.hpp"
 #include "core/model/topology.hpp"
 
 namespace weir {
@@ -227,13 +230,62 @@ struct Repriced {
   std::shared_ptr<const PriceList> prices;
 };
 
+/// What a node lends from now on. With a message, a notice is sent.
+struct LoanSet {
+  std::string node;
+  std::optional<Loan> loan;  // None where its cluster no longer has a lease.
+  std::string message;
+};
+
+/// A `throttle` is sent.
+struct Throttled {
+  AttemptId attempt;
+  std::string node;
+  std::int32_t percent = 100;
+  std::string message;
+};
+
+struct TariffSet {
+  std::string cluster;
+  Tariff tariff;
+  WallTime at;
+};
+
+struct LoadSeen {
+  JobKey job;
+  double value = 0;
+  WallTime at;
+};
+
+/// A `provision` is sent for a new node.
+struct NodeRequested {
+  Rental rental;
+  NodeTemplate wanted;
+  JobKey job;
+  std::string message;
+};
+
+/// With a message, a `provision` is sent that gives the node back.
+struct RentalSet {
+  Rental rental;
+  std::string message;
+};
+
+/// A group's budget or its `max_nodes` holds a request back, and a notice is sent; or, with no
+/// message, no longer.
+struct OverflowShort {
+  std::string group;
+  std::string message;
+};
+
 using Change =
     std::variant<NodeSet, NodeRemoved, LinkSet, LinkRemoved, HealthSet, SamplesObserved, JobSet,
                  Placed, Confirmed, Extended, Withdrawn, Freed, BackedOff, Requeued, TasksEnded,
                  JobClosed, StatusSet, JobRetired, RunsForgotten, Pinged, Migrated, Stuck,
                  MarkedBursty, CordonSet, MigrationPaused, MigratableSet, LivenessSet, HoldSet,
                  StrayReleased, RoomHeld, TaskFailed, HomeSet, UpgradeSet, ParentSucceeded,
-                 PoolsNoticed, Repriced>;
+                 PoolsNoticed, Repriced, LoanSet, Throttled, TariffSet, LoadSeen, NodeRequested,
+                 RentalSet, OverflowShort>;
 
 struct Effect {
   JobKey job;           // The job that applies it; empty for none.

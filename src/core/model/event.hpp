@@ -10,6 +10,7 @@
 
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
+#include "core/model/tariff.hpp"
 #include "core/model/topology.hpp"
 
 namespace weir {
@@ -60,7 +61,7 @@ struct Sample {
   std::optional<Milli> cpu_used;
   std::optional<Bytes> memory_used;
   std::optional<bool> healthy;  // Of the node.
-  Pressure pressure;            // For operators. It changes no decision.
+  Pressure pressure;            // On a node that lends, it protects the owner.
 
   bool operator==(const Sample&) const = default;
 };
@@ -142,13 +143,25 @@ struct Report {
   bool operator==(const Report&) const = default;
 };
 
+/// The rates that it leaves out stay as they were.
+struct SetTariff {
+  std::string cluster;
+  Tariff tariff;
+};
+
+/// What a service has to carry now, in the unit of its `scale`.
+struct JobLoad {
+  JobKey job;
+  double value = 0;
+};
+
 struct Event {
   std::optional<WallTime> time;
   /// With no payload, an event only moves a replay's clock.
   std::variant<std::monostate, SetNode, RemoveNode, SetLink, RemoveLink, Sample, Submit, Ack,
-               Finish, Cancel, Ping, Drain, PauseMigration, Report, Rollback>
+               Finish, Cancel, Ping, Drain, PauseMigration, Report, Rollback, SetTariff, JobLoad>
       payload;
-  /// For a submit, cancel or rollback from a team's topic or token: the pool that binds it.
+  /// For a submit, cancel, rollback or load from a team's topic or token: the pool that binds it.
   std::string scope;
 };
 

@@ -45,6 +45,15 @@ struct UpgradePlan {
   WEIR_FIELDS(batch, min_ready, max_failures, auto_rollback)
 };
 
+/// The number of a service's tasks follows its load.
+struct Scaling {
+  double per_task = 1;     // The load that one task carries. Above zero.
+  std::int32_t least = 1;  // At least `min_tasks`.
+  std::int32_t most = 1;
+  bool operator==(const Scaling&) const = default;
+  WEIR_FIELDS(per_task, least, most)
+};
+
 struct JobSpec {
   JobKey key;
   JobKind kind = JobKind::batch;
@@ -68,11 +77,12 @@ struct JobSpec {
   std::vector<JobKey> after;  // Sorted and unique. They must succeed before it starts.
   UpgradePlan upgrade;
 
+  std::optional<Scaling> scale;
   bool operator==(const JobSpec&) const = default;
 
   WEIR_FIELDS(key, kind, pool, priority, tasks, min_tasks, demand, preemptible, migratable,
               max_wait, duration, deadline, spec, service_class, priority_given, labels, layout,
-              retries, after, upgrade)
+              retries, after, upgrade, scale)
 };
 
 /// One try at running one task of a job. Tasks count from 0, attempts from 1.
@@ -156,7 +166,8 @@ enum class HoldKind : std::uint8_t {
   waiting,   // For a job that has waited long, until the tasks in its way end by themselves.
   pending,   // Until the tasks in its way have had their `min_runtime`.
   evicting,  // The tasks in its way are being released.
-  moving     // They are migrating.
+  moving,    // They are migrating.
+  deferred   // The room is free, and the job waits for a better hour.
 };
 
 /// Room that is kept for a job's waiting tasks while it comes free.
@@ -212,8 +223,12 @@ enum class Reason : std::uint8_t {
   dependency,     // A job in its `after` has yet to succeed.
   parent_failed,  // A job in its `after` ended in another way.
   upgrading,
-  upgrade_stopped
+  upgrade_stopped,
+  forbidden,  // A rule closes every node that would suit it.
+  not_lent,   // There is room, but no lease lends it.
+  deferred    // It waits for a cleaner or cheaper hour.
 };
+inline constexpr Reason last_reason = Reason::deferred;
 
 enum class ReleaseCause : std::uint8_t {
   cancelled,
@@ -231,8 +246,11 @@ enum class ReleaseCause : std::uint8_t {
   gang_broken,  // Its gang has fewer than `min_tasks` left.
   upgraded,
   unmatched,  // Its node has a taint that evicts it, or no longer matches its daemon.
-  parent_failed
+  parent_failed,
+  reclaimed,  // The owner of its node needs the room, or the lease has closed.
+  forbidden   // A rule no longer permits its place.
 };
+inline constexpr ReleaseCause last_release_cause = ReleaseCause::forbidden;
 
 /// The commands of a migration. All go to the target's node, but `release` to the source's.
 enum class Step : std::uint8_t { precopy, sync, dual_write, cutover, release, abort };

@@ -24,6 +24,11 @@ inline constexpr std::int64_t quantity = 4'000'000'000'000'000;
 inline constexpr std::int64_t queues_per_card = 1'000'000;
 inline constexpr std::size_t service_classes = 256;
 inline constexpr std::size_t pools = 10'000;
+inline constexpr std::size_t leases = 1024;
+inline constexpr std::size_t windows_per_lease = 64;
+inline constexpr std::size_t rules = 1024;
+inline constexpr std::size_t overflow_groups = 64;
+inline constexpr int nodes_per_overflow_group = 10'000;
 inline constexpr std::size_t pool_depth = 16;
 /// Of a job's affinities, its anti-affinities, and its spreads.
 inline constexpr std::size_t layout_rules = 16;

@@ -8,6 +8,7 @@
 
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
+#include "core/model/lease.hpp"
 #include "core/model/topology.hpp"
 #include "core/model/units.hpp"
 
@@ -123,15 +124,18 @@ std::string_view to_text(Reason reason) {
                                                           "DEPENDENCY",
                                                           "PARENT_FAILED",
                                                           "UPGRADING",
-                                                          "UPGRADE_STOPPED"}));
+                                                          "UPGRADE_STOPPED",
+                                                          "FORBIDDEN",
+                                                          "NOT_LENT",
+                                                          "DEFERRED"}));
 }
 
 std::string_view to_text(ReleaseCause cause) {
-  return name_of(
-      cause, std::to_array<std::string_view>(
-                 {"CANCELLED", "FINISHED", "TIMED_OUT", "RESIZED", "NODE_UNHEALTHY", "CARD_LOST",
-                  "LINK_LOST", "CAPACITY_REDUCED", "DRAINED", "MIGRATION_FAILED", "STRAY",
-                  "PREEMPTED", "GANG_BROKEN", "UPGRADED", "UNMATCHED", "PARENT_FAILED"}));
+  return name_of(cause, std::to_array<std::string_view>(
+                            {"CANCELLED", "FINISHED", "TIMED_OUT", "RESIZED", "NODE_UNHEALTHY",
+                             "CARD_LOST", "LINK_LOST", "CAPACITY_REDUCED", "DRAINED",
+                             "MIGRATION_FAILED", "STRAY", "PREEMPTED", "GANG_BROKEN", "UPGRADED",
+                             "UNMATCHED", "PARENT_FAILED", "RECLAIMED", "FORBIDDEN"}));
 }
 
 std::string_view to_text(Step step) {
@@ -144,11 +148,29 @@ std::string_view to_text(Liveness liveness) {
                  std::to_array<std::string_view>({"alive", "suspect", "lost", "returning"}));
 }
 
+std::string_view to_text(LoanState state) {
+  return name_of(state, std::to_array<std::string_view>(
+                            {"unselected", "open", "closed", "stale", "strained"}));
+}
+
+std::string_view to_text(RentalPhase phase) {
+  return name_of(phase, std::to_array<std::string_view>({"requested", "running", "draining",
+                                                         "returned", "unwanted", "gone", "ended"}));
+}
+
+std::string to_text(WallTime time) {
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date{day};
+  const std::chrono::hh_mm_ss clock{time - day};
+  return fmt::format("{}-{:02}-{:02} {:02}:{:02} UTC", int{date.year()}, unsigned{date.month()},
+                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count());
+}
+
 std::string_view to_text(NoticeKind kind) {
-  return name_of(
-      kind, std::to_array<std::string_view>(
-                {"NODE_SUSPECT", "NODE_LOST", "NODE_RETURNING", "NODE_BACK", "HOLDING",
-                 "HOLD_ENDED", "RESERVATIONS_SHRUNK", "RESERVATIONS_RESTORED", "POOL_REMOVED"}));
+  return name_of(kind, std::to_array<std::string_view>(
+                           {"NODE_SUSPECT", "NODE_LOST", "NODE_RETURNING", "NODE_BACK", "HOLDING",
+                            "HOLD_ENDED", "RESERVATIONS_SHRUNK", "RESERVATIONS_RESTORED",
+                            "POOL_REMOVED", "RECLAIMING", "OVERFLOW_SHORT"}));
 }
 
 std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before,

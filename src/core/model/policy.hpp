@@ -1,6 +1,7 @@
 // The settings that can change a decision. They reach the actors through a tick.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -9,7 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/lease.hpp"
+#include "core/model/overflow.hpp"
 #include "core/model/pool.hpp"
+#include "core/model/rule.hpp"
+#include "core/model/tariff.hpp"
 #include "core/model/units.hpp"
 
 namespace weir {
@@ -110,7 +115,16 @@ struct Policy {
   PreemptionPolicy preemption;
   std::vector<PoolSpec> pools;  // Sorted by path, and distinct. A parent need not be listed.
 
+  std::vector<Lease> leases;  // Of those that select a node, the first that is open governs it.
+  std::map<std::string, ZoneTable> zones;  // Those that the leases name. One that is absent is UTC.
+  std::vector<HardRule> rules;
+  std::vector<OverflowGroup> overflow;
+  ObjectivesPolicy objectives;
   bool operator==(const Policy&) const = default;
+
+  [[nodiscard]] bool leases_out(const std::string& cluster) const {
+    return std::ranges::find(leases, cluster, &Lease::cluster) != leases.end();
+  }
 };
 
 /// The names that `placement.policy` may take; the first is the default.

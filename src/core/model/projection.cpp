@@ -52,6 +52,27 @@ std::optional<decltype(Decision::payload)> announcement_of(const Effect& effect)
             return Notice{noticed.kind, {}, noticed.message};
           },
           [&](const StatusSet& set) -> Result { return Status{effect.job, set.status}; },
+          [](const LoanSet& set) -> Result {
+            return set.message.empty() ? Result{}
+                                       : Notice{NoticeKind::reclaiming, set.node, set.message};
+          },
+          [](const OverflowShort& set) -> Result {
+            return set.message.empty() ? Result{}
+                                       : Notice{NoticeKind::overflow_short, {}, set.message};
+          },
+          [&](const Throttled& set) -> Result {
+            return Throttle{effect.job, set.attempt, set.node, set.percent, set.message};
+          },
+          [](const NodeRequested& set) -> Result {
+            return Provision{set.rental.request, set.rental.group, set.wanted, {}, set.job,
+                             set.message};
+          },
+          [](const RentalSet& set) -> Result {
+            const Rental& rental = set.rental;
+            return set.message.empty()
+                       ? Result{}
+                       : Provision{rental.request, rental.group, {}, rental.node, {}, set.message};
+          },
           [](const Pinged& pinged) -> Result { return Pong{pinged.text}; },
           [](const auto&) -> Result { return std::nullopt; },
       },

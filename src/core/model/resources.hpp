@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/model/constraints.hpp"
+#include "core/model/rule.hpp"
 #include "core/model/units.hpp"
 
 namespace weir {
@@ -61,6 +62,7 @@ struct Demand {
   std::vector<Toleration> tolerations;
   bool same_numa = false;  // All of the task's cards, its NIC too, on one NUMA node.
 
+  Conditions conditions;  // Empty in a job. A cluster fills them in when it looks for a place.
   auto operator<=>(const Demand&) const = default;
 
   /// The headroom that it takes to admit the task.

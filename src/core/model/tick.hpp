@@ -74,7 +74,8 @@ struct Context {
   Moment now;
   std::shared_ptr<const Policy> policy;
   bool migration_paused = false;
-  EngineTime attention;  // Runs only while both inputs are caught up.
+  EngineTime attention;                   // Runs only while both inputs are caught up.
+  std::shared_ptr<const RateBook> rates;  // Null before the first tariff.
 };
 
 /// The engine's state laid open, for tests and debugging. It costs the size of the state.

@@ -45,11 +45,16 @@ using Milli = Amount<struct MilliUnit>;
 
 inline constexpr Milli whole_card{1000};
 
+inline double in_hours(Duration duration) {
+  return std::chrono::duration<double, std::ratio<3600>>(duration).count();
+}
+
 // Amounts for people to read, rounded: "19.998G", "1.5Gi", "0.5", "1.2ms", "0.01%".
 std::string to_text(BitsPerSecond rate);
 std::string to_text(Bytes size);
 std::string to_text(Milli amount);
 std::string to_text(Duration duration);
+std::string to_text(WallTime time);  // To the minute.
 std::string percent_text(double fraction);
 
 }  // namespace weir

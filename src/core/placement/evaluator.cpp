@@ -1,4 +1,6 @@
 #include "core/placement/evaluator.hpp"
+#include "core/placement/objective_scores.hpp"
+#include "core/placement/policy_filters.hpp"
 
 #include <algorithm>
 #include <set>
@@ -111,7 +113,7 @@ class Pass {
     Passed passed;
     Verdict of_card;
     for (std::size_t index = 0; index < node_.profile.cards.size(); ++index) {
-      const CardView card{node_.profile.cards[index], node_.state.cards[index]};
+      const CardView card{node_.profile.cards[index], node_.state.cards[index], &node_.state};
       if ((refused == nullptr && card.row.free_share < ask.share) ||
           card.profile.kind != ask.kind || (numa_ != nullptr && card.profile.numa != *numa_)) {
         continue;
@@ -265,10 +267,14 @@ Evaluation on_one_numa_node(const Evaluator& evaluator, const Request& request,
 
 }  // namespace
 
-Evaluator::Evaluator(const Policy& policy, const std::shared_ptr<const PriceList>& prices)
+Evaluator::Evaluator(const Policy& policy, const std::shared_ptr<const PriceList>& prices,
+                     const Rates& rates)
     : Evaluator({make_filters(policy), make_scores(policy.placement.policy, prices),
                  policy.placement.policy == "fgd"},
-                policy.channel.overhead) {}
+                policy.channel.overhead) {
+  add_policy_filters(policy, plugins_.filters);
+  add_objective_scores(policy, rates, plugins_.scores);
+}
 
 Evaluator::Evaluator(Plugins plugins, double overhead)
     : plugins_(std::move(plugins)), overhead_(overhead) {}

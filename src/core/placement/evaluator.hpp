@@ -38,8 +38,10 @@ struct Plugins {
 
 class Evaluator {
  public:
-  explicit Evaluator(const Policy& policy, const std::shared_ptr<const PriceList>& prices =
-                                               std::make_shared<const PriceList>());
+  explicit Evaluator(
+      const Policy& policy,
+      const std::shared_ptr<const PriceList>& prices = std::make_shared<const PriceList>(),
+      const Rates& rates = {});
   Evaluator(Plugins plugins, double overhead);
 
   [[nodiscard]] Evaluation evaluate(const Request& request, const NodeView& node) const;

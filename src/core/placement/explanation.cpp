@@ -8,14 +8,10 @@
 #include <vector>
 
 #include "core/placement/matching.hpp"
+#include "core/placement/policy_phrases.hpp"
 
 namespace weir {
 namespace {
-
-struct Phrases {
-  std::string need;
-  std::string nearest;
-};
 
 template <typename Quantity>
 std::string amount(double count) {
@@ -202,6 +198,14 @@ Phrases phrases_of(const Encounter& encounter, const Refusal& refusal) {
     case Obstacle::model:
     case Obstacle::no_link:
       return match_phrases(encounter.request.demand, refusal);
+    case Obstacle::rule:
+    case Obstacle::rented:
+    case Obstacle::not_lent:
+    case Obstacle::outlasts_window:
+    case Obstacle::owner_stale:
+    case Obstacle::lease_full:
+    case Obstacle::apart:
+      return policy_phrases(encounter, refusal);
     case Obstacle::taint:
       return {
           "needs a node whose taints it tolerates",

@@ -17,6 +17,12 @@ struct Encounter {
   const NodeSpec& spec;
 };
 
+/// As in Miss.
+struct Phrases {
+  std::string need;
+  std::string nearest;
+};
+
 /// Leaves the tally empty.
 Miss describe_refusal(const Encounter& encounter, const Refusal& refusal);
 

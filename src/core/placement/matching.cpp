@@ -53,11 +53,14 @@ std::int64_t portions(std::int64_t total, std::int64_t wanted, std::int64_t most
 
 }  // namespace
 
+bool labels_pass(std::span<const LabelExpression> tests, const Labels& labels) {
+  return std::ranges::all_of(
+      tests, [&](const LabelExpression& test) { return passes(test, lookup(labels, test.key)); });
+}
+
 bool labels_match(const Demand& demand, const Labels& labels) {
   return (demand.selector.empty() || std::ranges::includes(labels, demand.selector)) &&
-         std::ranges::all_of(demand.match, [&](const LabelExpression& expression) {
-           return passes(expression, lookup(labels, expression.key));
-         });
+         labels_pass(demand.match, labels);
 }
 
 const Taint* untolerated(const Demand& demand, std::span<const Taint> taints, TaintEffect effect) {

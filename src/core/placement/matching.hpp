@@ -9,6 +9,7 @@
 
 namespace weir {
 
+bool labels_pass(std::span<const LabelExpression> tests, const Labels& labels);
 /// By the selector and the expressions.
 bool labels_match(const Demand& demand, const Labels& labels);
 

@@ -19,6 +19,18 @@ std::string_view tally_label(Obstacle obstacle) {
       return "with other labels";
     case Obstacle::taint:
       return "tainted";
+    case Obstacle::rule:
+      return "closed by a rule";
+    case Obstacle::apart:
+      return "with a tenant that it must be apart from";
+    case Obstacle::rented:
+      return "rented for urgent work";
+    case Obstacle::not_lent:
+    case Obstacle::outlasts_window:
+    case Obstacle::owner_stale:
+      return "not lent to it";
+    case Obstacle::lease_full:
+      return "with too little left to lend";
     case Obstacle::numa:
       return "with no room on one NUMA node";
     case Obstacle::no_resource:

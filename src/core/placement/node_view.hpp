@@ -1,6 +1,7 @@
 // A node as filters and scores see it. Nothing in it names the node, so like nodes share one.
 #pragma once
 
+#include <absl/hash/hash.h>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,7 @@
 
 #include "core/channel/capacity.hpp"
 #include "core/model/job.hpp"
+#include "core/model/lease.hpp"
 #include "core/model/topology.hpp"
 #include "core/packing/room.hpp"
 
@@ -56,7 +58,8 @@ struct CardRow {
   bool occupied = false;
   bool healthy = true;
   bool cordoned = false;
-
+  std::int16_t kept = 0;  // Thousandths that are not lent, since the node's owner uses the card.
+  std::uint16_t company = 0;  // From 1, into `NodeState::card_camps`.
   bool operator==(const CardRow&) const = default;
 
   /// A card that has a tenant is not whole, even if the tenant takes only memory.
@@ -68,6 +71,20 @@ struct CardRow {
   friend Hash AbslHashValue(Hash hash, const CardRow& row) {
     return Hash::combine(std::move(hash), row.free_share, row.free_memory.count + row.free_queues,
                          row.foreign_use);
+  }
+};
+
+/// What a node of a leased cluster still lends.
+struct LentRoom {
+  std::string lease;
+  LoanState state = LoanState::unselected;
+  std::optional<WallTime> until;
+  Units left;  // A resource that is absent has no limit but the node's.
+  bool operator==(const LentRoom&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const LentRoom& room) {
+    return Hash::combine(std::move(hash), room.state, room.left);
   }
 };
 
@@ -83,12 +100,17 @@ struct NodeState {
   std::vector<CardRow> cards;
   std::vector<LinkState> own_links;
 
+  std::optional<LentRoom> lent;
+  // Of its tenants. Each list is sorted.
+  std::vector<Camp> camps;                    // Under the rules about nodes.
+  std::vector<std::vector<Camp>> card_camps;  // Under the rules about cards.
   bool operator==(const NodeState&) const = default;
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const NodeState& state) {
     return Hash::combine(std::move(hash), state.profile, state.free.cpu, state.free.memory,
-                         state.free.named, state.cards, state.own_links);
+                         state.free.named, state.cards, state.own_links,
+                         state.lent ? absl::HashOf(*state.lent) : 0);
   }
 };
 
@@ -107,6 +129,7 @@ struct NodeView {
 struct CardView {
   const CardProfile& profile;
   const CardRow& row;
+  const NodeState* node = nullptr;  // For filters.
 };
 
 }  // namespace weir

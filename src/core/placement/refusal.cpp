@@ -35,12 +35,30 @@ Reliefs reliefs_of(Obstacle obstacle) {
       return always | only(Relief::memory);
     case Obstacle::named:
       return always | only(Relief::named);
+    case Obstacle::lease_full:
+    case Obstacle::apart:
+      return always | room_reliefs | only(Relief::departure);
     default:
       return always;
   }
 }
 
 Reason reason_of(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::rule:
+      return Reason::forbidden;
+    case Obstacle::rented:
+    case Obstacle::not_lent:
+    case Obstacle::outlasts_window:
+    case Obstacle::lease_full:
+      return Reason::not_lent;
+    case Obstacle::owner_stale:
+      return Reason::stale;
+    case Obstacle::apart:
+      return Reason::constrained;
+    default:
+      break;
+  }
   if (obstacle <= Obstacle::no_link) {
     return Reason::no_match;
   }
@@ -74,6 +92,8 @@ std::string_view to_text(Obstacle obstacle) {
                                                                  "no_cards",
                                                                  "model",
                                                                  "no_link",
+                                                                 "rule",
+                                                                 "rented",
                                                                  "few_cards",
                                                                  "small_numa",
                                                                  "small_card_memory",
@@ -88,6 +108,9 @@ std::string_view to_text(Obstacle obstacle) {
                                                                  "link_down",
                                                                  "cordoned",
                                                                  "silent",
+                                                                 "not_lent",
+                                                                 "outlasts_window",
+                                                                 "owner_stale",
                                                                  "card_share",
                                                                  "card_memory",
                                                                  "queues",
@@ -95,6 +118,8 @@ std::string_view to_text(Obstacle obstacle) {
                                                                  "cpu",
                                                                  "memory",
                                                                  "named",
+                                                                 "lease_full",
+                                                                 "apart",
                                                                  "stale",
                                                                  "delay",
                                                                  "loss",

@@ -20,6 +20,8 @@ enum class Obstacle : std::uint8_t {
   no_cards,
   model,
   no_link,
+  rule,
+  rented,
   few_cards,
   small_numa,
   small_card_memory,
@@ -34,6 +36,9 @@ enum class Obstacle : std::uint8_t {
   link_down,
   cordoned,
   silent,
+  not_lent,
+  outlasts_window,
+  owner_stale,
   card_share,
   card_memory,
   queues,
@@ -41,6 +46,8 @@ enum class Obstacle : std::uint8_t {
   cpu,
   memory,
   named,
+  lease_full,
+  apart,
   stale,
   delay,
   loss,
@@ -53,7 +60,7 @@ struct Refusal {
   /// In the unit of the obstacle's resource. For a limit, `wanted` is the limit.
   double wanted = 0;
   double offered = 0;
-  std::string_view resource;  // A named resource; points into the request.
+  std::string_view resource;  // Or a rule. It points into the request or the filter.
   CardKind kind = CardKind::gpu;
   std::size_t path = 0;          // For an obstacle on a path: which of the node's.
   std::size_t cards_wanted = 1;  // Of that kind.

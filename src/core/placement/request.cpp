@@ -29,6 +29,10 @@ std::vector<CardAsk> asks_of(const Demand& demand) {
   return asks;
 }
 
-Request::Request(Demand from) : demand(std::move(from)), asks(asks_of(demand)) {}
+Request::Request(Demand from)
+    : demand(std::move(from)),
+      asks(asks_of(demand)),
+      borrows(demand.conditions.role == LeaseRole::borrower ? amounts_of(demand.resources)
+                                                            : Amounts{}) {}
 
 }  // namespace weir

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/model/amounts.hpp"
 #include "core/model/resources.hpp"
 
 namespace weir {
@@ -27,6 +28,7 @@ struct Request {
 
   Demand demand;
   std::vector<CardAsk> asks;
+  Amounts borrows;  // What it counts for under a lease. Empty for the owner's work.
 };
 
 }  // namespace weir

@@ -12,9 +12,13 @@ constexpr int enough_options = 64;
 
 }  // namespace
 
-Clearing::Clearing(ClusterState& state, const Demand& demand, Selection& selection,
+Clearing::Clearing(ClusterState& state, const JobSpec& job, Selection& selection,
                    const VictimChoice& choice, const std::set<NodeId>* scope)
-    : state_(state), request_(demand), selection_(selection), choice_(choice), scope_(scope) {}
+    : state_(state),
+      request_(state.request_for(job, job.demand)),
+      selection_(selection),
+      choice_(choice),
+      scope_(scope) {}
 
 /// Among equals the newest goes first, so a job shrinks from its last task.
 Clearing::Picks Clearing::by_cost(const std::set<BookingId>& bookings) {
@@ -51,7 +55,7 @@ std::set<BookingId> Clearing::in_the_way(const NodeAccount& node) const {
 /// A node with nothing to pick may still be cured by victims on a link that it shares.
 void Clearing::list_prospects(const Neighbours& neighbours) {
   const ClusterLedger& ledger = state_.ledger();
-  const auto obstacle_of = state_.obstacles(request_.demand);
+  const auto obstacle_of = state_.obstacles(request_);
   const auto is_curable = [&](NodeId node) {
     return obstacle_of(node).value_or(Obstacle::congested) >= Obstacle::card_share;
   };

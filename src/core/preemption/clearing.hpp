@@ -16,7 +16,7 @@ class Clearing {
   using Picks = std::vector<const Booking*>;
 
   /// `scope` is null for all nodes. Of those that cost the same, the first to register wins.
-  Clearing(ClusterState& state, const Demand& demand, Selection& selection,
+  Clearing(ClusterState& state, const JobSpec& job, Selection& selection,
            const VictimChoice& choice, const std::set<NodeId>* scope);
 
   /// Picks the victims, and returns the node on which the task then fits.

@@ -26,7 +26,7 @@ class Plan {
                     ? make_soonest_choice()
                     : make_victim_choice(state.context.policy->preemption.victims)),
         selection_(state, order, kind),
-        clearing_(state, order.job->demand, selection_, *choice_, scope) {}
+        clearing_(state, *order.job, selection_, *choice_, scope) {}
 
   std::optional<Proposal> make() {
     std::optional<Proposal> proposal = try_out();
@@ -39,7 +39,7 @@ class Plan {
   std::optional<Proposal> try_out() {
     const auto needed = static_cast<std::size_t>(order_.together);
     const std::size_t wanted = kind_ == HoldKind::waiting ? needed : order_.most;
-    Neighbours neighbours(state_.ledger(), *order_.job, nullptr, order_.replaces);
+    Neighbours neighbours(state_, *order_.job, nullptr, order_.replaces);
     Lineup lineup(state_.ledger(), order_);
     for (auto index = lineup.next(neighbours); index && booked_.size() < wanted;
          index = lineup.next(neighbours)) {
@@ -77,8 +77,8 @@ class Plan {
       return open && clearing_.clear(*node) ? node : nullptr;
     }
     const auto open = [&](const NodeAccount& node) { return !neighbours.bar(node); };
-    const auto outcome =
-        state_.find(order_.job->demand, {.avoid = order_.avoid, .open = open, .within = scope_});
+    const auto outcome = state_.find(*order_.job, order_.job->demand,
+                                     {.avoid = order_.avoid, .open = open, .within = scope_});
     if (const auto* found = std::get_if<Found>(&outcome)) {
       return state_.ledger().find_node(found->placement.node);
     }
@@ -209,7 +209,7 @@ class Plan {
 
 bool book_on_trial(ClusterState& state, const Order& order, const NodeAccount& node,
                    std::vector<Effect>& booked) {
-  auto outcome = state.find_on(order.job->demand, node);
+  auto outcome = state.find_on(*order.job, node);
   auto* found = std::get_if<Found>(&outcome);
   if (found != nullptr) {
     // No real attempt has the number 0.

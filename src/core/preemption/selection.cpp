@@ -4,6 +4,7 @@
 
 #include "core/cluster/lifting.hpp"
 #include "core/cluster/neighbours.hpp"
+#include "core/rules/conditions.hpp"
 
 namespace weir {
 
@@ -45,7 +46,8 @@ bool Selection::is_shunned(const Booking& booking) const {
 }
 
 bool Selection::may_find_in(const std::string& pool) const {
-  return kind_ == HoldKind::waiting || order_.rights->may_take_from(pool, order_.together);
+  return kind_ == HoldKind::waiting || owns() ||
+         order_.rights->may_take_from(pool, order_.together);
 }
 
 std::optional<Victim> Selection::victim_for(const Booking& booking) {
@@ -66,10 +68,18 @@ std::optional<Victim> Selection::victim_for(const Booking& booking) {
   return evictee(booking);
 }
 
+bool Selection::owns() const {
+  return state_.calendar().leased() && lease_role_of(*order_.job) == LeaseRole::owner;
+}
+
+std::optional<Ground> Selection::ground(const JobSpec& victim, std::int64_t tasks) const {
+  return owns() && lease_role_of(victim) == LeaseRole::borrower
+             ? Ground::owner
+             : order_.rights->ground(victim, tasks, draft);
+}
+
 std::optional<Victim> Selection::evictee(const Booking& booking) {
-  Victim victim{.job = booking.job.get(),
-                .ground = order_.rights->ground(*booking.job, 1, draft),
-                .last = true};
+  Victim victim{.job = booking.job.get(), .ground = ground(*booking.job, 1), .last = true};
   if (!victim.ground) {
     return std::nullopt;
   }
@@ -90,13 +100,15 @@ std::optional<Victim> Selection::evictee(const Booking& booking) {
         since = std::max(since, member->since);
       }
       victim.tasks = left;
-      victim.ground = order_.rights->ground(*booking.job, left, draft);
+      victim.ground = ground(*booking.job, left);
     }
   }
   const EngineTime now = state_.context.now.engine;
   victim.passes_on = !victim.last && order_.rights->could_pass_on(*booking.job);
   victim.runtime = now - since;
-  victim.gone = std::max(now, since + state_.context.policy->preemption.min_runtime);
+  victim.gone = victim.ground == Ground::owner
+                    ? now
+                    : std::max(now, since + state_.context.policy->preemption.min_runtime);
   const bool too_young = kind_ == HoldKind::evicting && victim.gone > now;
   return victim.ground && !too_young ? std::optional{victim} : std::nullopt;
 }

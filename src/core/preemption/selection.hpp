@@ -51,6 +51,9 @@ class Selection {
   [[nodiscard]] bool is_out_of_reach(const Booking& booking) const;
   [[nodiscard]] bool is_shunned(const Booking& booking) const;
   std::optional<Victim> evictee(const Booking& booking);
+  /// Whether the order is the work of a leased cluster's owner.
+  [[nodiscard]] bool owns() const;
+  [[nodiscard]] std::optional<Ground> ground(const JobSpec& victim, std::int64_t tasks) const;
   Crew& crew_of(const JobKey& job);
   void count(std::size_t index, std::int64_t sign);
 

@@ -165,6 +165,9 @@ bool Rights::takes(const JobSpec& job, ResourceId resource) const {
 }
 
 std::string Rights::describe(Ground ground, const JobSpec& victim) const {
+  if (ground == Ground::owner) {
+    return "the cluster is only lent to batch work, and its owner comes first";
+  }
   if (ground == Ground::priority) {
     return fmt::format("it has priority {}, and this job only {}", waiter_.job->priority,
                        victim.priority);

@@ -14,7 +14,8 @@ namespace weir {
 enum class Ground : std::uint8_t {
   reservation,  // The job is within its pool's reservation, and the victim's pool borrows.
   share,        // The job is within its pool's entitlement, and the victim's pool keeps its own.
-  priority      // They are in one pool.
+  priority,     // They are in one pool.
+  owner         // The victim borrows, in a leased cluster that the job owns.
 };
 
 /// What a plan has come to so far, on top of the pools' figures.

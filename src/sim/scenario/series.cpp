@@ -8,30 +8,20 @@
 
 #include "codec/config.hpp"
 #include "codec/text.hpp"
-#include "sim/csv_table.hpp"
+#include "sim/series_table.hpp"
 
 namespace weir::scenario {
 namespace {
 
-constexpr double latest_timestamp = 1e11;  // In milliseconds, today's date is beyond it.
-constexpr double highest_reading = 1e18;
 constexpr std::size_t most_names_shown = 8;
 
-bool is_missing(std::string_view cell) {
-  const std::string text = lower_case(cell);
-  return text.empty() || text == "nan" || text == "na" || text == "n/a" || text == "null";
-}
-
-/// By time, whatever the order of the rows.
-std::map<double, double> read_readings(const std::string& file, std::string_view text,
-                                       const std::string& wanted) {
-  CsvTable table(file, text, "timestamp_s");
-  table.require("series");
-  table.require("value");
-  std::map<double, double> readings;
+SeriesReadings read_readings(const std::string& file, std::string_view text,
+                             const std::string& wanted) {
+  SeriesTable table(file, text);
+  SeriesReadings readings;
   std::set<std::string> names;
   while (table.next_row()) {
-    const std::string_view name = table.text("series");
+    const std::string_view name = table.series();
     if (names.size() < most_names_shown) {
       names.insert(in_quotes(name));
     }
@@ -39,14 +29,8 @@ std::map<double, double> read_readings(const std::string& file, std::string_view
       table.fail("series", fmt::format("the file holds {}; choose one with the key 'series'",
                                        fmt::join(names, " and ")));
     }
-    if ((!wanted.empty() && name != wanted) || is_missing(table.text("value"))) {
-      continue;
-    }
-    const double value = table.real("value", highest_reading);
-    const auto [entry, is_new] =
-        readings.emplace(table.real("timestamp_s", latest_timestamp), value);
-    if (!is_new && entry->second != value) {
-      table.fail("timestamp_s", "the series already has another value at this time");
+    if (wanted.empty() || name == wanted) {
+      table.add_to(readings);
     }
   }
   if (readings.empty() && !names.empty() && !wanted.empty()) {
@@ -81,7 +65,7 @@ double unit_of(const std::vector<Point>& points, Scale scale) {
 
 std::vector<Point> read_series(const std::string& file, std::string_view text,
                                const SeriesOptions& options) {
-  const std::map<double, double> readings = read_readings(file, text, options.name);
+  const SeriesReadings readings = read_readings(file, text, options.name);
   std::vector<Point> kept;
   for (const auto& [time, value] : readings) {
     if (time - readings.begin()->first >= options.skip) {

@@ -1,18 +1,15 @@
-// A link's history, drawn by Chart.js.
+// Figures over time, drawn by Chart.js.
 import { colour, h } from "./dom.js";
 import { clock } from "./format.js";
 
-/** @typedef {import("weir-api").components["schemas"]["LinkPoint"]} Point */
-/** @typedef {"capacity_bps" | "booked_bps" | "used_bps" | "forecast_bps" | "delay_ms"} Series */
-/** @typedef {{key: Series, label: string, ink: string, dash?: number[]}} Line */
-
-export class LinkChart {
+/** @template {string} Series */
+export class TimeChart {
   #lines;
   #chart;
 
   /**
    * @param {string} label
-   * @param {Line[]} lines
+   * @param {{key: Series, label: string, ink: string, dash?: number[]}[]} lines
    * @param {(value: number) => string} format
    */
   constructor(label, lines, format) {
@@ -76,7 +73,7 @@ export class LinkChart {
   }
 
   /**
-   * @param {Point[]} history Not empty.
+   * @param {({time: string} & {[Key in Series]?: number | null})[]} history Not empty.
    * @param {number} spanMs
    */
   show(history, spanMs) {

@@ -1,0 +1,111 @@
+#include "core/lending/lender.hpp"
+
+#include <algorithm>
+#include <utility>
+#include "core/lending/reclaimer.hpp"
+#include "core/lending/sizing.hpp"
+#include "core/model/lookup.hpp"
+
+namespace weir {
+
+void Lender::Alarms::set(NodeId node, std::optional<EngineTime> time) {
+  if (const auto old = times_.extract(node)) {
+    order_.erase({old.mapped(), node});
+  }
+  if (time) {
+    times_[node] = *time;
+    order_.emplace(*time, node);
+  }
+}
+
+void Lender::Alarms::take_due(EngineTime now, std::set<NodeId>& due) {
+  while (!order_.empty() && order_.begin()->first <= now) {
+    const NodeId node = order_.begin()->second;
+    due.insert(node);
+    set(node, std::nullopt);
+  }
+}
+
+std::optional<EngineTime> Lender::Alarms::first() const {
+  return order_.empty() ? std::nullopt : std::optional{order_.begin()->first};
+}
+
+void Lender::observe(const NodeAccount& node, const Sample& sample, WallTime at) {
+  if (const auto* governing = state_.calendar().governing(node.spec->labels)) {
+    OwnerUse& owner = state_.owners[node.id];
+    owner.observe(state_.ledger(), node, sample, at, state_.context);
+    owner.judge(*governing->lease, state_.context.now.metrics);
+    due_.insert(node.id);
+  }
+}
+
+void Lender::watch(NodeId node) {
+  if (state_.calendar().leased()) {
+    due_.insert(node);
+  }
+}
+
+void Lender::review(bool all, std::vector<Effect>& effects, std::vector<Loss>& losses) {
+  const ClusterLedger& ledger = state_.ledger();
+  const Moment& now = state_.context.now;
+  if (all || next_change_.value_or(WallTime::max()) <= now.wall) {
+    on_engine_ = on_metrics_ = {};
+    due_.clear();
+    if (state_.calendar().leased() || ledger.has_loans()) {
+      due_.insert(ledger.all_nodes().begin(), ledger.all_nodes().end());
+    }
+  }
+  next_change_ = state_.calendar().next_change();
+  on_engine_.take_due(now.engine, due_);
+  on_metrics_.take_due(now.metrics, due_);
+
+  // Those with no borrower go first, so that a task which has to move finds their room as it is
+  // now.
+  std::vector<const NodeAccount*> nodes;
+  for (const NodeId id : std::exchange(due_, {})) {
+    if (const NodeAccount* node = ledger.find_node(id)) {
+      nodes.push_back(node);
+    }
+  }
+  std::ranges::stable_partition(nodes,
+                                [](const NodeAccount* node) { return node->bookings.empty(); });
+  for (const NodeAccount* node : nodes) {
+    review(*node, effects, losses);
+  }
+}
+
+void Lender::review(const NodeAccount& node, std::vector<Effect>& effects,
+                    std::vector<Loss>& losses) {
+  Reclaimer reclaimer(state_, node, effects, losses);
+  if (!state_.calendar().leased()) {
+    reclaimer.end_loan();
+    return;
+  }
+  const auto* governing = state_.calendar().governing(node.spec->labels);
+  const OwnerUse* owner = lookup(state_.owners, node.id);
+  const Duration grace =
+      governing != nullptr ? governing->lease->grace : state_.calendar().shortest_grace();
+  Sizing sizing = governing != nullptr ? size_loan(state_, node, *governing, owner) : Sizing{};
+
+  std::optional<EngineTime> alarm;
+  const auto consider = [&](std::optional<EngineTime> time) {
+    if (time > state_.context.now.metrics) {
+      alarm = std::min(time.value(), alarm.value_or(EngineTime::max()));
+    }
+  };
+  if (owner != nullptr) {
+    consider(owner->expiry(state_.context.policy->channel));
+    if (const auto last = owner->last_complaint()) {
+      consider(*last + grace);
+    }
+  }
+  on_metrics_.set(node.id, alarm);
+  on_engine_.set(node.id, reclaimer.settle(std::move(sizing), owner, grace));
+}
+
+LendingWakeup Lender::wakeup() const {
+  return {due_.empty() ? on_engine_.first() : state_.context.now.engine, on_metrics_.first(),
+          next_change_};
+}
+
+}  // namespace weir

@@ -1,0 +1,56 @@
+// Keeps a leased cluster's virtual nodes up to date.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+#include "core/cluster/losses.hpp"
+#include "core/cluster/state.hpp"
+
+namespace weir {
+
+/// When a lender has to be woken.
+struct LendingWakeup {
+  std::optional<EngineTime> engine;
+  std::optional<EngineTime> metrics;
+  std::optional<WallTime> wall;
+};
+
+/// A review costs the nodes that have changed or whose time has come. Nothing here is stored: the
+/// first review after a restore or a snapshot looks at every node.
+class Lender {
+ public:
+  explicit Lender(ClusterState& state) : state_(state) {}
+
+  /// Takes a sample of a node, in a leased cluster.
+  void observe(const NodeAccount& node, const Sample& sample, WallTime at);
+  /// For a node that has changed, or whose bookings have.
+  void watch(NodeId node);
+  /// Applies and adds its own effects, and adds its evictions to `losses`.
+  void review(bool all, std::vector<Effect>& effects, std::vector<Loss>& losses);
+  [[nodiscard]] LendingWakeup wakeup() const;
+
+ private:
+  /// At most one time for each node.
+  class Alarms {
+   public:
+    void set(NodeId node, std::optional<EngineTime> time);
+    void take_due(EngineTime now, std::set<NodeId>& due);
+    [[nodiscard]] std::optional<EngineTime> first() const;
+
+   private:
+    std::map<NodeId, EngineTime> times_;
+    std::set<std::pair<EngineTime, NodeId>> order_;
+  };
+
+  void review(const NodeAccount& node, std::vector<Effect>& effects, std::vector<Loss>& losses);
+
+  ClusterState& state_;
+  std::set<NodeId> due_;
+  Alarms on_engine_;
+  Alarms on_metrics_;
+  std::optional<WallTime> next_change_;  // Of a window.
+};
+
+}  // namespace weir

@@ -1,0 +1,57 @@
+#include "core/overflow/offer.hpp"
+
+#include <algorithm>
+
+#include "core/model/lookup.hpp"
+#include "core/placement/matching.hpp"
+#include "core/rules/conditions.hpp"
+
+namespace weir {
+namespace {
+
+NodeSpec node_like(const NodeTemplate& wanted) {
+  NodeSpec node{.cluster = wanted.cluster, .labels = wanted.labels};
+  const std::int64_t* gpu_memory = lookup(wanted.resources, "gpu_memory");
+  for (const auto& [name, amount] : wanted.resources) {
+    const auto* const kind =
+        std::ranges::find(accelerator_kinds, name, [](CardKind one) { return to_text(one); });
+    if (kind != accelerator_kinds.end()) {
+      const CardSpec card{.kind = *kind,
+                          .model = wanted.model,
+                          .memory = {gpu_memory != nullptr ? *gpu_memory : 0}};
+      node.cards.insert(node.cards.end(), static_cast<std::size_t>(amount / whole_card.count),
+                        card);
+    } else if (name == "queues") {
+      node.cards.push_back({.kind = CardKind::nic, .queues = amount});
+    } else if (name == "bandwidth") {
+      node.links.push_back({name, {amount}});
+    } else if (name == "cpu") {
+      node.resources.cpu = {amount};
+    } else if (name == "memory") {
+      node.resources.memory = {amount};
+    } else if (name != "gpu_memory") {
+      node.resources.named[name] = {amount};
+    }
+  }
+  return node;
+}
+
+}  // namespace
+
+std::int64_t tasks_per_rental(const Policy& policy, const OverflowGroup& group,
+                              const JobSpec& job) {
+  const NodeSpec node = node_like(group.node);
+  if (rule_against(policy, job, node) != nullptr) {
+    return 0;
+  }
+  std::int64_t tasks = most_tasks_on(job.demand, node);
+  if (job.demand.resources.bandwidth) {
+    tasks = std::min(tasks, node.links.empty()
+                                ? 0
+                                : node.links.front().rate.count / job.demand.headroom().count);
+  }
+  return job.layout.max_per_node > 0 ? std::min<std::int64_t>(tasks, job.layout.max_per_node)
+                                     : tasks;
+}
+
+}  // namespace weir

@@ -1,0 +1,351 @@
+#include "core/overflow/provisioner.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include "core/model/lookup.hpp"
+#include "core/overflow/offer.hpp"
+#include "core/placement/miss.hpp"
+#include "core/rules/conditions.hpp"
+
+namespace weir {
+namespace {
+
+// Between two reviews.
+constexpr std::chrono::seconds least_pause{1};
+constexpr std::chrono::seconds usual_pause{10};
+/// What a node is first paid for, where its job has no `duration`.
+constexpr std::chrono::hours usual_term{1};
+/// A node is paid for in steps of this, a little before its time runs out.
+constexpr std::chrono::minutes extension{5};
+constexpr std::chrono::minutes notice{1};
+
+/// Its deadline has passed, or an update has moved it far off.
+bool is_past_help(const Wants& wants, const Context& context) {
+  const Duration lead = overflow_lead(*context.policy);
+  const JobSpec& job = *wants.job;
+  const bool by_wait = wants.drop.value_or(EngineTime::max()) <= context.now.engine + lead;
+  return !by_wait &&
+         (job.deadline <= context.now.wall || last_start_of(job) > context.now.wall + lead);
+}
+
+}  // namespace
+
+void Provisioner::Starts::set(JobId job, std::optional<Duration> time) {
+  if (const Duration* known = lookup(times_, job)) {
+    if (*known == time) {
+      return;
+    }
+    order_.erase({*known, job});
+    taken_.erase({*known, job});
+    times_.erase(job);
+  }
+  if (time) {
+    times_[job] = *time;
+    order_.emplace(*time, job);
+  }
+}
+
+std::vector<JobId> Provisioner::Starts::take(Duration time) {
+  std::vector<JobId> jobs;
+  while (!order_.empty() && order_.begin()->first <= time) {
+    jobs.push_back(order_.begin()->second);
+    taken_.insert(order_.extract(order_.begin()));
+  }
+  return jobs;
+}
+
+std::optional<Duration> Provisioner::Starts::next() const {
+  return order_.empty() ? std::nullopt : std::optional{order_.begin()->first};
+}
+
+void Provisioner::note(JobId job) {
+  const Wants* wants = queue_.waiting(job) > 0 ? &queue_.wants(job) : nullptr;
+  const auto last_start = wants != nullptr ? last_start_of(*wants->job) : std::nullopt;
+  by_deadline_.set(job, last_start ? std::optional{last_start->time_since_epoch()} : std::nullopt);
+  by_wait_.set(job, wants != nullptr && wants->drop ? std::optional{wants->drop->time_since_epoch()}
+                                                    : std::nullopt);
+  if (wants == nullptr) {
+    pressed_.erase(job);
+  }
+}
+
+void Provisioner::begin(bool anew) {
+  const Moment& now = context_.now;
+  if (anew) {
+    pressed_.clear();
+    by_deadline_.rewind();
+    by_wait_.rewind();
+    review_ = now.engine;
+  }
+  if (context_.policy->overflow.empty()) {
+    return;
+  }
+  const Duration lead = overflow_lead(*context_.policy);
+  const std::size_t before = pressed_.size();
+  for (const JobId job : by_deadline_.take(now.wall.time_since_epoch() + lead)) {
+    queue_.reclass(job);
+    pressed_.insert(job);
+  }
+  for (const JobId job : by_wait_.take(now.engine.time_since_epoch() + lead)) {
+    pressed_.insert(job);
+  }
+  if (pressed_.size() > before) {
+    review_ = std::min(review_.value_or(EngineTime::max()), last_review_ + least_pause);
+  }
+}
+
+void Provisioner::end() {
+  const Rentals& rentals = recorder_.ledger().rentals();
+  const EngineTime now = context_.now.engine;
+  if (rentals.version() != seen_) {
+    review_ = std::min(review_.value_or(EngineTime::max()), last_review_ + least_pause);
+  }
+  if (review_.value_or(EngineTime::max()) > now) {
+    return;
+  }
+  take_stock();
+  std::erase_if(pressed_, [&](JobId job) {
+    return queue_.waiting(job) == 0 || is_past_help(queue_.wants(job), context_);
+  });
+  std::vector<JobId> jobs(pressed_.begin(), pressed_.end());
+  std::ranges::stable_sort(jobs, std::greater{},
+                           [&](JobId job) { return queue_.wants(job).job->priority; });
+  for (const JobId job : jobs) {
+    if (wants_nodes(job)) {
+      serve(job);
+    }
+  }
+  for (const auto& [request, entry] : std::map{rentals.all()}) {
+    tend(entry);
+  }
+  for (const Stock& stock : std::exchange(stocks_, {})) {
+    if (stock.shortage.empty() == rentals.is_short(stock.group->name)) {
+      record(OverflowShort{stock.group->name, stock.shortage});
+    }
+  }
+  seen_ = rentals.version();
+  last_review_ = now;
+  review_ =
+      pressed_.empty() && !rentals.any_open() ? std::nullopt : std::optional{now + usual_pause};
+}
+
+std::optional<EngineTime> Provisioner::wake() const {
+  const Moment& now = context_.now;
+  EngineTime first = review_.value_or(EngineTime::max());
+  if (!context_.policy->overflow.empty()) {
+    const Duration lead = overflow_lead(*context_.policy);
+    if (const auto start = by_wait_.next()) {
+      first = std::min(first, EngineTime{*start - lead});
+    }
+    if (const auto start = by_deadline_.next()) {
+      first = std::min(first, now.engine + (WallTime{*start - lead} - now.wall));
+    }
+  }
+  return first == EngineTime::max() ? std::nullopt : std::optional{std::max(first, now.engine)};
+}
+
+void Provisioner::take_stock() {
+  const Rentals& rentals = recorder_.ledger().rentals();
+  for (const OverflowGroup& group : context_.policy->overflow) {
+    Stock& stock =
+        stocks_.emplace_back(Stock{.group = &group,
+                                   .nodes = rentals.nodes(group.name),
+                                   .spent = rentals.spent(group.name, context_.now.wall)});
+    for (const auto& [request, entry] : rentals.all()) {
+      const Rental& rental = entry.rental;
+      if (rental.group != group.name) {
+        continue;
+      }
+
+      stock.paused |= rental.phase == RentalPhase::ended && rental.node.empty() &&
+                      context_.now.engine < entry.changed + group.startup;
+      if (rental.phase <= RentalPhase::running && entry.tasks == 0) {
+        stock.room[request] = 1;
+      }
+    }
+  }
+  std::ranges::stable_sort(stocks_, {}, [](const Stock& stock) { return stock.group->price; });
+}
+
+/// More nodes are of no use to a job that its pool stops, that is about to have room, or that has
+/// to be beside something.
+bool Provisioner::wants_nodes(JobId job) const {
+  const Setback* setback = queue_.setback_of(job);
+  const Wants& wants = queue_.wants(job);
+  const JobSpec& spec = *wants.job;
+  return setback != nullptr && !setback->full_pool &&
+         setback->verdict.reason != Reason::not_reserved &&
+         setback->verdict.reason != Reason::preempting &&
+         setback->verdict.reason != Reason::deferred && spec.kind != JobKind::daemon &&
+         !queue_.has_homes(job) && spec.layout.affinity.empty();
+}
+
+void Provisioner::serve(JobId job) {
+  auto tasks = static_cast<std::int64_t>(queue_.waiting(job));
+  for (Stock& stock : stocks_) {
+    if (serve_from(stock, queue_.wants(job), tasks)) {
+      return;
+    }
+  }
+}
+
+bool Provisioner::serve_from(Stock& stock, const Wants& wants, std::int64_t& tasks) {
+  const OverflowGroup& group = *stock.group;
+  const JobSpec& job = *wants.job;
+  const bool reaches = wants.cluster.empty() || wants.cluster == group.node.cluster;
+  const std::int64_t per_node = reaches ? tasks_per_rental(*context_.policy, group, job) : 0;
+  if (per_node == 0) {
+    return false;
+  }
+  const auto fitting = [&](double room) {
+    return static_cast<std::int64_t>((room * static_cast<double>(per_node)) + 1e-9);
+  };
+  std::int64_t provided = 0;
+  for (const auto& [request, room] : stock.room) {
+    provided += fitting(room);
+  }
+
+  const Duration term = std::min<Duration>(
+      group.startup + job.duration.value_or(usual_term) + extension, Rentals::budget_period);
+  const bool in_time =
+      !stock.paused && wants.drop.value_or(EngineTime::max()) > context_.now.engine + group.startup;
+  const std::int64_t needed =
+      in_time ? std::max<std::int64_t>((tasks - provided + per_node - 1) / per_node, 0) : 0;
+  std::int64_t allowed = std::min(needed, std::max<std::int64_t>(group.max_nodes - stock.nodes, 0));
+  if (allowed < needed) {
+    stock.shortage = fmt::format("overflow group {} has too few of its {} left for {}", group.name,
+                                 count_of(group.max_nodes, "node"), to_text(job.key));
+  }
+  if (const double each = group.price * in_hours(term);
+      group.budget && stock.spent + (each * static_cast<double>(allowed)) > *group.budget &&
+      allowed > 0) {
+    allowed = each > 0 ? std::max<std::int64_t>(
+                             static_cast<std::int64_t>((*group.budget - stock.spent) / each), 0)
+                       : allowed;
+    stock.shortage = fmt::format(
+        "overflow group {} has committed {:.2f} of its budget of {:.2f}, and a node for {} takes "
+        "{:.2f}",
+        group.name, stock.spent, *group.budget, to_text(job.key), each);
+  }
+  if (provided + (allowed * per_node) < wants.together) {
+    return false;
+  }
+  for (; allowed > 0; --allowed) {
+    request(stock, wants, term);
+  }
+  for (auto& [request, room] : stock.room) {
+    const std::int64_t taken = std::min(tasks, fitting(room));
+    room -= static_cast<double>(taken) / static_cast<double>(per_node);
+    tasks -= taken;
+  }
+  return tasks == 0 || job.min_tasks > 1;
+}
+
+void Provisioner::request(Stock& stock, const Wants& wants, Duration term) {
+  const OverflowGroup& group = *stock.group;
+  const WallTime now = context_.now.wall;
+  const JobSpec& job = *wants.job;
+  const Rental rental{
+      .request = fmt::format("{}-{}", group.name, recorder_.ledger().rentals().requests() + 1),
+      .group = group.name,
+      .since = now,
+      .until = now + term,
+      .price = group.price};
+  NodeTemplate wanted = group.node;
+  wanted.labels[request_label] = rental.request;
+  WallTime start = last_start_of(job).value_or(WallTime::max());
+  start = wants.drop ? std::min(start, now + (*wants.drop - context_.now.engine)) : start;
+  record(NodeRequested{
+      rental, std::move(wanted), job.key,
+      fmt::format("{} has to start by {}, and has no place", to_text(job.key), to_text(start))});
+  ++stock.nodes;
+  stock.spent += group.price * in_hours(term);
+  stock.room[rental.request] = 1;
+}
+
+void Provisioner::tend(const Rentals::Entry& entry) {
+  const auto found = std::ranges::find(stocks_, entry.rental.group,
+                                       [](const Stock& stock) { return stock.group->name; });
+  Stock* stock = found != stocks_.end() ? &*found : nullptr;
+  const Duration patience =
+      2 * (stock != nullptr ? stock->group->startup : OverflowGroup{}.startup);
+  const Duration passed = context_.now.engine - entry.changed;
+  Rental rental = entry.rental;
+  switch (rental.phase) {
+    case RentalPhase::requested:
+      if (passed >= patience || context_.now.wall >= rental.until) {
+        give_back(rental, fmt::format("no node has registered within {}",
+                                      to_text(std::chrono::floor<std::chrono::seconds>(passed))));
+      }
+      break;
+    case RentalPhase::running:
+      tend_running(entry, stock);
+      break;
+    case RentalPhase::draining:
+      if (entry.tasks == 0 || context_.now.wall + usual_pause > rental.until) {
+        give_back(rental, "its budget is spent");
+      }
+      break;
+    case RentalPhase::unwanted:
+      give_back(rental, "its request had ended when it registered");
+      break;
+    case RentalPhase::returned:
+      if (passed >= std::max<Duration>(patience, extension)) {
+        give_back(rental, "it was given back, and is still registered");
+      }
+      break;
+    case RentalPhase::gone:
+      rental.phase = RentalPhase::ended;
+      rental.until = std::min(rental.until, context_.now.wall);
+      record(RentalSet{rental});
+      break;
+    case RentalPhase::ended:
+      break;
+  }
+}
+
+/// `stock` is null for a group that the configuration no longer has.
+void Provisioner::tend_running(const Rentals::Entry& entry, Stock* stock) {
+  Rental rental = entry.rental;
+  const double* room = stock != nullptr ? lookup(stock->room, rental.request) : nullptr;
+  const bool awaited = room != nullptr && *room < 1;
+  const Duration idle = stock != nullptr ? stock->group->idle : Duration{};
+  if (entry.tasks == 0 && !awaited && context_.now.engine >= entry.changed + idle) {
+    give_back(rental, fmt::format("it has been idle for {}", to_text(idle)));
+    return;
+  }
+  if (context_.now.wall + notice < rental.until) {
+    return;
+  }
+  const WallTime until = std::max(rental.until, context_.now.wall) + extension;
+  const double more = rental.price * in_hours(until - rental.until);
+  if (stock != nullptr &&
+      stock->spent + more <= stock->group->budget.value_or(stock->spent + more)) {
+    stock->spent += more;
+    rental.until = until;
+  } else {
+    rental.phase = RentalPhase::draining;
+    record(CordonSet{rental.node}, recorder_.ledger().find_node(rental.node)->cluster);
+  }
+  record(RentalSet{rental});
+}
+
+void Provisioner::give_back(Rental rental, std::string why) {
+  const NodeSpec* node =
+      rental.phase == RentalPhase::requested ? nullptr : recorder_.ledger().find_node(rental.node);
+  if (rental.phase == RentalPhase::running || rental.phase == RentalPhase::unwanted) {
+    record(CordonSet{rental.node}, node->cluster);
+  }
+  rental.until = std::min(rental.until, context_.now.wall);
+  rental.phase = node != nullptr ? RentalPhase::returned : RentalPhase::ended;
+  record(RentalSet{std::move(rental), std::move(why)});
+}
+
+void Provisioner::record(Change change, std::string cluster) {
+  recorder_.record({.cluster = std::move(cluster), .change = std::move(change)},
+                   Recorder::Author::fleet);
+}
+
+}  // namespace weir

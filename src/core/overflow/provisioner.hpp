@@ -1,0 +1,79 @@
+// Rents nodes for the jobs that cannot wait, within budgets, and gives them back.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+#include "core/fleet/queue.hpp"
+#include "core/fleet/recorder.hpp"
+
+namespace weir {
+
+/// Nothing here is stored: it follows from the queue and from the ledger's rentals.
+class Provisioner {
+ public:
+  Provisioner(Queue& queue, Recorder& recorder, const Context& context)
+      : queue_(queue), recorder_(recorder), context_(context) {}
+
+  /// After the queue has heard of a change to the job.
+  void note(JobId job);
+  /// Before the placing: lets the jobs whose time has come onto rented nodes. With `anew`, all is
+  /// as after a restore.
+  void begin(bool anew);
+  /// After the placing: requests nodes and gives them back, if a review is due.
+  void end();
+  [[nodiscard]] std::optional<EngineTime> wake() const;
+
+ private:
+  /// When each job has to start, on one clock.
+  class Starts {
+   public:
+    void set(JobId job, std::optional<Duration> time);
+    /// Those up to `time` that have not been taken since they were set, or since `rewind`.
+    std::vector<JobId> take(Duration time);
+    void rewind() { order_.merge(taken_); }
+    [[nodiscard]] std::optional<Duration> next() const;
+
+   private:
+    std::map<JobId, Duration> times_;
+    std::set<std::pair<Duration, JobId>> order_;
+    std::set<std::pair<Duration, JobId>> taken_;
+  };
+
+  /// One group during a review.
+  struct Stock {
+    const OverflowGroup* group = nullptr;
+    std::int64_t nodes = 0;
+    double spent = 0;
+    bool paused = false;  // A request has just failed.
+    /// What no job counts on yet, of each node that is on its way or empty, by request.
+    std::map<std::string, double> room;
+    std::string shortage;
+  };
+
+  void take_stock();
+  [[nodiscard]] bool wants_nodes(JobId job) const;
+  void serve(JobId job);
+  /// Returns whether the job's tasks are all provided for.
+  bool serve_from(Stock& stock, const Wants& wants, std::int64_t& tasks);
+  void request(Stock& stock, const Wants& wants, Duration term);
+  void tend(const Rentals::Entry& entry);
+  void tend_running(const Rentals::Entry& entry, Stock* stock);
+  void give_back(Rental rental, std::string why);
+  void record(Change change, std::string cluster = {});
+
+  Queue& queue_;
+  Recorder& recorder_;
+  const Context& context_;
+  Starts by_deadline_;  // On the wall clock.
+  Starts by_wait_;      // On the engine's.
+  std::set<JobId> pressed_;
+  std::optional<EngineTime> review_;
+  EngineTime last_review_;
+  std::uint64_t seen_ = 0;     // The version of the rentals.
+  std::vector<Stock> stocks_;  // Of the review in progress, the cheapest first.
+};
+
+}  // namespace weir
