@@ -1,7 +1,11 @@
 cli_tests = [
+  'audit',
   'chargeback',
   'debugger',
+  'forecast',
+  'lending',
   'packing',
+  'published_series',
   'published_trace',
   'replay',
   'replay_clock',

@@ -76,6 +76,9 @@ Layout RandomModel::layout() {
 }
 
 void RandomModel::fit_to_kind(JobSpec& job) {
+  if ((job.kind == JobKind::service || job.kind == JobKind::stateful) && flag()) {
+    job.scale = {fraction() + 1, job.min_tasks, job.tasks + 1};
+  }
   if (job.kind == JobKind::batch) {
     job.retries = small();
   } else if (flag()) {
@@ -204,7 +207,9 @@ Event RandomModel::event() {
       Drain{name(), name_or_none(), flag()},
       PauseMigration{flag()},
       report(),
-      Rollback{key()}};
+      Rollback{key()},
+      SetTariff{name(), tariff()},
+      JobLoad{key(), fraction()}};
   return {maybe(wall()), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
@@ -223,7 +228,7 @@ Peers RandomModel::peers() {
 }
 
 Hold RandomModel::hold() {
-  Hold hold{any_to(HoldKind::moving), {}, {}, engine(), engine(), name_or_none()};
+  Hold hold{any_to(HoldKind::deferred), {}, {}, engine(), engine(), name_or_none()};
   for (auto left = up_to(2); left > 0; --left) {
     hold.places.push_back(placement());
     hold.awaited.push_back({key(), attempt()});
@@ -242,7 +247,7 @@ PoolSpec RandomModel::pool() {
 }
 
 JobStatus RandomModel::status() {
-  return {any_to(JobState::dropped), any_to(Reason::upgrade_stopped), name_or_none()};
+  return {any_to(JobState::dropped), any_to(last_reason), name_or_none()};
 }
 
 /// A command carries its links as one list.
@@ -261,14 +266,16 @@ Decision RandomModel::decision() {
   const std::array<decltype(Decision::payload), std::variant_size_v<decltype(Decision::payload)>>
       kinds{Place{carried, published_attempt(), name(), published_placement(), name_or_none(),
                   peers()},
-            Release{key(), published_attempt(), name(), any_to(ReleaseCause::parent_failed),
-                    name_or_none(), flag() ? duration() : Duration{}},
+            Release{key(), published_attempt(), name(), any_to(last_release_cause), name_or_none(),
+                    flag() ? duration() : Duration{}},
             Status{key(), status()},
             Reject{name(), key(), name_or_none(), name()},
             Pong{name_or_none()},
             Migrate{carried, std::make_shared<const Move>(move), any_to(Step::abort), name(),
                     name_or_none()},
-            Notice{any_to(NoticeKind::pool_removed), name_or_none(), name()}};
+            Notice{any_to(last_notice_kind), name_or_none(), name()},
+            Throttle{key(), published_attempt(), name(), (small() % 100) + 1, name()},
+            Provision{name(), name(), maybe(node_template()), name_or_none(), key(), name()}};
   return {id(), kinds.at(static_cast<std::size_t>(up_to(std::ssize(kinds) - 1)))};
 }
 
@@ -312,8 +319,7 @@ std::vector<Change> RandomModel::one_of_each_change() {
       Placed{attempt(), placement(), engine(), name(), nullptr, peers()},
       Confirmed{attempt()},
       Extended{attempt(), engine()},
-      Withdrawn{attempt(), name(), any_to(ReleaseCause::parent_failed), name(), engine(),
-                duration()},
+      Withdrawn{attempt(), name(), any_to(last_release_cause), name(), engine(), duration()},
       Freed{attempt()},
       BackedOff{small(), engine(), name(), "not UTF-8: \xff"},
       Requeued{small() / 500},
@@ -338,7 +344,7 @@ std::vector<Change> RandomModel::one_of_each_change() {
       HomeSet{small(), name_or_none()},
       UpgradeSet{{any_to(UpgradePhase::stopped), flag(), {0, small()}, small(), name_or_none()}},
       ParentSucceeded{key()},
-      PoolsNoticed{any_to(NoticeKind::pool_removed), name(), name()},
+      PoolsNoticed{any_to(last_notice_kind), name(), name()},
       Repriced{std::make_shared<const PriceList>(PriceList{
           {{{any_to(CardKind::npu), {small()}, {{amount()}, {amount()}, {amount()}}, {name()}},
             small() / 7.0,
@@ -346,15 +352,23 @@ std::vector<Change> RandomModel::one_of_each_change() {
           {{amount()}, {amount()}, {amount()}},
           amount(),
           name(),
-          small() / 9.0})}};
+          small() / 9.0})},
+      LoanSet{name(), maybe(loan()), name_or_none()},
+      Throttled{attempt(), name(), small(), name()},
+      TariffSet{name(), tariff(), wall()},
+      LoadSeen{key(), fraction(), wall()},
+      NodeRequested{rental(), node_template(), key(), name()},
+      RentalSet{rental(), name_or_none()},
+      OverflowShort{name(), name_or_none()}};
 }
 
 JournalEntry RandomModel::entry() {
-  JournalEntry entry{.tick = {bits_(), bits_(), {wall(), engine(), engine()}, maybe(policy())},
-                     .engine_version = name(),
-                     .base = up_to(1'000'000),
-                     .shard = name(),
-                     .lead_in = flag()};
+  JournalEntry entry{
+      .tick = {bits_(), bits_(), {wall(), engine(), engine()}, maybe(with_lending(policy()))},
+      .engine_version = name(),
+      .base = up_to(1'000'000),
+      .shard = name(),
+      .lead_in = flag()};
   entry.tick.after_snapshot = up_to(1) == 1;
   for (auto left = up_to(6); left > 0; --left) {
     entry.tick.events.push_back(event());

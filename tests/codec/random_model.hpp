@@ -65,6 +65,13 @@ class RandomModel {
   std::shared_ptr<const JobSpec> admitted_job();
   Policy policy();
   std::vector<Change> one_of_each_change();
+  // In random_lending.cpp.
+  Tariff tariff();
+  Units units();
+  NodeTemplate node_template();
+  Loan loan();
+  Rental rental();
+  Policy with_lending(Policy policy);
 
   std::mt19937_64 bits_;
   int names_ = 0;

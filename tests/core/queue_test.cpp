@@ -27,7 +27,8 @@ struct Waiting {
   }
 
   Pools pools;
-  Queue waiting{pools};
+  Context context{.policy = std::make_shared<const Policy>()};
+  Queue waiting{pools, context};
 };
 
 BOOST_FIXTURE_TEST_SUITE(queue, Waiting)

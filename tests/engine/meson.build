@@ -3,13 +3,14 @@ workload_dep = declare_dependency(
   link_with: static_library(
     'test_workload',
     'auditor.cpp',
+    'landlords.cpp',
     'report_auditor.cpp',
     'reporters.cpp',
     'teams.cpp',
     'tenants.cpp',
     'workload.cpp',
     dependencies: [core_dep, boost_test_dep],
-    override_options: test_options + ['unity=on', 'unity_size=6'],
+    override_options: test_options + ['unity=on', 'unity_size=7'],
   ),
 )
 
@@ -18,6 +19,7 @@ test(
   executable(
     'engine_test',
     'debugger_test.cpp',
+    'lending_test.cpp',
     'property_test.cpp',
     'race_test.cpp',
     'reconciliation_test.cpp',
@@ -27,7 +29,7 @@ test(
     'storm_test.cpp',
     'view_test.cpp',
     '../runtime/memory_log.cpp',
-    dependencies: [test_main_dep, view_dep, workload_dep],
+    dependencies: [test_main_dep, view_dep, audit_dep, workload_dep],
     override_options: test_options + ['unity=on', 'unity_size=4'],
   ),
   timeout: 600,

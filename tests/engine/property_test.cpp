@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "landlords.hpp"
 #include "tests/engine/auditor.hpp"
 #include "tests/engine/support.hpp"
 #include "tests/engine/workload.hpp"
@@ -176,9 +177,8 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
   std::set<ReleaseCause> causes;
   std::set<NoticeKind> notices;
   std::set<std::pair<Step, std::int64_t>> strikes;
-  for (int seed = 0; seed < 84; ++seed) {
+  const auto run = [&](auto& workload) {
     Engine engine;
-    test::Workload workload(500 + seed, policy_for(seed), seed % 60 >= 36);
     for (int count = 0; count < 200; ++count) {
       const Outcome outcome = engine.step(workload.next_tick());
       workload.see(outcome);
@@ -197,14 +197,22 @@ BOOST_AUTO_TEST_CASE(workload_reaches_every_effect_reason_and_cause) {
         }
       }
     }
+  };
+  for (int seed = 0; seed < 84; ++seed) {
+    test::Workload workload(500 + seed, policy_for(seed), seed % 60 >= 36);
+    run(workload);
     strikes.insert(workload.strikes().begin(), workload.strikes().end());
+  }
+  for (int seed = 0; seed < 24; ++seed) {
+    test::Landlords world(2000 + seed, policy_for(seed));
+    run(world);
   }
   BOOST_TEST(changes.size() == std::variant_size_v<Change>);
   BOOST_TEST(states.size() == static_cast<std::size_t>(JobState::dropped) + 1);
-  BOOST_TEST(causes.size() == static_cast<std::size_t>(ReleaseCause::parent_failed) + 1);
-  BOOST_TEST(notices.size() == static_cast<std::size_t>(NoticeKind::pool_removed) + 1);
+  BOOST_TEST(causes.size() == static_cast<std::size_t>(last_release_cause) + 1);
+  BOOST_TEST(notices.size() == static_cast<std::size_t>(last_notice_kind) + 1);
   reasons.insert(Reason::no_nodes);  // The fleet is never empty.
-  BOOST_TEST(reasons.size() == static_cast<std::size_t>(Reason::upgrade_stopped) + 1);
+  BOOST_TEST(reasons.size() == static_cast<std::size_t>(last_reason) + 1);
   BOOST_TEST(std::ssize(strikes) ==
              (static_cast<std::int64_t>(Step::abort) + 1) * test::Workload::blows);
 }

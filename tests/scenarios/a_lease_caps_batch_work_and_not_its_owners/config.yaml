@@ -1,0 +1,1 @@
+leases: [{cluster: prod, selector: {tier: spare}, max_percent: {gpu: 50}}]

@@ -1,0 +1,1 @@
+placement: {policy: best-fit}

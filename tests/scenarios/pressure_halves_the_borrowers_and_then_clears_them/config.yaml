@@ -1,0 +1,2 @@
+leases: [{cluster: prod, grace: 4m}]
+channel: {stale_after: 1h}
