@@ -75,6 +75,18 @@ BOOST_AUTO_TEST_CASE(a_repeat_is_answered_and_not_done_again) {
   BOOST_TEST(obey(3, release()) + obey(1, place()) == "ack; ack; ");
 }
 
+BOOST_AUTO_TEST_CASE(a_throttle_takes_no_ack_and_the_latest_holds) {
+  obey(1, place(2));
+  roster.throttle({{"j"}, {0, 1}, "n1", 50});
+  BOOST_TEST(settle() == "");
+  roster.throttle({{"j"}, {0, 2}, "n1", 50});
+  begin();
+  roster.throttle({{"j"}, {0, 2}, "n1", 100});
+  BOOST_TEST(settle() == "confine 1-0; confine 1-0; ");
+  roster.throttle({{"j"}, {0, 2}, "n1", 100});
+  BOOST_TEST(settle() == "");
+}
+
 BOOST_AUTO_TEST_CASE(older_epochs_and_attempts_are_refused) {
   obey(5, place(2), 3);
   restart();

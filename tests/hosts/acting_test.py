@@ -73,6 +73,24 @@ class Limits(HostCase):
         self.do(self.command("release"))
         eventually(lambda: not any(Path("/proc", one).exists() for one in processes))
 
+    def test_a_throttle_scales_the_limits_until_it_is_lifted(self):
+        seen = self.folder / "seen"
+        self.start(hooks={"throttle": script(f"cat >{seen}.new; mv {seen}.new {seen}")})
+        self.do(self.place(links=["up0"], resources={"cpu": "400m", "bandwidth": "8M"}))
+
+        def limits():
+            names = ("cpu.cfs_quota_us", "cpu.max")
+            files = (one for group in self.cgroups() for name in names for one in group.glob(name))
+            classes = lab.sh("tc", "class", "show", "dev", "up0", host=self.host).splitlines()
+            (task,) = (line for line in classes if "parent" in line)
+            told = json.loads(seen.read_text())["throttle_percent"] if seen.exists() else None
+            return next(files).read_text().split()[0], task.partition("ceil ")[2].split()[0], told
+
+        for percent, wanted in ((25, ("10000", "2Mbit", 25)), (100, ("40000", "8Mbit", 100))):
+            self.agent.tell(self.command("throttle", percent=percent))
+            eventually(lambda wanted=wanted: limits() == wanted, wanted)
+        self.do(self.command("release"))
+
     def test_a_queue_and_an_address_of_the_operators_stay(self):
         lab.shape(self.host, "up0", 10**7, 30_000)
         lab.ip(self.host, "address add 10.9.0.5/32 dev lo")

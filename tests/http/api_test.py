@@ -32,6 +32,7 @@ class Api(Case):
     def test_every_route_answers_as_described_for_every_value_of_an_enum(self):
         weir = self.start(**sample_fleet.SETTINGS).ready()
         sample_fleet.build(weir)
+        sample_fleet.lend(weir)
         source = weir.get("/v1/jobs/transcode")["places"][0]["place"]["node"]
         weir.post(drain={"node": source})
         move = eventually(lambda: weir.get("/v1/migrations")["items"])[0]["id"]
@@ -178,6 +179,26 @@ class Api(Case):
         self.assertEqual(found["/ml"]["resources"]["gpu"], wanted)
         self.assertEqual((found["/ml"]["running_jobs"], found["/ml"]["waiting_jobs"]), (2, 1))
         self.assertEqual(found["/"]["resources"]["gpu"]["limit"], 8)
+
+    def test_loans_rentals_and_forecasts_have_their_figures(self):
+        weir = self.start(**sample_fleet.SETTINGS).ready()
+        sample_fleet.lend(weir)
+        (loan,) = weir.get("/v1/loans")["items"]
+        self.assertEqual((loan["lease"], loan["state"]), ("spare", "OPEN"))
+        self.assertEqual(loan["borrowed"]["gpu"], 2)
+        self.assertAlmostEqual(loan["size"]["gpu"] + loan["kept"]["gpu"], 8)
+        self.assertGreaterEqual(loan["kept"]["gpu"], 2.8)  # The owner's two cards, and 10%.
+        (rental,) = weir.get("/v1/rentals")["items"]
+        # 5 minutes to start, the job's 30, and 5 to spare.
+        self.assertEqual((rental["state"], round(rental["cost"], 6)), ("REQUESTED", 8))
+        (forecast,) = weir.get("/v1/forecasts", node="e1")["items"]
+        both = [one for one in forecast["history"] if None not in one.values()]
+        self.assertGreater(len(both), 100)
+        self.assertEqual(forecast["latest"], 2)
+        for kind, words in {"loans": "spare", "rentals": "cloud-1", "forecasts": "web"}.items():
+            self.assertIn(words, weir.command("get", kind))
+        borrowed = 'weir_lease_borrowed{lease="spare",resource="gpu",shard="weir"} 2'
+        self.assertIn(borrowed, weir.get("/metrics"))
 
     def test_a_migration_has_its_steps_and_its_end(self):
         weir = self.start(migration={"interval": "10ms"}).ready()

@@ -157,6 +157,7 @@ class Dashboard(Case):
 
     def visit_every_view(self, weir, source, migration):
         weir.post(drain={"node": "c10"})
+        sample_fleet.lend(weir)
         views = {
             "fleet": ("", "Worst links"),
             "queue": ("jobs", "OVER_LIMIT"),
@@ -171,6 +172,8 @@ class Dashboard(Case):
             "migration": (f"migrations/{migration}", "DUAL_WRITE"),
             "decisions": ("decisions", "CUTOVER"),
             "decision": (f"decisions/{migration}", "Readings of links"),
+            "lending": ("lending", "cloud-1"),
+            "forecast": ("lending/e1", "The owner's use of gpu"),
         }
         for width in WIDTHS:
             self.resize(width)
@@ -181,6 +184,23 @@ class Dashboard(Case):
                 self.assertFalse(self.browser.execute_script(wide), f"{name} at {width} width")
                 if folder := os.environ.get("WEIR_SCREENSHOTS"):
                     self.browser.save_screenshot(str(Path(folder) / f"{name}-{width}.png"))
+
+    def test_a_forecast_stands_beside_its_outcome(self):
+        weir = self.start(**sample_fleet.SETTINGS).ready()
+        sample_fleet.lend(weir)
+        self.browser.get(weir.url)
+        self.click("Lending")
+        self.sees("spare", "tbody")
+        self.click("forecast")
+        self.sees("The owner's use of gpu")
+        outcomes = [one for one in self.plotted("Outcome") if one is not None]
+        self.assertEqual((round(min(outcomes)), round(max(outcomes))), (2, 4))
+        for line in ("Forecast, 15 minutes before", "95% bound"):
+            self.assertGreater(len([one for one in self.plotted(line) if one]), 100)
+        self.browser.back()
+        self.click("web")
+        self.sees("Forecasts for web", "h1")
+        self.has_no_errors()
 
     def test_the_keyboard_alone_is_enough(self):
         weir = self.start().ready()

@@ -1,8 +1,10 @@
 """A simulated fleet with something to see in every view."""
 
+import math
 import random
+from datetime import UTC, datetime, timedelta
 
-from rig import node
+from rig import eventually, node
 
 SETTINGS = {
     "pools": [
@@ -12,6 +14,8 @@ SETTINGS = {
         {"path": "/serving", "reservation": {"gpu": 96}},
         {"path": "/sandbox", "limit": {"gpu": 16}},
     ],
+    "leases": [{"name": "spare", "cluster": "edge", "max": {"gpu": 6}}],
+    "overflow": [{"name": "cloud", "resources": {"fpga": 1}, "max_nodes": 2, "price": 12}],
     "preemption": {"enabled": False},
     "migration": {"interval": "200ms"},
     "channel": {"window": "1s", "smoothing": 0.8, "lookahead": "3s", "stale_after": "1h"},
@@ -47,6 +51,26 @@ def build(weir):
         if one["job"] == "export":
             weir.append(readings(weir))
         weir.run_job(**one)
+
+
+def lend(weir):
+    """A node whose owner has used two to four cards for two hours, a borrower, and a rental."""
+    now = datetime.now(UTC)
+    web = {"job": "web", "kind": "service", "scale": {"per_task": 100, "max_tasks": 9}}
+    weir.append([{"node": node("e1", 8, cluster="edge", labels={"at": "edge"})}])
+    weir.run_job(**web)
+    history = []
+    for minute in range(-120, 1):
+        time = (now + timedelta(minutes=minute)).isoformat()
+        busy = 3 - math.cos(minute / 12)
+        cards = [{"name": f"gpu{at}", "utilization": min(max(busy - at, 0), 1)} for at in range(8)]
+        history.append({"time": time, "sample": {"node": "e1", "cards": cards}})
+        history.append({"time": time, "load": {"job": "web", "value": 70 * busy}})
+    weir.append(history)
+    weir.run_job(job="scavenge", resources={"gpu": 2}, selector={"at": "edge"})
+    due = (now + timedelta(minutes=35)).isoformat()
+    weir.post(submit={"job": "due", "resources": {"fpga": 1}, "duration": "30m", "deadline": due})
+    eventually(lambda: weir.get("/v1/rentals")["items"], "a request for a node")
 
 
 def readings(weir):
