@@ -1,7 +1,6 @@
 // Seeded properties of leases, rules, overflow and deferral, and the audit of a journal.
 #include <boost/test/data/test_case.hpp>
 #include <boost/test/unit_test.hpp>
-#include <ranges>
 
 #include "audit/auditor.hpp"
 #include "auditor.hpp"
@@ -165,7 +164,7 @@ BOOST_DATA_TEST_CASE(a_group_keeps_to_its_budget_and_its_number_of_nodes, seeds(
       if (const auto* asked = std::get_if<NodeRequested>(&effect.change);
           asked != nullptr && asked->rental.group == "us") {
         BOOST_REQUIRE(
-            std::ranges::count(rented | std::views::values | std::views::values, std::nullopt) < 2);
+            std::ranges::count_if(rented, [](const auto& one) { return !one.second.second; }) < 2);
         rented[asked->rental.request].first = tick->now.wall;
       } else if (const auto* set = std::get_if<RentalSet>(&effect.change);
                  set != nullptr && set->rental.group == "us" &&

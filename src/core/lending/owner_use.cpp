@@ -10,8 +10,8 @@
 namespace weir {
 namespace {
 
-/// A card that is no busier than this is idle.
-constexpr Milli idle_card{50};
+/// On a card that has Weir's tasks, so much beyond their shares is taken for noise.
+constexpr Milli card_noise{50};
 // Without a `max_delay`, a delay has worsened once it is past both of these, against the last hour.
 constexpr int delay_factor = 4;
 constexpr std::chrono::milliseconds delay_allowance{5};
@@ -97,7 +97,7 @@ void OwnerUse::observe_cards(const NodeSpec& node, const Sample& sample, const O
       use.peak = {};
     }
     use.at = at;
-    use.latest = beyond > idle_card ? beyond : Milli{};
+    use.latest = beyond > (booked != nullptr ? card_noise : Milli{}) ? beyond : Milli{};
     use.peak = std::max(use.peak, use.latest);
     kinds.insert(node.cards[*index].kind);
   }

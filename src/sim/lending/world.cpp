@@ -18,6 +18,7 @@ namespace {
 /// A Monday, so that weekly windows begin with their week.
 constexpr WallTime first_moment = std::chrono::sys_days{std::chrono::January / 5 / 2026};
 constexpr std::chrono::minutes foresight{15};
+constexpr std::chrono::seconds answer_time{1};
 
 struct Host {
   const Site* site = nullptr;  // Null for a rented node.
@@ -29,6 +30,10 @@ struct Host {
 
   [[nodiscard]] double lent_cards() const {
     return static_cast<double>(std::ranges::count(lent, true));
+  }
+
+  [[nodiscard]] double unlent_cards() const {
+    return static_cast<double>(lent.size()) - lent_cards();
   }
 
   /// The owner fills the cards that are not lent, from the first on.
@@ -53,6 +58,7 @@ struct Submitted {
   Duration duration{};
   std::optional<Duration> deadline;
   bool started = false;
+  bool whole = false;  // All the tasks of its latest start were accepted.
 };
 
 class World {
@@ -100,6 +106,7 @@ class World {
   Duration step() {
     const EngineTime elapsed{now_};
     ++tick_;
+
     const Outcome outcome = engine_.step(std::make_shared<const Tick>(
         Tick{.number = tick_,
              .now = {first_moment + now_, elapsed, elapsed},
@@ -218,7 +225,7 @@ class World {
     Figures& figures = result_.clusters[host.cluster];
     const Course* carbon =
         host.site != nullptr && host.site->carbon ? &*host.site->carbon : nullptr;
-    const double left = static_cast<double>(host.lent.size()) - host.lent_cards();
+    const double left = host.unlent_cards();
     while (host.counted < now_) {
       Duration until = now_;
       for (const Course* course : {host.owner, carbon}) {
@@ -243,15 +250,15 @@ class World {
 
   void start(DecisionId id, const Place& place) {
     Host& host = hosts_.at(place.placement.node);
-    const std::vector<double> shares =
-        host.owner_shares(host.owner != nullptr ? host.owner->at(now_) : 0);
+
     Task task{place.placement.node, {}, now_};
     for (const CardGrant& card : place.placement.cards) {
       task.cards.push_back(std::stoul(card.name));
     }
-    if (std::ranges::any_of(task.cards, [&](std::size_t card) { return shares[card] > 0; })) {
+    if (host.owner != nullptr &&
+        host.owner->at(now_) > host.unlent_cards() - static_cast<double>(task.cards.size())) {
       ++result_.clusters[host.cluster].refusals;
-      send(Ack{id, "its owner is using the card"});
+      after(answer_time, [this, id] { send(Ack{id, "its owner needs the cards"}); });
       return;
     }
     count(host);
@@ -260,10 +267,14 @@ class World {
     }
     const TaskName name{place.job->key, place.attempt};
     tasks_[name] = std::move(task);
-    send(Ack{id});
+    after(answer_time, [this, id] { send(Ack{id}); });
     Submitted& job = jobs_.at(name.first);
+    const auto first = tasks_.lower_bound({name.first, {}});
+    job.whole = std::distance(first, std::find_if(first, tasks_.end(), [&](const auto& one) {
+                                return one.first.first != name.first;
+                              })) >= place.job->tasks;
     after(job.duration, [this, name] { finish(name); });
-    if (!std::exchange(job.started, true) && study_.work[job.work].backlog > 0) {
+    if (job.whole && !std::exchange(job.started, true) && study_.work[job.work].backlog > 0) {
       submit(job.work);
     }
   }
@@ -284,7 +295,8 @@ class World {
   /// An evicted task takes all of its grace, and saves nothing.
   void stop(DecisionId id, const Release& release) {
     const TaskName name{release.job, release.attempt};
-    if (Task* task = lookup(tasks_, name); task != nullptr && !std::exchange(task->leaving, true)) {
+    if (Task* task = lookup(tasks_, name);
+        task != nullptr && !std::exchange(task->leaving, true) && jobs_.at(release.job).whole) {
       ++result_.clusters[hosts_.at(task->node).cluster].evictions;
     }
     after(release.grace, [this, id, name] {
