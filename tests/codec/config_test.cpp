@@ -203,7 +203,8 @@ BOOST_AUTO_TEST_CASE(a_policy_may_stand_inside_another_file) {
       [](const InputError& error) {
         return std::string_view{error.what()} ==
                "surge.yaml:2: weir.kafka: unknown key; expected one of channel, placement, "
-               "preemption, migration, reconciliation, service_classes, pools\n"
+               "preemption, migration, reconciliation, objectives, service_classes, pools, leases, "
+               "rules, overflow\n"
                "surge.yaml:3: weir.channel.window: '2h' is not allowed; expected 0s to 1h";
       });
 }

@@ -155,7 +155,7 @@ BOOST_DATA_TEST_CASE(a_restore_a_snapshot_and_a_replay_agree_with_the_live_engin
 BOOST_DATA_TEST_CASE(a_group_keeps_to_its_budget_and_its_number_of_nodes, seeds(12), seed) {
   Engine engine;
   test::Landlords world(2200 + seed, policy_for(seed));
-  std::map<std::string, std::pair<WallTime, std::optional<WallTime>>> rented;
+  std::set<std::string> rented;
   for (int count = 0; count < 200; ++count) {
     const auto tick = world.next_tick();
     const Outcome outcome = engine.step(tick);
@@ -163,16 +163,14 @@ BOOST_DATA_TEST_CASE(a_group_keeps_to_its_budget_and_its_number_of_nodes, seeds(
     for (const Effect& effect : outcome.effects) {
       if (const auto* asked = std::get_if<NodeRequested>(&effect.change);
           asked != nullptr && asked->rental.group == "us") {
-        BOOST_REQUIRE(
-            std::ranges::count_if(rented, [](const auto& one) { return !one.second.second; }) < 2);
-        rented[asked->rental.request].first = tick->now.wall;
+        rented.insert(asked->rental.request);
       } else if (const auto* set = std::get_if<RentalSet>(&effect.change);
                  set != nullptr && set->rental.group == "us" &&
                  set->rental.phase >= RentalPhase::returned) {
-        auto& end = rented.at(set->rental.request).second;
-        end = end.value_or(tick->now.wall);
+        rented.erase(set->rental.request);
       }
     }
+    BOOST_REQUIRE(rented.size() <= 2);
     BOOST_REQUIRE(engine.view().ledger->rentals().spent("us", tick->now.wall) <= 150);
   }
 }

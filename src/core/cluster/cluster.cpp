@@ -61,24 +61,27 @@ ClusterReply Cluster::end_update() {
   if (reviewing_ && !restoring_) {
     corrector_.check_targets(reply_.losses);
   }
-  if (reviewing_ && corrector_.review() && !restoring_) {
+  // A restore runs this review before it applies any of what follows.
+  const bool correcting = reviewing_ && corrector_.review() && !restoring_;
+  // Every loan is brought up to date before any task looks for another node.
+  std::vector<Reclaimer> reclaimers = lending_ ? review_policy() : std::vector<Reclaimer>{};
+  if (correcting) {
     corrector_.pass(reply_.effects, reply_.losses, reply_.findings);
   }
-  // After the corrector, which a restore runs before it applies any of this.
-  if (lending_) {
-    review_policy();
+  for (Reclaimer& reclaimer : reclaimers) {
+    reclaimer.clear();
   }
   return take_reply();
 }
 
-void Cluster::review_policy() {
+std::vector<Reclaimer> Cluster::review_policy() {
   const ClusterLedger& ledger = state_.ledger();
   if (anew_) {
     for (const NodeId node : ledger.all_nodes()) {
       note_losses(breaches_on(ledger, ledger.node(node), *state_.context.policy));
     }
   }
-  lender_.review(anew_, reply_.effects, reply_.losses);
+  return lender_.review(anew_, reply_.effects, reply_.losses);
 }
 
 std::vector<Loss> Cluster::losses_at(const NodeAccount& node) const {

@@ -51,7 +51,7 @@ class Cluster {
   /// Has the loan of the booking's node reviewed.
   void watch_loan(const JobKey& job, AttemptId leg);
   void conclude_roll_call();
-  void review_policy();
+  std::vector<Reclaimer> review_policy();
   OrderResult fill(const Order& order, bool bid_only);
   /// Decides a change, unless this is a restore.
   void decide(JobKey job, Change change);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <utility>
-#include "core/lending/reclaimer.hpp"
+
 #include "core/lending/sizing.hpp"
 #include "core/model/lookup.hpp"
 
@@ -45,7 +45,8 @@ void Lender::watch(NodeId node) {
   }
 }
 
-void Lender::review(bool all, std::vector<Effect>& effects, std::vector<Loss>& losses) {
+std::vector<Reclaimer> Lender::review(bool all, std::vector<Effect>& effects,
+                                      std::vector<Loss>& losses) {
   const ClusterLedger& ledger = state_.ledger();
   const Moment& now = state_.context.now;
   if (all || next_change_.value_or(WallTime::max()) <= now.wall) {
@@ -59,27 +60,21 @@ void Lender::review(bool all, std::vector<Effect>& effects, std::vector<Loss>& l
   on_engine_.take_due(now.engine, due_);
   on_metrics_.take_due(now.metrics, due_);
 
-  // Those with no borrower go first, so that a task which has to move finds their room as it is
-  // now.
-  std::vector<const NodeAccount*> nodes;
+  std::vector<Reclaimer> reclaimers;
   for (const NodeId id : std::exchange(due_, {})) {
     if (const NodeAccount* node = ledger.find_node(id)) {
-      nodes.push_back(node);
+      if (Reclaimer reclaimer(state_, *node, effects, losses); review(*node, reclaimer)) {
+        reclaimers.push_back(std::move(reclaimer));
+      }
     }
   }
-  std::ranges::stable_partition(nodes,
-                                [](const NodeAccount* node) { return node->bookings.empty(); });
-  for (const NodeAccount* node : nodes) {
-    review(*node, effects, losses);
-  }
+  return reclaimers;
 }
 
-void Lender::review(const NodeAccount& node, std::vector<Effect>& effects,
-                    std::vector<Loss>& losses) {
-  Reclaimer reclaimer(state_, node, effects, losses);
+bool Lender::review(const NodeAccount& node, Reclaimer& reclaimer) {
   if (!state_.calendar().leased()) {
     reclaimer.end_loan();
-    return;
+    return false;
   }
   const auto* governing = state_.calendar().governing(node.spec->labels);
   const OwnerUse* owner = lookup(state_.owners, node.id);
@@ -100,7 +95,9 @@ void Lender::review(const NodeAccount& node, std::vector<Effect>& effects,
     }
   }
   on_metrics_.set(node.id, alarm);
-  on_engine_.set(node.id, reclaimer.settle(std::move(sizing), owner, grace));
+  const std::optional<EngineTime> next_look = reclaimer.settle(std::move(sizing), owner, grace);
+  on_engine_.set(node.id, next_look);
+  return next_look.has_value();
 }
 
 LendingWakeup Lender::wakeup() const {

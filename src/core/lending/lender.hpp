@@ -7,6 +7,7 @@
 #include <vector>
 #include "core/cluster/losses.hpp"
 #include "core/cluster/state.hpp"
+#include "core/lending/reclaimer.hpp"
 
 namespace weir {
 
@@ -27,8 +28,10 @@ class Lender {
   void observe(const NodeAccount& node, const Sample& sample, WallTime at);
   /// For a node that has changed, or whose bookings have.
   void watch(NodeId node);
-  /// Applies and adds its own effects, and adds its evictions to `losses`.
-  void review(bool all, std::vector<Effect>& effects, std::vector<Loss>& losses);
+  /// Sets the loans and the throttles, and returns the nodes that have to be cleared in this
+  /// update.
+  [[nodiscard]] std::vector<Reclaimer> review(bool all, std::vector<Effect>& effects,
+                                              std::vector<Loss>& losses);
   [[nodiscard]] LendingWakeup wakeup() const;
 
  private:
@@ -44,7 +47,8 @@ class Lender {
     std::set<std::pair<EngineTime, NodeId>> order_;
   };
 
-  void review(const NodeAccount& node, std::vector<Effect>& effects, std::vector<Loss>& losses);
+  /// Returns whether it is being reclaimed.
+  bool review(const NodeAccount& node, Reclaimer& reclaimer);
 
   ClusterState& state_;
   std::set<NodeId> due_;

@@ -158,15 +158,13 @@ Reclaimer::Bookings Reclaimer::to_shed(Bookings staying, const Units& limit) con
 }
 
 /// For the owner's pressure or delay, half go first, and the rest if that has not helped.
-Reclaimer::Bookings Reclaimer::leavers(Sizing& sizing, const Strain& strain,
-                                       const Bookings& all) const {
-  Reclaim& reclaim = sizing.loan.reclaim.value();
+Reclaimer::Bookings Reclaimer::leavers(Reclaim& reclaim, const Bookings& all) const {
   const Duration passed = state_.context.now.engine - reclaim.since;
-  const bool suffers = !sizing.complaint.empty();
-  if (passed < strain.move_after) {
+  const bool suffers = !sizing_.complaint.empty();
+  if (passed < strain_.move_after) {
     return {};
   }
-  if (sizing.loan.state == LoanState::closed || sizing.loan.state == LoanState::unselected ||
+  if (sizing_.loan.state == LoanState::closed || sizing_.loan.state == LoanState::unselected ||
       (suffers && passed >= grace_ - saving_)) {
     return all;
   }
@@ -175,7 +173,7 @@ Reclaimer::Bookings Reclaimer::leavers(Sizing& sizing, const Strain& strain,
   for (const Booking* booking : all) {
     (booking->role == Role::leaving ? going : staying).push_back(booking);
   }
-  Bookings shed = to_shed(staying, sizing.limit);
+  Bookings shed = to_shed(staying, sizing_.limit);
   if (suffers && shed.empty() && passed >= grace_ / patience &&
       !std::exchange(reclaim.thinned, true)) {
     shed.assign(staying.begin(), staying.begin() + ((std::ssize(staying) + 1) / 2));
@@ -203,22 +201,29 @@ std::optional<EngineTime> Reclaimer::settle(Sizing sizing, const OwnerUse* owner
   sizing.loan.reclaim = reclaim;
   sizing.loan.state =
       sizing.loan.state == LoanState::open ? LoanState::strained : sizing.loan.state;
-  const Bookings going = leavers(sizing, *strain, all);
-  const std::string why = fmt::format("node {} is reclaimed: {}", node_.spec->name, strain->why);
-  set_loan(std::move(sizing.loan), begins ? why : "");
+  sizing_ = std::move(sizing);
+  strain_ = *strain;
+  strain_.why = fmt::format("node {} is reclaimed: {}", node_.spec->name, strain->why);
+  set_loan(sizing_.loan, begins ? strain_.why : "");
   if (strain->throttle < 100) {
-    throttle(all, strain->throttle, why);
+    throttle(all, strain->throttle, strain_.why);
   }
   const Duration passed = context.now.engine - reclaim.since;
-  for (const Booking* booking : going) {
-    remove(*booking, {why, 100, strain->move_after, strain->evict_after, strain->last}, passed);
-  }
 
   Duration pause = context.policy->migration.interval;
   for (const Duration step : {strain->move_after, strain->evict_after, strain->last}) {
     pause = step > passed ? std::min(pause, step - passed) : pause;
   }
   return context.now.engine + pause;
+}
+
+void Reclaimer::clear() {
+  Reclaim& reclaim = sizing_.loan.reclaim.value();
+  const Bookings going = leavers(reclaim, borrowers());
+  set_loan(sizing_.loan, {});
+  for (const Booking* booking : going) {
+    remove(*booking, state_.context.now.engine - reclaim.since);
+  }
 }
 
 void Reclaimer::end_loan() {
@@ -246,16 +251,17 @@ void Reclaimer::throttle(const Bookings& all, std::int32_t percent, const std::s
   }
 }
 
-void Reclaimer::remove(const Booking& booking, const Strain& strain, Duration passed) {
+void Reclaimer::remove(const Booking& booking, Duration passed) {
   bool waits = booking.role == Role::leaving;
-  if (passed < strain.last && booking.confirmed && booking.role == Role::settled) {
+  if (passed < strain_.last && booking.confirmed && booking.role == Role::settled) {
     Mover mover(state_, effects_);
     std::optional<Hindrance> hindrance = mover.hindrance(booking, true);
-    hindrance = hindrance ? hindrance : mover.move_anywhere(booking, strain.why);
-    waits = !hindrance || hindrance->kind == Hindrance::Kind::budget || passed < strain.evict_after;
+    hindrance = hindrance ? hindrance : mover.move_anywhere(booking, strain_.why);
+    waits =
+        !hindrance || hindrance->kind == Hindrance::Kind::budget || passed < strain_.evict_after;
   }
-  if (!waits || passed >= strain.last) {
-    losses_.push_back({booking.job->key, booking.attempt, ReleaseCause::reclaimed, strain.why,
+  if (!waits || passed >= strain_.last) {
+    losses_.push_back({booking.job->key, booking.attempt, ReleaseCause::reclaimed, strain_.why,
                        booking.confirmed ? saving_ : Duration{}});
   }
 }

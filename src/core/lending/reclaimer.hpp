@@ -20,8 +20,10 @@ class Reclaimer {
             std::vector<Loss>& losses)
       : state_(state), node_(node), effects_(effects), losses_(losses) {}
 
-  /// Sets the node's loan and does what is due. Returns when to look again, if it reclaims.
+  /// Sets the node's loan and its throttles. Returns when to look again, if it reclaims.
   std::optional<EngineTime> settle(Sizing sizing, const OwnerUse* owner, Duration grace);
+  /// After a `settle` that has returned a time: migrates or evicts those whose time has come.
+  void clear();
   /// For a node whose cluster no longer has a lease.
   void end_loan();
 
@@ -52,16 +54,18 @@ class Reclaimer {
                                  const Bookings& all) const;
   /// The cheapest that leave no excess.
   [[nodiscard]] Bookings to_shed(Bookings staying, const Units& limit) const;
-  [[nodiscard]] Bookings leavers(Sizing& sizing, const Strain& strain, const Bookings& all) const;
+  [[nodiscard]] Bookings leavers(Reclaim& reclaim, const Bookings& all) const;
   void set_loan(std::optional<Loan> loan, std::string message);
   void throttle(const Bookings& all, std::int32_t percent, const std::string& why);
-  void remove(const Booking& booking, const Strain& strain, Duration passed);
+  void remove(const Booking& booking, Duration passed);
 
   ClusterState& state_;
   const NodeAccount& node_;
   std::vector<Effect>& effects_;
   std::vector<Loss>& losses_;
   const OwnerUse* owner_ = nullptr;
+  Sizing sizing_;
+  Strain strain_;
   Duration grace_{};
   Duration saving_{};  // The part of the grace that an evicted task has to save its work.
 };
