@@ -39,6 +39,12 @@ test_the_provider_meets_the_deadlines_that_lending_alone_misses() {
     "0 true true"
 }
 
+test_the_providers_bill_for_a_day_stays_within_a_budget_that_is_too_small() {
+  sed 's/budget: 400/budget: 90/' "$repository/config/scenarios/overflow.yaml" >tight.yaml
+  exits 0 simulate --scenario tight.yaml --duration 24h --json --variants weir
+  expect "$(values '.variants.weir | .late > 0, .spent > 45, .spent <= 90')" "true true true"
+}
+
 test_a_missing_series_is_named() {
   exits 2 simulate --scenario "$repository/config/scenarios/lending.yaml"
   expect_in err "clusters[0].owner.file: cannot read"

@@ -9,7 +9,9 @@
 
 #include "codec/config.hpp"
 #include "codec/decision_codec.hpp"
+
 #include "runtime/replayer.hpp"
+#include "support.hpp"
 #include "tests/engine/auditor.hpp"
 
 namespace weir {
@@ -64,11 +66,15 @@ std::vector<std::string> replay_scenario(const std::filesystem::path& folder) {
     settings.policy = load_config(folder / "config.yaml").policy;
   }
   Engine engine;
+  Engine restored;
   test::Auditor auditor;
   std::vector<std::string> published;
   Replayer replayer(
       engine, settings, [&](const auto& tick, const auto& outcome, const auto& rejects) {
         auditor.check(*tick, outcome);
+        restore(restored, journalled(*tick, outcome));
+        BOOST_REQUIRE_MESSAGE(restored.inspect().ledger == engine.inspect().ledger,
+                              "a restore differs at " << tick->number);
         for (const std::string& fault : engine.inspect().faults) {
           BOOST_ERROR("tick " << tick->number << ": " << fault);
         }

@@ -35,8 +35,13 @@ JobReply Job::handle(const JobRequest& request) {
   context_ = &request.context;
   slow_start_ = false;
   evicted_.reset();
-  for (const JobInput& input : request.inputs) {
-    take(input);
+  // Others' effects stand in the journal before all that the job decides here.
+  for (const bool effects : {true, false}) {
+    for (const JobInput& input : request.inputs) {
+      if (std::holds_alternative<Effect>(input) == effects) {
+        take(input);
+      }
+    }
   }
   if (!reply_.refused.empty() && reply_.refused.size() == request.inputs.size() && !request.due) {
     reply_.untouched = true;
