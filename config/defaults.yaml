@@ -89,6 +89,15 @@ reconciliation:
   hold_fraction: 0.3 # No node is declared lost while more than this part of them is suspect,
   hold_nodes: 3 # and at least this many.
 
+objectives:
+  cost: 0 # What a place's score loses for each unit of money an hour,
+  energy: 0 # for each kilowatt,
+  carbon: 0 # and for each kilogram of CO2 an hour.
+  card_watts: 300 # What a busy accelerator draws, unless model_watts has its model: {H100: 700}.
+  core_watts: 5 # What a busy core draws.
+  margin: 5m # A job that waits for a better hour plans to end this long before its deadline.
+  max_deferred: 1000 # The most jobs that wait so at once; 0 for none.
+
 # A submit picks one by its `service_class`, and its own fields override the class's.
 service_classes:
 #  - {name: control, max_delay: 2ms, max_loss: 0.0001, priority: 100, burst_room: 0.5}
@@ -100,6 +109,18 @@ pools:
 #  - {path: /ml, reservation: {gpu: 8, bandwidth: 50G}, limit: {gpu: 16}, share: 2}
 #  - {path: /ml/vision, reservation: {gpu: 4}}
 #  - {path: /web/search, reservation: {cpu: 64, memory: 256Gi}, share: {default: 1, gpu: 0.5}}
+
+# What clusters lend to batch work; see docs/lending.md.
+leases:
+#  - {cluster: serving, max: {gpu: 4}, timezone: Europe/Berlin, windows: [{start: "22:00", end: "06:00"}]}
+
+# What no placement may break; see docs/rules.md.
+rules:
+#  - {name: eu-data, pool: /ml, require: {region: eu}}
+
+# Nodes that may be rented; see docs/overflow.md.
+overflow:
+#  - {name: cloud, resources: {gpu: 8, cpu: 96}, max_nodes: 4, price: 20, budget: 400}
 
 # Collectors to read; see docs/telemetry.md.
 telemetry:

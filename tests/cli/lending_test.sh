@@ -34,9 +34,11 @@ END
 
 test_the_provider_meets_the_deadlines_that_lending_alone_misses() {
   exits 0 simulate --scenario "$repository/config/scenarios/overflow.yaml" --json \
-    --variants weir,no-overflow
+    --variants weir,no-overflow,fixed-half
   expect "$(values '.variants | .weir.late, .["no-overflow"].late > 0, .weir.spent < 3 * 400')" \
     "0 true true"
+  # With no samples, Weir learns only from refusals that the lender has no room.
+  expect "$(values '.variants["fixed-half"] | .refusals > 0, .late')" "true 0"
 }
 
 test_the_providers_bill_for_a_day_stays_within_a_budget_that_is_too_small() {

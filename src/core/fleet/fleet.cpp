@@ -334,6 +334,7 @@ void Fleet::absorb_job(JobId job, JobReply reply) {
   if (reply.wants) {
     reply.wants->held = recorder_.ledger().find_hold(spec->key) != nullptr;
   }
+  provisioner_.note_refusals(job, reply.wants);
   if (phase_ != Phase::close || moved || !reply.wants) {
     queue_.update(job, std::move(reply.wants));
   }

@@ -277,7 +277,8 @@ void Job::summarise() {
                                  .refused = ledger_.last_refusal(),
                                  .replacing = replacing(ledger_),
                                  .unplaceable = unplaceable(ledger_),
-                                 .drop = drop_time()});
+                                 .drop = drop_time(),
+                                 .backing_off = ledger_.count(TaskPhase::backing_off)});
   if (keeps_to_one_cluster(*wants.job)) {
     const auto& attempts = ledger_.attempts();
     const auto live =

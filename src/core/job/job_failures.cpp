@@ -6,6 +6,7 @@
 #include "core/job/job.hpp"
 #include "core/job/pauses.hpp"
 #include "core/job/status.hpp"
+#include "core/rules/conditions.hpp"
 
 namespace weir {
 
@@ -74,7 +75,11 @@ void Job::try_again(std::int32_t task, const Attempt& attempt, const std::string
 void Job::back_off(std::int32_t task, const Attempt& attempt, std::int32_t earlier,
                    const std::string& why) {
   const PlacementPolicy& policy = context_->policy->placement;
-  const Duration pause = doubled(policy.backoff, earlier, policy.max_backoff);
+  Duration pause = doubled(policy.backoff, earlier, policy.max_backoff);
+  if (context_->policy->leases_out(attempt.cluster)) {
+    pause =
+        std::min(pause, pause_for_rental(*context_->policy, *ledger_.spec(), context_->now.wall));
+  }
   emit(BackedOff{
       task, context_->now.engine + pause, attempt.node,
       fmt::format("the next attempt is in {}; node {} {}", to_text(pause), attempt.node, why)});

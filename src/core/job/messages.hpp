@@ -87,6 +87,7 @@ struct Wants {
   std::int64_t replacing = 0;      // Tasks that an upgrade has released, and that are still booked.
   bool unplaceable = false;        // No room that others could give up would help it.
   std::optional<EngineTime> drop;  // When its `max_wait` ends.
+  std::int64_t backing_off = 0;    // Tasks.
 };
 
 struct JobReply {

@@ -60,8 +60,28 @@ std::optional<Duration> Provisioner::Starts::next() const {
   return order_.empty() ? std::nullopt : std::optional{order_.begin()->first};
 }
 
+void Provisioner::note_refusals(JobId job, const std::optional<Wants>& wants) {
+  if (wants && wants->backing_off > 0 && wants->refused && wants->job->deadline) {
+    refused_[job] = *wants;
+  } else {
+    refused_.erase(job);
+  }
+}
+
+const Wants* Provisioner::wants_of(JobId job) const {
+  return queue_.waiting(job) > 0 ? &queue_.wants(job) : lookup(refused_, job);
+}
+
+std::int64_t Provisioner::rebuffed_tasks(JobId job) const {
+  const Wants* wants = lookup(refused_, job);
+  const NodeSpec* node = wants != nullptr && !wants->avoid.empty()
+                             ? recorder_.ledger().find_node(wants->avoid.back())
+                             : nullptr;
+  return node != nullptr && context_.policy->leases_out(node->cluster) ? wants->backing_off : 0;
+}
+
 void Provisioner::note(JobId job) {
-  const Wants* wants = queue_.waiting(job) > 0 ? &queue_.wants(job) : nullptr;
+  const Wants* wants = wants_of(job);
   const auto last_start = wants != nullptr ? last_start_of(*wants->job) : std::nullopt;
   by_deadline_.set(job, last_start ? std::optional{last_start->time_since_epoch()} : std::nullopt);
   by_wait_.set(job, wants != nullptr && wants->drop ? std::optional{wants->drop->time_since_epoch()}
@@ -107,11 +127,11 @@ void Provisioner::end() {
   }
   take_stock();
   std::erase_if(pressed_, [&](JobId job) {
-    return queue_.waiting(job) == 0 || is_past_help(queue_.wants(job), context_);
+    return wants_of(job) == nullptr || is_past_help(*wants_of(job), context_);
   });
   std::vector<JobId> jobs(pressed_.begin(), pressed_.end());
   std::ranges::stable_sort(jobs, std::greater{},
-                           [&](JobId job) { return queue_.wants(job).job->priority; });
+                           [&](JobId job) { return wants_of(job)->job->priority; });
   for (const JobId job : jobs) {
     if (wants_nodes(job)) {
       serve(job);
@@ -172,20 +192,24 @@ void Provisioner::take_stock() {
 /// More nodes are of no use to a job that its pool stops, that is about to have room, or that has
 /// to be beside something.
 bool Provisioner::wants_nodes(JobId job) const {
+  const JobSpec& spec = *wants_of(job)->job;
+  if (spec.kind == JobKind::daemon || !spec.layout.affinity.empty()) {
+    return false;
+  }
+  if (queue_.waiting(job) == 0) {
+    return rebuffed_tasks(job) > 0;
+  }
   const Setback* setback = queue_.setback_of(job);
-  const Wants& wants = queue_.wants(job);
-  const JobSpec& spec = *wants.job;
   return setback != nullptr && !setback->full_pool &&
          setback->verdict.reason != Reason::not_reserved &&
          setback->verdict.reason != Reason::preempting &&
-         setback->verdict.reason != Reason::deferred && spec.kind != JobKind::daemon &&
-         !queue_.has_homes(job) && spec.layout.affinity.empty();
+         setback->verdict.reason != Reason::deferred && !queue_.has_homes(job);
 }
 
 void Provisioner::serve(JobId job) {
-  auto tasks = static_cast<std::int64_t>(queue_.waiting(job));
+  auto tasks = static_cast<std::int64_t>(queue_.waiting(job)) + rebuffed_tasks(job);
   for (Stock& stock : stocks_) {
-    if (serve_from(stock, queue_.wants(job), tasks)) {
+    if (serve_from(stock, *wants_of(job), tasks)) {
       return;
     }
   }

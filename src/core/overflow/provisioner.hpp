@@ -17,7 +17,9 @@ class Provisioner {
   Provisioner(Queue& queue, Recorder& recorder, const Context& context)
       : queue_(queue), recorder_(recorder), context_(context) {}
 
-  /// After the queue has heard of a change to the job.
+  /// Before the queue hears of a change to the job.
+  void note_refusals(JobId job, const std::optional<Wants>& wants);
+  /// After that.
   void note(JobId job);
   /// Before the placing: lets the jobs whose time has come onto rented nodes. With `anew`, all is
   /// as after a restore.
@@ -53,6 +55,10 @@ class Provisioner {
     std::string shortage;
   };
 
+  /// Null for a job with no task that waits or has been refused.
+  [[nodiscard]] const Wants* wants_of(JobId job) const;
+  /// Its tasks that back off from a lender.
+  [[nodiscard]] std::int64_t rebuffed_tasks(JobId job) const;
   void take_stock();
   [[nodiscard]] bool wants_nodes(JobId job) const;
   void serve(JobId job);
@@ -70,6 +76,8 @@ class Provisioner {
   Starts by_deadline_;  // On the wall clock.
   Starts by_wait_;      // On the engine's.
   std::set<JobId> pressed_;
+  std::map<JobId, Wants>
+      refused_;  // Jobs with a deadline that back off, and so may be out of the queue.
   std::optional<EngineTime> review_;
   EngineTime last_review_;
   std::uint64_t seen_ = 0;     // The version of the rentals.

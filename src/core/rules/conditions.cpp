@@ -6,6 +6,13 @@
 
 namespace weir {
 
+namespace {
+
+/// A rented node is due so long before its job's last start.
+constexpr std::chrono::minutes overflow_spare{1};
+
+}  // namespace
+
 bool rule_binds(const HardRule& rule, const JobSpec& job) {
   return pool_within(job.pool, rule.pool) && std::ranges::includes(job.labels, rule.labels);
 }
@@ -63,12 +70,19 @@ std::optional<WallTime> last_start_of(const JobSpec& job) {
 }
 
 Duration overflow_lead(const Policy& policy) {
-  constexpr std::chrono::minutes spare{1};
   Duration longest{};
   for (const OverflowGroup& group : policy.overflow) {
     longest = std::max(longest, group.startup);
   }
-  return longest + spare;
+  return longest + overflow_spare;
+}
+
+Duration pause_for_rental(const Policy& policy, const JobSpec& job, WallTime now) {
+  constexpr std::chrono::seconds least{5};
+  if (policy.overflow.empty() || job.deadline <= now) {
+    return Duration::max();
+  }
+  return std::max<Duration>(last_start_of(job).value() - overflow_spare - now, least);
 }
 
 Conditions conditions_of(const Policy& policy, const JobSpec& job, WallTime now) {

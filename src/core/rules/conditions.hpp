@@ -23,6 +23,8 @@ LeaseRole lease_role_of(const JobSpec& job);
 std::optional<WallTime> last_start_of(const JobSpec& job);
 /// How long before a job has to start a node is requested for it.
 Duration overflow_lead(const Policy& policy);
+/// The longest back-off that lets a job which lenders refuse reach a rented node by its last start.
+Duration pause_for_rental(const Policy& policy, const JobSpec& job, WallTime now);
 
 /// Leaves `outlasts` to the cluster.
 Conditions conditions_of(const Policy& policy, const JobSpec& job, WallTime now);
