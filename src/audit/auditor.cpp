@@ -127,6 +127,7 @@ void Auditor::follow_step(const Effect& effect, const Migrated& migrated) {
   if (migrated.step == Step::precopy) {
     grant(effect, known(stays_, source).grant.job, move.target(), move.to,
           fmt::format("moved from {}: {}", move.from.node, migrated.message));
+    check_as_updated(stays_.at({effect.job, move.target()}).grant);
   } else if (migrated.step == Step::release) {
     mark_leaving(source, "MIGRATED");
   } else if (migrated.step == Step::abort) {
@@ -215,11 +216,23 @@ void Auditor::check(Stay& stay, bool is_new) {
         fault = fault_of_company(rule, tenant, {*other.grant.job, other.grant.place});
       }
     }
-    if (!fault.empty() && std::ranges::count(held.broken, rule.name) == 0) {
-      held.broken.push_back(rule.name);
-      note({now_, rule.name, held.job->key, held.attempt.task, held.place.node, held.decision,
-            std::move(fault)});
-    }
+    blame(held, rule, std::move(fault));
+  }
+}
+
+/// A new place also has to suit what the job has become since it was first placed.
+void Auditor::check_as_updated(Grant& held) {
+  const Tenant tenant{*known(jobs_, held.job->key), held.place};
+  for (const HardRule& rule : in_range_ ? std::span{rules_} : std::span<HardRule>{}) {
+    blame(held, rule, fault_of_place(rule, tenant, *hosts_.at(held.place.node).spec));
+  }
+}
+
+void Auditor::blame(Grant& held, const HardRule& rule, std::string fault) {
+  if (!fault.empty() && std::ranges::count(held.broken, rule.name) == 0) {
+    held.broken.push_back(rule.name);
+    note({now_, rule.name, held.job->key, held.attempt.task, held.place.node, held.decision,
+          std::move(fault)});
   }
 }
 

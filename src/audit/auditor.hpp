@@ -46,6 +46,9 @@ class Auditor {
   void end(const Key& key, std::string_view how);
   void clear(const std::string& node, std::string_view how);
   void check(Stay& stay, bool is_new);
+  void check_as_updated(Grant& held);
+  /// Once for each rule. An empty `fault` is none.
+  void blame(Grant& held, const HardRule& rule, std::string fault);
   void check_request(const Effect& effect, const NodeRequested& requested);
   void note(Violation violation);
 

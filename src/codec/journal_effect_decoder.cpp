@@ -49,7 +49,8 @@ Placed load(const Stored::Placed& in, Peers& last_peers) {
           .placement = load_placement(in),
           .deadline = engine_time(in.deadline_us()),
           .message = in.message(),
-          .peers = load_peers(in, last_peers)};
+          .peers = load_peers(in, last_peers),
+          .deferred = in.deferred()};
 }
 
 Migrated load(const Stored::Migrated& in) {

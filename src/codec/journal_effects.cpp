@@ -64,6 +64,7 @@ void store(const Placed& placed, Stored::Effect& effect) {
   store_placement(placed.placement, out);
   out.set_deadline_us(microseconds(placed.deadline));
   out.set_message(placed.message);
+  out.set_deferred(placed.deferred);
 }
 
 void store(const Confirmed& confirmed, Stored::Effect& effect) {

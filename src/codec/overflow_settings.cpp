@@ -20,6 +20,9 @@ Units read_node_units(const ConfigEntry& entry, ConfigWalk& walk) {
     }
   }
   std::erase_if(units, [](const auto& one) { return one.second == 0; });
+  if (units.empty()) {
+    Field{}.refuse("names nothing that a node has; write such as {gpu: 8, cpu: 96}");
+  }
   return units;
 }
 

@@ -97,6 +97,7 @@ core_dep = declare_dependency(
     'overflow/offer.cpp',
     'overflow/provisioner.cpp',
     'overflow/rentals.cpp',
+    'overflow/stock.cpp',
     'packing/fillings.cpp',
     'packing/fragmentation.cpp',
     'packing/mix.cpp',

@@ -316,7 +316,7 @@ std::vector<Change> RandomModel::one_of_each_change() {
       HealthSet{name_or_none(), any_to(Part::card), name_or_none(), flag()},
       SamplesObserved{},
       JobSet{admitted_job()},
-      Placed{attempt(), placement(), engine(), name(), nullptr, peers()},
+      Placed{attempt(), placement(), engine(), name(), nullptr, peers(), flag()},
       Confirmed{attempt()},
       Extended{attempt(), engine()},
       Withdrawn{attempt(), name(), any_to(last_release_cause), name(), engine(), duration()},

@@ -29,6 +29,17 @@ BOOST_AUTO_TEST_CASE(a_peak_lasts_for_its_span_and_a_late_reading_is_ignored) {
   BOOST_TEST(use.ahead() == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_steady_quantity_is_never_expected_to_rise) {
+  for (const auto step : {1min, 5min}) {
+    Tracker use;
+    for (auto time = 0min; time < 4h; time += step) {
+      use.observe(WallTime{time}, 1000);
+      BOOST_REQUIRE(use.ahead() <= 1000);
+    }
+    BOOST_TEST(use.ahead() == 1000);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_jump_is_provided_for_from_its_third_time_and_for_three_days) {
   Tracker use;
   for (auto time = 0min; time < 96h; ++time) {

@@ -191,7 +191,7 @@ class Api(Case):
         (rental,) = weir.get("/v1/rentals")["items"]
         # 5 minutes to start, the job's 30, and 5 to spare.
         self.assertEqual((rental["state"], round(rental["cost"], 6)), ("REQUESTED", 8))
-        (forecast,) = weir.get("/v1/forecasts", node="e1")["items"]
+        (forecast,) = weir.get("/v1/forecasts", node="edge1")["items"]
         both = [one for one in forecast["history"] if None not in one.values()]
         self.assertGreater(len(both), 100)
         self.assertEqual(forecast["latest"], 2)

@@ -173,7 +173,7 @@ class Dashboard(Case):
             "decisions": ("decisions", "CUTOVER"),
             "decision": (f"decisions/{migration}", "Readings of links"),
             "lending": ("lending", "cloud-1"),
-            "forecast": ("lending/e1", "The owner's use of gpu"),
+            "forecast": ("lending/edge1", "The owner's use of gpu"),
         }
         for width in WIDTHS:
             self.resize(width)

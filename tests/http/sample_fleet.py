@@ -57,14 +57,14 @@ def lend(weir):
     """A node whose owner has used two to four cards for two hours, a borrower, and a rental."""
     now = datetime.now(UTC)
     web = {"job": "web", "kind": "service", "scale": {"per_task": 100, "max_tasks": 9}}
-    weir.append([{"node": node("e1", 8, cluster="edge", labels={"at": "edge"})}])
+    weir.append([{"node": node("edge1", 8, cluster="edge", labels={"at": "edge"})}])
     weir.run_job(**web)
     history = []
     for minute in range(-120, 1):
         time = (now + timedelta(minutes=minute)).isoformat()
-        busy = 3 - math.cos(minute / 12)
+        busy = 3 - math.cos(minute / 40)
         cards = [{"name": f"gpu{at}", "utilization": min(max(busy - at, 0), 1)} for at in range(8)]
-        history.append({"time": time, "sample": {"node": "e1", "cards": cards}})
+        history.append({"time": time, "sample": {"node": "edge1", "cards": cards}})
         history.append({"time": time, "load": {"job": "web", "value": 70 * busy}})
     weir.append(history)
     weir.run_job(job="scavenge", resources={"gpu": 2}, selector={"at": "edge"})

@@ -78,7 +78,11 @@ void ClusterLedger::apply(const Effect& effect, EngineTime now) {
                    });
                  },
                  [&](const Placed& placed) {
-                   book(placed.job, placed.attempt, placed.placement).since = now;
+                   Booking& booking = book(placed.job, placed.attempt, placed.placement);
+                   booking.since = now;
+                   if (placed.deferred) {
+                     booking.sheltered = now + placed.job->duration.value_or(Duration{});
+                   }
                  },
                  [&](const RoomHeld& held) { hold(effect.job, held); },
                  [&](const Repriced& repriced) {

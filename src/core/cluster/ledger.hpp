@@ -70,6 +70,8 @@ struct Booking {
   bool overdue = false;                     // Its `release` has had to be repeated.
   std::int32_t throttle = 100;              // Percent of its speed.
   EngineTime throttled_at;
+  /// Until then it is not preempted, since it has spent its slack on waiting for a better hour.
+  std::optional<EngineTime> sheltered;
 
   /// What is kept free on its links beside its bandwidth. At a target, that covers the copy.
   [[nodiscard]] BitsPerSecond spare() const;
@@ -78,7 +80,7 @@ struct Booking {
 
   WEIR_FIELDS(id, job, attempt, node, placement, links, confirmed, releasing, burst_room, bursty,
               stuck, role, in_doubt, copy, next_move, aborts, failed_targets, other_leg,
-              futile_moves, migratable, since, overdue, throttle, throttled_at)
+              futile_moves, migratable, since, overdue, throttle, throttled_at, sheltered)
 };
 
 /// Outlives the link's registration for as long as anything is booked on it.

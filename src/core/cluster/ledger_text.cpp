@@ -50,6 +50,9 @@ std::string ClusterLedger::describe() const {
         fmt::join(booking.failed_targets, ","), booking.other_leg, booking.futile_moves,
         booking.migratable);
     text += fmt::format("  since={} overdue={}\n", dump(booking.since), booking.overdue);
+    if (booking.sheltered) {
+      text += fmt::format("  sheltered={}\n", dump(*booking.sheltered));
+    }
     if (booking.throttle < 100) {
       text += fmt::format("  throttle={} at={}\n", booking.throttle, dump(booking.throttled_at));
     }

@@ -29,6 +29,7 @@ struct Order {
   std::shared_ptr<const Rights> rights;
   bool plans = false;      // If it misses, the orders after it have to wait for its plan.
   bool tentative = false;  // It is a bid for room to hold, and wants to hear the places.
+  bool deferred = false;   // Its job has waited for a better hour.
 
   // For a plan.
   Duration waited{};

@@ -17,6 +17,15 @@ void count_in(NodeUse& use, const NodeSpec& node, const JobSpec& job, const Plac
   }
 }
 
+/// A task that takes only a card's memory cannot start once others have all of its share.
+void keep_a_sliver(NodeUse& held, const NodeSpec& node, const Placement& placement) {
+  for (const CardGrant& grant : placement.cards) {
+    if (const auto card = index_of(node.cards, grant.name); card && !grant.share && grant.memory) {
+      held.cards[*card].share += Milli{1};
+    }
+  }
+}
+
 void add_positive(NodeUse& use, const NodeUse& more) {
   const auto raise = [](auto& sum, auto part) { sum += std::max(part, decltype(part){}); };
   raise(use.host.cpu, more.host.cpu);
@@ -111,6 +120,7 @@ NodeUse use_of(const ClusterLedger& ledger, const Overlay& overlay, const NodeAc
     for (const auto& [room, places] : party) {
       for (const std::size_t place : *places) {
         count_in(held, *node.spec, *room->job, room->hold.places[place], 1);
+        keep_a_sliver(held, *node.spec, room->hold.places[place]);
       }
     }
     count_out(held, [&](BookingId id) { return awaits(party, overlay, id); });

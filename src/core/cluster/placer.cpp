@@ -262,7 +262,7 @@ Placer::Try Placer::fill_within(Scope scope, std::size_t wanted, std::int32_t le
     state_.apply(result.placed.emplace_back(
         Effect{order_.job->key, state_.name,
                Placed{order_.attempts[*index], std::move(found->placement), deadline,
-                      std::move(found->message), order_.job}}));
+                      std::move(found->message), order_.job, nullptr, order_.deferred}}));
   }
   if (result.placed.size() < wanted && !result.miss) {
     result.miss.emplace();

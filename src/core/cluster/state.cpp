@@ -47,7 +47,7 @@ void ClusterState::set_policy() {
 Demand ClusterState::conditioned(const JobSpec& job, Demand demand) const {
   demand.conditions = conditions_of(*context.policy, job, context.now.wall);
   if (demand.conditions.role == LeaseRole::borrower && job.duration) {
-    demand.conditions.outlasts = calendar_.last_close_before(context.now.wall + *job.duration);
+    demand.conditions.outlasts = calendar_.last_change_before(context.now.wall + *job.duration);
   }
   return demand;
 }

@@ -56,9 +56,9 @@ void Advocate::end() {
     const Pools& pools = accounts_.pools();
     const PreemptionPolicy& policy = context_.policy->preemption;
     review_at(context_.now.engine + policy.interval,
-              defragments() || (policy.enabled &&
-                                (pools.tree().has_pools() || !context_.policy->leases.empty() ||
-                                 pools.runs_below(pools.tree().leaf_of({}), *top))));
+              defragments() || !context_.policy->leases.empty() ||
+                  (policy.enabled &&
+                   (pools.tree().has_pools() || pools.runs_below(pools.tree().leaf_of({}), *top))));
   }
 }
 
@@ -169,10 +169,10 @@ Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
   }
   const std::uint64_t shape = queue_.shape_of(job);
   Leave leave{.wait = may_wait(job, wants)};
-  if (policy.preemption.enabled) {
+  leave.evict = spec.kind != JobKind::batch && !policy.leases.empty();
+  if (policy.preemption.enabled && !leave.evict) {
     const Rights rights = rights_of(spec);
-    leave.evict = (spec.kind != JobKind::batch && !policy.leases.empty()) ||
-                  rights.outranks_any() || rights.is_owed(wants.together) ||
+    leave.evict = rights.outranks_any() || rights.is_owed(wants.together) ||
                   ((held != nullptr || !fruitless_.contains({shape, parent_of(spec)})) &&
                    rights.is_below_share(wants.together));
   }

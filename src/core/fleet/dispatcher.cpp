@@ -151,7 +151,8 @@ ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
   }
   const Quota quota = advocate_.quota(wants);
   const bool plans = queue_.plan_is_due(job) && advocate_.would_plan(job, wants);
-  if (quota.tasks >= wants.job->tasks && deferrals_.latest_start(job)) {
+  if (quota.tasks >= wants.job->tasks && deferrals_.latest_start(job) &&
+      accounts_.pools().leaves_reservations(*wants.job, wants.held ? 0 : wants.job->tasks)) {
     if (jobs_.empty()) {
       return ask_timing(job);
     }
@@ -188,6 +189,7 @@ ClusterRequests Dispatcher::add_order(JobId job, std::int64_t& room) {
   order.most = tasks(std::max<std::int64_t>(turn, wants.together));
   order.rights = advocate_.rights_to_pass(*wants.job);
   order.plans = plans;
+  order.deferred = deferrals_.is_deferred(wants.job->key);
   // What follows a job with a hold has to see the hold shrink, and claims go by falling priority.
   room = wants.held || wants.job->kind == JobKind::daemon ? 0 : room - std::ssize(order.attempts);
   jobs_.push_back(job);
@@ -200,6 +202,7 @@ ClusterRequests Dispatcher::ask_timing(JobId job) {
   Order order = queue_.order_of(job, static_cast<std::size_t>(tasks));
   order.together = tasks;
   order.tentative = true;
+  order.deferred = deferrals_.is_deferred(order.job->key);
   --budget_;
   jobs_ = {job};
   grant_.orders = {std::move(order)};
@@ -311,6 +314,7 @@ void Dispatcher::accept(JobId job, std::vector<Effect> placed) {
 /// A miss counts against the budget like a placement.
 ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool personal) {
   --budget_;
+  deferrals_.hurry_peers_of(*order.job);
   // Of all the causes, this one lasts the longest.
   const auto gone = std::ranges::find_if(order.homes, [&](const std::string& home) {
     return !home.empty() && recorder_.ledger().find_node(home) == nullptr;

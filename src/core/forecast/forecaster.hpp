@@ -36,6 +36,9 @@ class Forecaster {
   /// For one horizon after the last reading. Zeros before any. Never negative if no reading was.
   [[nodiscard]] Forecast forecast() const { return forecast_; }
 
+  /// Whether enough outcomes are in for the bound to rest on them. Until then it is very wide.
+  [[nodiscard]] bool informed() const { return margin_.informed(); }
+
   WEIR_FIELDS(horizon_, last_, step_start_, step_readings_, steps_, spacings_, changes_, scale_,
               signed_, seasons_, regression_, vote_, margin_, trials_, forecast_)
 

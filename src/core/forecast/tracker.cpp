@@ -17,14 +17,14 @@ WallTime minute_of(WallTime time) {
 }  // namespace
 
 void Tracker::observe(WallTime at, double value) {
-  if (first_ && at < at_) {
+  if (started_ && at < at_) {
     return;
   }
-  const bool same_minute = first_ && minute_of(at) == minute_of(at_);
-  if (first_ && !same_minute) {
+  const bool same_minute = started_ && minute_of(at) == minute_of(at_);
+  if (started_ && !same_minute) {
     close_minute();
   }
-  first_ = first_.value_or(at);
+  started_ = true;
   at_ = at;
   latest_ = value;
   peak_ = same_minute ? std::max(peak_, value) : value;
@@ -36,6 +36,9 @@ void Tracker::close_minute() {
     note_rise({start, peak_ - past_.back().peak});
   }
   forecaster_.observe(start, peak_);
+  if (!informed_ && forecaster_.informed()) {
+    informed_ = start;
+  }
   std::erase_if(past_,
                 [&](const Minute& old) { return old.start <= start - std::chrono::hours{2}; });
   past_.push_back({start, peak_, forecaster_.forecast()});
@@ -70,7 +73,7 @@ double Tracker::ahead() const {
   double highest = 0;
   for (const Minute& minute : past_ | std::views::reverse) {
     if (minute.start < minute_of(at_) - horizon ||
-        minute.start < first_.value_or(at_) + 2 * horizon) {
+        minute.start < informed_.value_or(WallTime::max())) {
       break;
     }
     highest = std::max(highest, minute.forecast.upper);

@@ -27,8 +27,8 @@ class Tracker {
   [[nodiscard]] double latest() const { return latest_; }
   /// Of the last reading's minute, and of those that started up to `span` before it.
   [[nodiscard]] double peak(Duration span) const;
-  /// The highest bound that was forecast for the coming horizon. Zero for the first two horizons,
-  /// in which no forecast has been checked against its outcome.
+  /// The highest bound that was forecast for the coming horizon. Zero until the forecaster is
+  /// informed.
   [[nodiscard]] double ahead() const;
   /// How far it can jump from one minute to the next: the third highest rise of the last three
   /// days.
@@ -36,7 +36,7 @@ class Tracker {
   /// The last two hours, oldest first.
   [[nodiscard]] const std::vector<Minute>& past() const { return past_; }
 
-  WEIR_FIELDS(forecaster_, first_, at_, latest_, peak_, past_, rises_)
+  WEIR_FIELDS(forecaster_, started_, informed_, at_, latest_, peak_, past_, rises_)
 
  private:
   struct Rise {
@@ -49,7 +49,8 @@ class Tracker {
   void note_rise(Rise rise);
 
   Forecaster forecaster_{horizon};
-  std::optional<WallTime> first_;
+  bool started_ = false;
+  std::optional<WallTime> informed_;  // The first minute whose bound counts.
   WallTime at_;
   double latest_ = 0;
   double peak_ = 0;  // Of the minute of `at_`.

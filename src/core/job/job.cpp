@@ -8,6 +8,7 @@
 #include "core/job/pauses.hpp"
 #include "core/job/scaling.hpp"
 #include "core/job/status.hpp"
+#include "core/lending/calendar.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
 #include "core/model/overloaded.hpp"
@@ -116,9 +117,14 @@ void Job::change_to(const std::shared_ptr<const JobSpec>& job) {
       emit(Requeued{task});
     }
   }
-  if (job->migratable != ledger_.spec()->migratable) {
+  // A migration goes by the job as it was placed, which other rules may have bound.
+  const auto ruled_alike = [&](const JobSpec& other) {
+    return context_->policy->rules.empty() ||
+           (other.pool == job->pool && other.labels == job->labels);
+  };
+  if (job->migratable != ledger_.spec()->migratable || !ruled_alike(*ledger_.spec())) {
     for (const auto& [id, attempt] : ledger_.attempts()) {
-      emit(MigratableSet{id, job->migratable}, attempt.cluster);
+      emit(MigratableSet{id, job->migratable && ruled_alike(*attempt.job)}, attempt.cluster);
     }
   }
   const bool upgrades = job->kind != JobKind::batch && !same_tasks(*job, *ledger_.spec());
@@ -356,7 +362,10 @@ void Job::withdraw(AttemptId id, Why why) {
   const Attempt& attempt = ledger_.attempts().at(id);
   const Duration pause = repeat_pause(context_->policy->placement.ack_timeout, attempt.releases);
   const bool graceful = why.cause == ReleaseCause::preempted || why.cause == ReleaseCause::upgraded;
-  const Duration grace = graceful ? context_->policy->preemption.grace : why.grace;
+  Duration grace = graceful ? context_->policy->preemption.grace : why.grace;
+  if (why.cause == ReleaseCause::preempted && attempt.job->kind == JobKind::batch) {
+    grace = std::min(grace, shortest_grace(*context_->policy, attempt.cluster) / 2);
+  }
   emit(Withdrawn{id, attempt.node, why.cause, std::move(why.message),
                  context_->now.engine + grace + pause, grace},
        attempt.cluster);

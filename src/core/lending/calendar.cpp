@@ -1,11 +1,26 @@
 #include "core/lending/calendar.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include "core/model/lookup.hpp"
 
 namespace weir {
 namespace {
+
+/// A week and more of a daily window.
+constexpr std::size_t changes_ahead = 16;
+
+bool may_lend_less(const Lease& next, const Lease& present) {
+  const auto tighter = [](const auto& caps, const auto& present_caps) {
+    return std::ranges::any_of(caps, [&](const auto& cap) {
+      const auto* known = lookup(present_caps, cap.first);
+      return known == nullptr || cap.second < *known;
+    });
+  };
+  return tighter(next.max, present.max) || tighter(next.max_percent, present.max_percent) ||
+         next.headroom_percent > present.headroom_percent;
+}
 
 /// `local` is a reading of the zone's clock, written as if it were UTC.
 WallTime first_reaching(const ZoneTable& zone, WallTime local) {
@@ -53,47 +68,73 @@ Opening opening_of(const std::vector<LeaseWindow>& windows, const ZoneTable& zon
   return {true, end < today + beyond - days{1} ? std::optional{end} : std::nullopt};
 }
 
+Duration shortest_grace(const Policy& policy, const std::string& cluster) {
+  Duration shortest = Duration::max();
+  for (const Lease& lease : policy.leases) {
+    shortest = lease.cluster == cluster ? std::min(shortest, lease.grace) : shortest;
+  }
+  return shortest;
+}
+
 LeaseCalendar::LeaseCalendar(const Policy& policy, const std::string& cluster, WallTime now) {
   static const ZoneTable utc;
   for (const Lease& lease : policy.leases) {
     if (lease.cluster != cluster) {
       continue;
     }
-    const ZoneTable* zone = lookup(policy.zones, lease.timezone);
-    const Opening opening = opening_of(lease.windows, zone != nullptr ? *zone : utc, now);
-    entries_.push_back({&lease, opening});
-    if (opening.until) {
-      next_change_ = std::min(*opening.until, next_change_.value_or(WallTime::max()));
+    const ZoneTable* named = lookup(policy.zones, lease.timezone);
+    const ZoneTable& zone = named != nullptr ? *named : utc;
+    Entry& entry = entries_.emplace_back(Entry{&lease, opening_of(lease.windows, zone, now)});
+    for (auto next = entry.opening.until; next;
+         next = opening_of(lease.windows, zone, *next).until) {
+      changes_.insert(entry.changes.emplace_back(*next));
+      if (entry.changes.size() == changes_ahead) {
+        break;
+      }
     }
   }
 }
 
-const LeaseCalendar::Entry* LeaseCalendar::governing(const Labels& node) const {
-  const Entry* first = nullptr;
+const LeaseCalendar::Entry* LeaseCalendar::governing(const Labels& node,
+                                                     std::string_view last) const {
+  const Entry* closed = nullptr;
   for (const Entry& entry : entries_) {
     if (std::ranges::includes(node, entry.lease->selector)) {
       if (entry.opening.open) {
         return &entry;
       }
-      first = first != nullptr ? first : &entry;
+      closed = closed == nullptr || entry.lease->name == last ? &entry : closed;
     }
   }
-  return first;
+  return closed;
 }
 
-Duration LeaseCalendar::shortest_grace() const {
-  return std::ranges::min(entries_, {}, [](const Entry& entry) { return entry.lease->grace; })
-      .lease->grace;
-}
-
-std::optional<WallTime> LeaseCalendar::last_close_before(WallTime time) const {
-  std::optional<WallTime> last;
-  for (const auto& [lease, opening] : entries_) {
-    if (opening.open && opening.until < time) {
-      last = std::max(last, opening.until);
+/// Past the changes that are known, a lease counts as staying as it then is.
+std::optional<WallTime> LeaseCalendar::lends_until(const Labels& node) const {
+  std::vector<const Entry*> own;
+  std::set<WallTime> times;
+  for (const Entry& entry : entries_) {
+    if (std::ranges::includes(node, entry.lease->selector)) {
+      own.push_back(&entry);
+      times.insert(entry.changes.begin(), entry.changes.end());
     }
   }
-  return last;
+  const Lease& present = *governing(node)->lease;
+  for (const WallTime time : times) {
+    const auto then = std::ranges::find_if(own, [&](const Entry* entry) {
+      const auto flips = std::ranges::upper_bound(entry->changes, time) - entry->changes.begin();
+      return entry->opening.open == (flips % 2 == 0);
+    });
+    if (then == own.end() || may_lend_less(*(*then)->lease, present)) {
+      return time;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<WallTime> LeaseCalendar::last_change_before(WallTime time) const {
+  const auto after = changes_.lower_bound(time);
+  return after == changes_.begin() ? std::nullopt : std::optional{*std::prev(after)};
 }
 
 }  // namespace weir

@@ -30,11 +30,17 @@ std::optional<EngineTime> Lender::Alarms::first() const {
   return order_.empty() ? std::nullopt : std::optional{order_.begin()->first};
 }
 
+const LeaseCalendar::Entry* Lender::lease_of(const NodeAccount& node) const {
+  const Loan* loan = state_.ledger().find_loan(node.id);
+  return state_.calendar().governing(node.spec->labels,
+                                     loan != nullptr ? std::string_view{loan->lease} : "");
+}
+
 void Lender::observe(const NodeAccount& node, const Sample& sample, WallTime at) {
-  if (const auto* governing = state_.calendar().governing(node.spec->labels)) {
+  if (const auto* governing = lease_of(node)) {
     OwnerUse& owner = state_.owners[node.id];
     owner.observe(state_.ledger(), node, sample, at, state_.context);
-    owner.judge(*governing->lease, state_.context.now.metrics);
+    owner.judge(*governing->lease, state_.context);
     due_.insert(node.id);
   }
 }
@@ -76,10 +82,10 @@ bool Lender::review(const NodeAccount& node, Reclaimer& reclaimer) {
     reclaimer.end_loan();
     return false;
   }
-  const auto* governing = state_.calendar().governing(node.spec->labels);
+  const auto* governing = lease_of(node);
   const OwnerUse* owner = lookup(state_.owners, node.id);
-  const Duration grace =
-      governing != nullptr ? governing->lease->grace : state_.calendar().shortest_grace();
+  const Duration grace = governing != nullptr ? governing->lease->grace
+                                              : shortest_grace(*state_.context.policy, state_.name);
   Sizing sizing = governing != nullptr ? size_loan(state_, node, *governing, owner) : Sizing{};
 
   std::optional<EngineTime> alarm;
@@ -92,6 +98,7 @@ bool Lender::review(const NodeAccount& node, Reclaimer& reclaimer) {
     consider(owner->expiry(state_.context.policy->channel));
     if (const auto last = owner->last_complaint()) {
       consider(*last + grace);
+      consider(*last + state_.context.policy->channel.stale_after);
     }
   }
   on_metrics_.set(node.id, alarm);

@@ -47,6 +47,7 @@ class Lender {
     std::set<std::pair<EngineTime, NodeId>> order_;
   };
 
+  [[nodiscard]] const LeaseCalendar::Entry* lease_of(const NodeAccount& node) const;
   /// Returns whether it is being reclaimed.
   bool review(const NodeAccount& node, Reclaimer& reclaimer);
 

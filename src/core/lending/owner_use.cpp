@@ -16,11 +16,16 @@ constexpr Milli card_noise{50};
 constexpr int delay_factor = 4;
 constexpr std::chrono::milliseconds delay_allowance{5};
 
+EngineTime on_metrics_clock(WallTime at, const Context& context) {
+  return context.now.metrics - (context.now.wall - at);
+}
+
 }  // namespace
 
 /// What Weir's tasks account for in one sample.
 struct OwnerUse::Own {
   Milli cpu;
+  Milli unsure_cpu;  // Of `cpu`, that of tasks whose throttle has changed during the sample.
   Bytes memory;
   std::map<std::string, Milli> cards;
 };
@@ -33,9 +38,11 @@ OwnerUse::Own OwnerUse::own_use(const ClusterLedger& ledger, const NodeAccount& 
   Own own;
   for (const BookingId id : node.bookings) {
     const Booking& booking = ledger.booking(id);
-    const std::int64_t percent = booking.throttled_at <= began ? booking.throttle : 100;
+    const bool unsure = booking.throttled_at > std::max(began, EngineTime{});
     if (booking.confirmed || booking.role == Role::arriving) {
-      own.cpu += {booking.resources().host.cpu.count * percent / 100};
+      const Milli cpu = booking.resources().host.cpu;
+      own.cpu += unsure ? cpu : Milli{cpu.count * booking.throttle / 100};
+      own.unsure_cpu += unsure ? cpu : Milli{};
       own.memory += booking.resources().host.memory;
     }
     // A task may be on its card before its ack has come. Few hosts can throttle it there.
@@ -59,18 +66,22 @@ void OwnerUse::observe(const ClusterLedger& ledger, const NodeAccount& node, con
                        WallTime at, const Context& context) {
   const Own own = own_use(ledger, node, at, context);
   if (sample.cpu_used) {
-    measure("cpu", (*sample.cpu_used - own.cpu).count, at, context);
+    // What a throttle has just freed must not pass for the owner's relief.
+    const std::int64_t least = (*sample.cpu_used - own.cpu).count;
+    const Measure* known = lookup(measures_, "cpu");
+    const std::int64_t before = known != nullptr ? std::llround(known->tracker.latest()) : 0;
+    measure("cpu", std::clamp(before, least, least + own.unsure_cpu.count), at, context);
   }
   if (sample.memory_used) {
     measure("memory", (*sample.memory_used - own.memory).count, at, context);
   }
   observe_cards(*node.spec, sample, own, at, context);
-  observe_suffering(*node.spec, sample, at);
+  observe_suffering(*node.spec, sample, at, context);
 }
 
 void OwnerUse::measure(std::string_view resource, std::int64_t amount, WallTime at,
                        const Context& context) {
-  const EngineTime heard = context.now.metrics - (context.now.wall - at);
+  const EngineTime heard = on_metrics_clock(at, context);
   Measure& known =
       measures_.try_emplace(std::string{resource}, Measure{.heard = heard}).first->second;
   known.tracker.observe(at, static_cast<double>(std::max<std::int64_t>(amount, 0)));
@@ -110,12 +121,14 @@ void OwnerUse::observe_cards(const NodeSpec& node, const Sample& sample, const O
   }
 }
 
-void OwnerUse::observe_suffering(const NodeSpec& node, const Sample& sample, WallTime at) {
+void OwnerUse::observe_suffering(const NodeSpec& node, const Sample& sample, WallTime at,
+                                 const Context& context) {
+  const EngineTime heard = on_metrics_clock(at, context);
   const Pressure& pressure = sample.pressure;
   for (const auto& [name, part] :
        {std::pair{"cpu", pressure.cpu}, {"memory", pressure.memory}, {"io", pressure.io}}) {
     if (part && at >= pressures_[name].at) {
-      pressures_[name] = {at, *part};
+      pressures_[name] = {at, heard, *part};
     }
   }
   for (const LinkSample& link : sample.links) {
@@ -123,9 +136,10 @@ void OwnerUse::observe_suffering(const NodeSpec& node, const Sample& sample, Wal
       continue;
     }
     const auto micros = static_cast<double>(link.delay->count());
-    Delay& delay = delays_.try_emplace(link.name, Delay{at, *link.delay, micros}).first->second;
+    Delay& delay =
+        delays_.try_emplace(link.name, Delay{at, heard, *link.delay, micros}).first->second;
     if (at >= delay.at) {
-      delay = {at, *link.delay,
+      delay = {at, heard, *link.delay,
                micros + ((delay.usual - micros) * portable::exp(-in_hours(at - delay.at)))};
     }
   }
@@ -156,17 +170,31 @@ OwnerUse::CardUse OwnerUse::card(const std::string& name) const {
   return use != nullptr ? *use : CardUse{};
 }
 
+WallTime OwnerUse::cards_heard() const {
+  WallTime last;
+  for (const auto& [name, use] : cards_) {
+    last = std::max(last, use.at);
+  }
+  return last;
+}
+
 std::optional<EngineTime> OwnerUse::expiry(const ChannelPolicy& policy) const {
   std::optional<EngineTime> first;
   for (const auto& [resource, known] : measures_) {
     first = std::min(known.heard + policy.stale_after, first.value_or(EngineTime::max()));
   }
+  if (measures_.empty()) {
+    for (const auto& [resource, stall] : pressures_) {
+      first = std::max(first, std::optional{stall.heard + policy.stale_after});
+    }
+  }
   return first;
 }
 
-std::string OwnerUse::complaint(const Lease& lease) const {
+std::string OwnerUse::complaint(const Lease& lease, const Context& context) const {
+  const EngineTime stale = context.now.metrics - context.policy->channel.stale_after;
   for (const auto& [name, stall] : pressures_) {
-    if (stall.part > lease.max_pressure) {
+    if (stall.heard > stale && stall.part > lease.max_pressure) {
       return fmt::format("its {} pressure is {}, over the lease's limit of {}", name,
                          percent_text(stall.part), percent_text(lease.max_pressure));
     }
@@ -175,7 +203,7 @@ std::string OwnerUse::complaint(const Lease& lease) const {
     const Duration usual{std::llround(delay.usual)};
     if (const Duration limit =
             lease.max_delay.value_or(std::max(usual * delay_factor, usual + delay_allowance));
-        delay.latest > limit) {
+        delay.heard > stale && delay.latest > limit) {
       return fmt::format("the delay on its link {} is {}, over the lease's limit of {}", link,
                          to_text(delay.latest), to_text(limit));
     }
@@ -183,9 +211,9 @@ std::string OwnerUse::complaint(const Lease& lease) const {
   return {};
 }
 
-void OwnerUse::judge(const Lease& lease, EngineTime now) {
-  if (!complaint(lease).empty()) {
-    last_complaint_ = now;
+void OwnerUse::judge(const Lease& lease, const Context& context) {
+  if (!complaint(lease, context).empty()) {
+    last_complaint_ = context.now.metrics;
   }
 }
 

@@ -44,12 +44,14 @@ class OwnerUse {
     return measures_;
   }
   [[nodiscard]] CardUse card(const std::string& name) const;
-  /// When the first of its measures turns stale, on the metrics clock.
+  /// When any card last reported.
+  [[nodiscard]] WallTime cards_heard() const;
+  /// When the first of its measures turns stale or, with none, its pressure. On the metrics clock.
   [[nodiscard]] std::optional<EngineTime> expiry(const ChannelPolicy& policy) const;
-  /// Why the owner suffers by its latest readings; empty if it does not.
-  [[nodiscard]] std::string complaint(const Lease& lease) const;
+  /// Why the owner suffers by its latest readings, unless they are stale; empty if it does not.
+  [[nodiscard]] std::string complaint(const Lease& lease, const Context& context) const;
   /// Notes the time if it does.
-  void judge(const Lease& lease, EngineTime now);
+  void judge(const Lease& lease, const Context& context);
   /// On the metrics clock.
   [[nodiscard]] std::optional<EngineTime> last_complaint() const { return last_complaint_; }
 
@@ -64,14 +66,16 @@ class OwnerUse {
   };
   struct Stall {
     WallTime at;
+    EngineTime heard;
     double part = 0;
-    WEIR_FIELDS(at, part)
+    WEIR_FIELDS(at, heard, part)
   };
   struct Delay {
     WallTime at;
+    EngineTime heard;
     Duration latest{};
     double usual = 0;  // Microseconds.
-    WEIR_FIELDS(at, latest, usual)
+    WEIR_FIELDS(at, heard, latest, usual)
   };
   struct Own;
 
@@ -79,7 +83,8 @@ class OwnerUse {
                             const Context& context) const;
   void observe_cards(const NodeSpec& node, const Sample& sample, const Own& own, WallTime at,
                      const Context& context);
-  void observe_suffering(const NodeSpec& node, const Sample& sample, WallTime at);
+  void observe_suffering(const NodeSpec& node, const Sample& sample, WallTime at,
+                         const Context& context);
   void measure(std::string_view resource, std::int64_t amount, WallTime at, const Context& context);
 
   std::map<std::string, Measure, std::less<>> measures_;

@@ -70,28 +70,26 @@ Reclaimer::Excess Reclaimer::excess_of(const Bookings& bookings, const Units& li
   return excess;
 }
 
-std::optional<Reclaimer::Strain> Reclaimer::strain_of(const Sizing& sizing,
-                                                      const Bookings& all) const {
-  const Duration last = grace_ - saving_;
-  if (all.empty()) {
+std::optional<Reclaimer::Strain> Reclaimer::closing_of(const Loan& loan) const {
+  if (loan.state != LoanState::unselected && loan.state != LoanState::closed) {
     return std::nullopt;
   }
-  if (sizing.loan.state == LoanState::unselected) {
-    return Strain{"no lease selects it", half_speed, {}, last, last};
-  }
-  if (sizing.loan.state == LoanState::closed) {
-    return Strain{fmt::format("the window of lease '{}' has closed", sizing.loan.lease),
-                  half_speed,
-                  {},
-                  last,
-                  last};
-  }
+  return Strain{.why = loan.state == LoanState::closed
+                           ? fmt::format("the window of lease '{}' has closed", loan.lease)
+                           : "no lease selects it",
+                .throttle = half_speed,
+                .evict_after = grace_ - saving_,
+                .last = grace_ - saving_};
+}
+
+std::optional<Reclaimer::Strain> Reclaimer::strain_of(const Sizing& sizing,
+                                                      const Bookings& all) const {
   if (const Excess excess = excess_of(all, sizing.limit); excess.any()) {
     return strain_by(excess, sizing, all);
   }
   if (!sizing.calm) {
     return Strain{sizing.complaint.empty() ? "its owner has lately suffered" : sizing.complaint,
-                  half_speed, grace_ / patience, grace_ / patience, last};
+                  half_speed, grace_ / patience, grace_ / patience, grace_ - saving_};
   }
   return std::nullopt;
 }
@@ -161,11 +159,8 @@ Reclaimer::Bookings Reclaimer::to_shed(Bookings staying, const Units& limit) con
 Reclaimer::Bookings Reclaimer::leavers(Reclaim& reclaim, const Bookings& all) const {
   const Duration passed = state_.context.now.engine - reclaim.since;
   const bool suffers = !sizing_.complaint.empty();
-  if (passed < strain_.move_after) {
-    return {};
-  }
-  if (sizing_.loan.state == LoanState::closed || sizing_.loan.state == LoanState::unselected ||
-      (suffers && passed >= grace_ - saving_)) {
+
+  if (suffers && passed >= grace_ - saving_) {
     return all;
   }
   Bookings staying;
@@ -188,8 +183,11 @@ std::optional<EngineTime> Reclaimer::settle(Sizing sizing, const OwnerUse* owner
   grace_ = grace;
   saving_ = std::min(context.policy->preemption.grace, grace / 2);
   const Bookings all = borrowers();
-  const std::optional<Strain> strain = strain_of(sizing, all);
-  if (!strain) {
+  if (!all.empty()) {
+    closing_ = closing_of(sizing.loan);
+    strain_ = strain_of(sizing, all);
+  }
+  if (!closing_ && !strain_) {
     set_loan(std::move(sizing.loan), {});
     throttle(all, 100, "the node's owner has room again");
     return std::nullopt;
@@ -198,31 +196,41 @@ std::optional<EngineTime> Reclaimer::settle(Sizing sizing, const OwnerUse* owner
   const Loan* before = state_.ledger().find_loan(node_.id);
   const bool begins = before == nullptr || !before->reclaim;
   const Reclaim reclaim = begins ? Reclaim{context.now.engine} : before->reclaim.value();
-  sizing.loan.reclaim = reclaim;
-  sizing.loan.state =
-      sizing.loan.state == LoanState::open ? LoanState::strained : sizing.loan.state;
   sizing_ = std::move(sizing);
-  strain_ = *strain;
-  strain_.why = fmt::format("node {} is reclaimed: {}", node_.spec->name, strain->why);
-  set_loan(sizing_.loan, begins ? strain_.why : "");
-  if (strain->throttle < 100) {
-    throttle(all, strain->throttle, strain_.why);
-  }
+  Loan& loan = sizing_.loan;
+  loan.reclaim = reclaim;
+  loan.state = loan.state == LoanState::open ? LoanState::strained : loan.state;
   const Duration passed = context.now.engine - reclaim.since;
-
   Duration pause = context.policy->migration.interval;
-  for (const Duration step : {strain->move_after, strain->evict_after, strain->last}) {
-    pause = step > passed ? std::min(pause, step - passed) : pause;
+  for (std::optional<Strain>* cause : {&closing_, &strain_}) {
+    if (!*cause) {
+      continue;
+    }
+    Strain& strain = cause->value();
+    strain.why = fmt::format("node {} is reclaimed: {}", node_.spec->name, strain.why);
+    set_loan(loan, begins ? strain.why : "");
+    if (strain.throttle < 100) {
+      throttle(all, strain.throttle, strain.why);
+    }
+    for (const Duration step : {strain.move_after, strain.evict_after, strain.last}) {
+      pause = step > passed ? std::min(pause, step - passed) : pause;
+    }
   }
   return context.now.engine + pause;
 }
 
 void Reclaimer::clear() {
   Reclaim& reclaim = sizing_.loan.reclaim.value();
-  const Bookings going = leavers(reclaim, borrowers());
-  set_loan(sizing_.loan, {});
-  for (const Booking* booking : going) {
-    remove(*booking, state_.context.now.engine - reclaim.since);
+  const Duration passed = state_.context.now.engine - reclaim.since;
+  if (strain_ && passed >= strain_->move_after) {
+    const Bookings going = leavers(reclaim, borrowers());
+    set_loan(sizing_.loan, {});
+    for (const Booking* booking : going) {
+      remove(*booking, strain_.value(), passed);
+    }
+  }
+  for (const Booking* booking : closing_ ? borrowers() : Bookings{}) {
+    remove(*booking, closing_.value(), passed);
   }
 }
 
@@ -251,17 +259,16 @@ void Reclaimer::throttle(const Bookings& all, std::int32_t percent, const std::s
   }
 }
 
-void Reclaimer::remove(const Booking& booking, Duration passed) {
+void Reclaimer::remove(const Booking& booking, const Strain& strain, Duration passed) {
   bool waits = booking.role == Role::leaving;
-  if (passed < strain_.last && booking.confirmed && booking.role == Role::settled) {
+  if (passed < strain.last && booking.confirmed && booking.role == Role::settled) {
     Mover mover(state_, effects_);
     std::optional<Hindrance> hindrance = mover.hindrance(booking, true);
-    hindrance = hindrance ? hindrance : mover.move_anywhere(booking, strain_.why);
-    waits =
-        !hindrance || hindrance->kind == Hindrance::Kind::budget || passed < strain_.evict_after;
+    hindrance = hindrance ? hindrance : mover.move_anywhere(booking, strain.why);
+    waits = !hindrance || hindrance->kind == Hindrance::Kind::budget || passed < strain.evict_after;
   }
-  if (!waits || passed >= strain_.last) {
-    losses_.push_back({booking.job->key, booking.attempt, ReleaseCause::reclaimed, strain_.why,
+  if (!waits || passed >= strain.last) {
+    losses_.push_back({booking.job->key, booking.attempt, ReleaseCause::reclaimed, strain.why,
                        booking.confirmed ? saving_ : Duration{}});
   }
 }

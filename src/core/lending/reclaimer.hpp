@@ -49,6 +49,9 @@ class Reclaimer {
 
   [[nodiscard]] Bookings borrowers() const;
   [[nodiscard]] Excess excess_of(const Bookings& bookings, const Units& limit) const;
+  /// For a node that no longer lends.
+  [[nodiscard]] std::optional<Strain> closing_of(const Loan& loan) const;
+  /// For an owner that needs room, or suffers.
   [[nodiscard]] std::optional<Strain> strain_of(const Sizing& sizing, const Bookings& all) const;
   [[nodiscard]] Strain strain_by(const Excess& excess, const Sizing& sizing,
                                  const Bookings& all) const;
@@ -57,7 +60,7 @@ class Reclaimer {
   [[nodiscard]] Bookings leavers(Reclaim& reclaim, const Bookings& all) const;
   void set_loan(std::optional<Loan> loan, std::string message);
   void throttle(const Bookings& all, std::int32_t percent, const std::string& why);
-  void remove(const Booking& booking, Duration passed);
+  void remove(const Booking& booking, const Strain& strain, Duration passed);
 
   ClusterState& state_;
   const NodeAccount& node_;
@@ -65,7 +68,8 @@ class Reclaimer {
   std::vector<Loss>& losses_;
   const OwnerUse* owner_ = nullptr;
   Sizing sizing_;
-  Strain strain_;
+  std::optional<Strain> strain_;
+  std::optional<Strain> closing_;
   Duration grace_{};
   Duration saving_{};  // The part of the grace that an evicted task has to save its work.
 };

@@ -66,10 +66,17 @@ void size_resource(Sizing& sizing, const Lease& lease, const Stock& stock) {
   }
 }
 
-std::vector<Milli> kept_on_cards(const NodeSpec& node, const Lease& lease, const OwnerUse& use) {
+/// A card that has fallen silent beside others is kept whole.
+std::vector<Milli> kept_on_cards(const NodeSpec& node, const Lease& lease, const OwnerUse& use,
+                                 const ChannelPolicy& policy) {
+  const WallTime stale = use.cards_heard() - policy.stale_after;
   std::vector<Milli> kept;
   for (const CardSpec& card : node.cards) {
-    const Milli used = use.card(card.name).recent();
+    const OwnerUse::CardUse seen = use.card(card.name);
+    const bool unknown = seen.at == WallTime{}
+                             ? lease.wait_for_readings && card.kind != CardKind::nic
+                             : seen.at <= stale;
+    const Milli used = unknown ? whole_card : seen.recent();
     kept.push_back(
         {used ? rounded_up(used.real() + (whole_card.real() * lease.headroom_percent / 100),
                            card_step, whole_card.count)
@@ -107,21 +114,18 @@ Sizing size_loan(const ClusterState& state, const NodeAccount& node,
   const OwnerUse& use = owner != nullptr ? *owner : unsampled;
   const Lease& lease = *governing.lease;
   const EngineTime now = state.context.now.metrics;
-  Sizing sizing{.loan = {.lease = lease.name}, .complaint = use.complaint(lease)};
+  Sizing sizing{.loan = {.lease = lease.name}, .complaint = use.complaint(lease, state.context)};
   sizing.calm = sizing.complaint.empty() &&
                 (!use.last_complaint() || *use.last_complaint() + lease.grace <= now);
-  if (!governing.opening.open) {
-    sizing.loan.state = LoanState::closed;
-    return sizing;
-  }
+
   const auto expiry = use.expiry(state.context.policy->channel);
   const bool stale = expiry ? *expiry <= now : lease.wait_for_readings;
   sizing.loan.state = stale         ? LoanState::stale
                       : sizing.calm ? LoanState::open
                                     : LoanState::strained;
-  sizing.loan.until = governing.opening.until;
+
   sizing.loan.size = sizing.limit = lease.max;
-  sizing.loan.kept_on_cards = kept_on_cards(*node.spec, lease, use);
+  sizing.loan.kept_on_cards = kept_on_cards(*node.spec, lease, use, state.context.policy->channel);
   Amounts owned;
   for (const BookingId id : node.bookings) {
     if (const Booking& booking = state.ledger().booking(id);
@@ -135,6 +139,11 @@ Sizing size_loan(const ClusterState& state, const NodeAccount& node,
     size_resource(sizing, lease,
                   {resource, total, booked != nullptr ? static_cast<std::int64_t>(*booked) : 0,
                    measure != nullptr ? &measure->tracker : nullptr});
+  }
+  if (governing.opening.open) {
+    sizing.loan.until = state.calendar().lends_until(node.spec->labels);
+  } else {
+    sizing.loan = {lease.name, LoanState::closed};  // Its limit still protects the owner.
   }
   return sizing;
 }

@@ -60,6 +60,7 @@ struct Placed {
   /// The job as its latest JobSet left it. The journal leaves it out; a restore fills it in.
   std::shared_ptr<const JobSpec> job;
   Peers peers;
+  bool deferred = false;  // Its job has waited for a better hour.
 };
 
 /// The `place` was acked.

@@ -79,7 +79,7 @@ struct Loan {
   Units size;  // The most that borrowers may hold, of each resource that is capped or measured.
   Units kept;  // For the owner's use outside Weir: what is expected, and the headroom.
   std::vector<Milli> kept_on_cards;  // The same, card by card. Empty if all are idle.
-  std::optional<WallTime> until;     // When its window closes.
+  std::optional<WallTime> until;     // When it stops lending, or may lend less.
   std::optional<Reclaim> reclaim;
   bool operator==(const Loan&) const = default;
   WEIR_FIELDS(lease, state, size, kept, kept_on_cards, until, reclaim)

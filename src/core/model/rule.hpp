@@ -45,7 +45,7 @@ struct Conditions {
   std::vector<std::uint16_t> rules;  // Those that limit its nodes or its cards.
   std::vector<Camp> camps;           // Sorted.
   LeaseRole role = LeaseRole::owner;
-  std::optional<WallTime> outlasts;  // The latest close of a window that it would run past.
+  std::optional<WallTime> outlasts;  // The latest change of a window that it would run past.
   bool shuns_rentals = false;        // It is in no hurry, so overflow nodes are not for it.
   auto operator<=>(const Conditions&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <tuple>
+#include "core/cluster/directory.hpp"
 #include "core/model/limits.hpp"
 #include "core/rules/conditions.hpp"
 
@@ -55,10 +56,11 @@ std::optional<WallTime> Deferrals::latest_start(JobId job) const {
       policy.cost + policy.energy + policy.carbon == 0) {
     return std::nullopt;
   }
-  // What comes after it has deadlines of its own.
-  const bool free_to_wait = wants.first_untouched == 0 &&
-                            std::cmp_less_equal(spec.tasks, limits::peers) &&
-                            ledger_.kin().children(spec.key).empty() && !hurried_.contains(job);
+  // What comes after it has deadlines of its own, and no hold keeps its neighbours as they are.
+  const bool free_to_wait =
+      wants.first_untouched == 0 && std::cmp_less_equal(spec.tasks, limits::peers) &&
+      ledger_.kin().children(spec.key).empty() && spec.layout.affinity.empty() &&
+      spec.layout.anti_affinity.empty() && !hurried_.contains(job);
   const bool has_slot = is_deferred(spec.key) || (ledger_.find_hold(spec.key) == nullptr &&
                                                   ledger_.deferred_jobs() < policy.max_deferred &&
                                                   (spec.tasks == 1 || !queue_.has_rivals(job)));
@@ -152,6 +154,17 @@ void Deferrals::hurry_where(const std::function<bool(const HeldFor&)>& in_the_wa
         !hurried_.contains(ledger_.id_of(key))) {
       hurry(ledger_.id_of(key));
       queue_.reopen_job(ledger_.id_of(key));
+    }
+  }
+}
+
+void Deferrals::hurry_peers_of(const JobSpec& job) {
+  if (ledger_.deferred_jobs() == 0) {
+    return;
+  }
+  for (const auto* affinities : {&job.layout.affinity, &job.layout.anti_affinity}) {
+    for (const Affinity& affinity : *affinities) {
+      hurry_where([&](const HeldFor& held) { return selects(affinity, *held.job); });
     }
   }
 }

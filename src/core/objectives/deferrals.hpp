@@ -43,6 +43,9 @@ class Deferrals {
   /// The same for the deferred jobs whose holds are in the way.
   void hurry_where(const std::function<bool(const HeldFor&)>& in_the_way);
 
+  /// And for those that the job has to be beside, or apart from.
+  void hurry_peers_of(const JobSpec& job);
+
   [[nodiscard]] bool is_deferred(const JobKey& job) const;
   [[nodiscard]] std::optional<EngineTime> wake() const;
 

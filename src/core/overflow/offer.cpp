@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cluster/directory.hpp"
+#include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
 #include "core/rules/conditions.hpp"
@@ -36,6 +38,25 @@ NodeSpec node_like(const NodeTemplate& wanted) {
   return node;
 }
 
+/// All nodes of a group have the same labels, and so lie in one domain of each.
+std::int64_t most_by_layout(const JobSpec& job, const Labels& labels) {
+  const Layout& layout = job.layout;
+  const auto lacks = [&](const std::string& label) {
+    return !label.empty() && !labels.contains(label);
+  };
+  if ((layout.topology && layout.topology->required && lacks(layout.topology->label)) ||
+      std::ranges::any_of(layout.spread, lacks, &Spread::over)) {
+    return 0;
+  }
+  std::int64_t most = layout.max_per_node > 0 ? layout.max_per_node : limits::tasks_per_job;
+  for (const Affinity& affinity : layout.anti_affinity) {
+    if (job.tasks > 1 && selects(affinity, job)) {
+      most = std::min<std::int64_t>(most, affinity.over.empty() ? 1 : 0);
+    }
+  }
+  return most;
+}
+
 }  // namespace
 
 std::int64_t tasks_per_rental(const Policy& policy, const OverflowGroup& group,
@@ -50,8 +71,7 @@ std::int64_t tasks_per_rental(const Policy& policy, const OverflowGroup& group,
                                 ? 0
                                 : node.links.front().rate.count / job.demand.headroom().count);
   }
-  return job.layout.max_per_node > 0 ? std::min<std::int64_t>(tasks, job.layout.max_per_node)
-                                     : tasks;
+  return std::min(tasks, most_by_layout(job, node.labels));
 }
 
 }  // namespace weir

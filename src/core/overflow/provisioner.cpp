@@ -125,10 +125,10 @@ void Provisioner::end() {
   if (review_.value_or(EngineTime::max()) > now) {
     return;
   }
-  take_stock();
   std::erase_if(pressed_, [&](JobId job) {
     return wants_of(job) == nullptr || is_past_help(*wants_of(job), context_);
   });
+  take_stock();
   std::vector<JobId> jobs(pressed_.begin(), pressed_.end());
   std::ranges::stable_sort(jobs, std::greater{},
                            [&](JobId job) { return wants_of(job)->job->priority; });
@@ -182,11 +182,12 @@ void Provisioner::take_stock() {
       stock.paused |= rental.phase == RentalPhase::ended && rental.node.empty() &&
                       context_.now.engine < entry.changed + group.startup;
       if (rental.phase <= RentalPhase::running && entry.tasks == 0) {
-        stock.room[request] = 1;
+        const JobId* job = recorder_.ledger().find_job(entry.job);
+        stock.room[request].kept_for =
+            job != nullptr && pressed_.contains(*job) && wants_nodes(*job) ? entry.job : JobKey{};
       }
     }
   }
-  std::ranges::stable_sort(stocks_, {}, [](const Stock& stock) { return stock.group->price; });
 }
 
 /// More nodes are of no use to a job that its pool stops, that is about to have room, or that has
@@ -206,37 +207,44 @@ bool Provisioner::wants_nodes(JobId job) const {
          setback->verdict.reason != Reason::deferred && !queue_.has_homes(job);
 }
 
+/// The group whose further nodes cost the least goes first, so room that is paid for counts before
+/// any.
 void Provisioner::serve(JobId job) {
+  const Wants& wants = *wants_of(job);
+  const Policy& policy = *context_.policy;
   auto tasks = static_cast<std::int64_t>(queue_.waiting(job)) + rebuffed_tasks(job);
+  std::vector<Camp> camps = camps_of(policy, *wants.job);
+  std::erase_if(camps, [&](Camp camp) { return policy.rules[camp.rule].apart_on_cards; });
+  std::multimap<std::pair<double, std::int64_t>, std::pair<Stock*, Lodgers>> offers;
   for (Stock& stock : stocks_) {
-    if (serve_from(stock, *wants_of(job), tasks)) {
-      return;
+    const OverflowGroup& group = *stock.group;
+    const bool reaches = wants.cluster.empty() || wants.cluster == group.node.cluster;
+    if (const Lodgers lodgers{wants.job->key,
+                              reaches ? tasks_per_rental(policy, group, *wants.job) : 0, camps};
+        lodgers.per_node > 0) {
+      const std::int64_t nodes = stock.nodes_needed(lodgers, tasks);
+      offers.insert({{group.price * static_cast<double>(nodes), nodes}, {&stock, lodgers}});
     }
+  }
+  for (const auto& [cost, offer] : offers) {
+    if (serve_from(*offer.first, wants, offer.second, tasks)) {
+      break;
+    }
+  }
+  for (Stock& stock : stocks_) {
+    stock.open_up(wants.job->key);
   }
 }
 
-bool Provisioner::serve_from(Stock& stock, const Wants& wants, std::int64_t& tasks) {
+bool Provisioner::serve_from(Stock& stock, const Wants& wants, const Lodgers& lodgers,
+                             std::int64_t& tasks) {
   const OverflowGroup& group = *stock.group;
   const JobSpec& job = *wants.job;
-  const bool reaches = wants.cluster.empty() || wants.cluster == group.node.cluster;
-  const std::int64_t per_node = reaches ? tasks_per_rental(*context_.policy, group, job) : 0;
-  if (per_node == 0) {
-    return false;
-  }
-  const auto fitting = [&](double room) {
-    return static_cast<std::int64_t>((room * static_cast<double>(per_node)) + 1e-9);
-  };
-  std::int64_t provided = 0;
-  for (const auto& [request, room] : stock.room) {
-    provided += fitting(room);
-  }
-
   const Duration term = std::min<Duration>(
       group.startup + job.duration.value_or(usual_term) + extension, Rentals::budget_period);
   const bool in_time =
       !stock.paused && wants.drop.value_or(EngineTime::max()) > context_.now.engine + group.startup;
-  const std::int64_t needed =
-      in_time ? std::max<std::int64_t>((tasks - provided + per_node - 1) / per_node, 0) : 0;
+  const std::int64_t needed = in_time ? stock.nodes_needed(lodgers, tasks) : 0;
   std::int64_t allowed = std::min(needed, std::max<std::int64_t>(group.max_nodes - stock.nodes, 0));
   if (allowed < needed) {
     stock.shortage = fmt::format("overflow group {} has too few of its {} left for {}", group.name,
@@ -253,17 +261,13 @@ bool Provisioner::serve_from(Stock& stock, const Wants& wants, std::int64_t& tas
         "{:.2f}",
         group.name, stock.spent, *group.budget, to_text(job.key), each);
   }
-  if (provided + (allowed * per_node) < wants.together) {
+  if (stock.takes(lodgers) + (allowed * lodgers.per_node) < wants.together) {
     return false;
   }
   for (; allowed > 0; --allowed) {
     request(stock, wants, term);
   }
-  for (auto& [request, room] : stock.room) {
-    const std::int64_t taken = std::min(tasks, fitting(room));
-    room -= static_cast<double>(taken) / static_cast<double>(per_node);
-    tasks -= taken;
-  }
+  tasks = stock.promise(lodgers, tasks);
   return tasks == 0 || job.min_tasks > 1;
 }
 
@@ -286,7 +290,7 @@ void Provisioner::request(Stock& stock, const Wants& wants, Duration term) {
       fmt::format("{} has to start by {}, and has no place", to_text(job.key), to_text(start))});
   ++stock.nodes;
   stock.spent += group.price * in_hours(term);
-  stock.room[rental.request] = 1;
+  stock.room.try_emplace(rental.request);
 }
 
 void Provisioner::tend(const Rentals::Entry& entry) {
@@ -333,8 +337,8 @@ void Provisioner::tend(const Rentals::Entry& entry) {
 /// `stock` is null for a group that the configuration no longer has.
 void Provisioner::tend_running(const Rentals::Entry& entry, Stock* stock) {
   Rental rental = entry.rental;
-  const double* room = stock != nullptr ? lookup(stock->room, rental.request) : nullptr;
-  const bool awaited = room != nullptr && *room < 1;
+  const Stock::Room* room = stock != nullptr ? lookup(stock->room, rental.request) : nullptr;
+  const bool awaited = room != nullptr && room->left < 1;
   const Duration idle = stock != nullptr ? stock->group->idle : Duration{};
   if (entry.tasks == 0 && !awaited && context_.now.engine >= entry.changed + idle) {
     give_back(rental, fmt::format("it has been idle for {}", to_text(idle)));

@@ -8,6 +8,7 @@
 #include <vector>
 #include "core/fleet/queue.hpp"
 #include "core/fleet/recorder.hpp"
+#include "core/overflow/stock.hpp"
 
 namespace weir {
 
@@ -44,17 +45,6 @@ class Provisioner {
     std::set<std::pair<Duration, JobId>> taken_;
   };
 
-  /// One group during a review.
-  struct Stock {
-    const OverflowGroup* group = nullptr;
-    std::int64_t nodes = 0;
-    double spent = 0;
-    bool paused = false;  // A request has just failed.
-    /// What no job counts on yet, of each node that is on its way or empty, by request.
-    std::map<std::string, double> room;
-    std::string shortage;
-  };
-
   /// Null for a job with no task that waits or has been refused.
   [[nodiscard]] const Wants* wants_of(JobId job) const;
   /// Its tasks that back off from a lender.
@@ -63,7 +53,7 @@ class Provisioner {
   [[nodiscard]] bool wants_nodes(JobId job) const;
   void serve(JobId job);
   /// Returns whether the job's tasks are all provided for.
-  bool serve_from(Stock& stock, const Wants& wants, std::int64_t& tasks);
+  bool serve_from(Stock& stock, const Wants& wants, const Lodgers& lodgers, std::int64_t& tasks);
   void request(Stock& stock, const Wants& wants, Duration term);
   void tend(const Rentals::Entry& entry);
   void tend_running(const Rentals::Entry& entry, Stock* stock);
@@ -81,7 +71,7 @@ class Provisioner {
   std::optional<EngineTime> review_;
   EngineTime last_review_;
   std::uint64_t seen_ = 0;     // The version of the rentals.
-  std::vector<Stock> stocks_;  // Of the review in progress, the cheapest first.
+  std::vector<Stock> stocks_;  // Of the review in progress.
 };
 
 }  // namespace weir

@@ -18,8 +18,9 @@ void Rentals::apply(const Effect& effect, EngineTime now) {
                    });
                    ++requests_;
                    set(requested.rental, now);
-                   entries_.at(requested.rental.request).asked =
-                       effect.decision.value_or(DecisionId{});
+                   Entry& entry = entries_.at(requested.rental.request);
+                   entry.asked = effect.decision.value_or(DecisionId{});
+                   entry.job = requested.job;
                  },
                  [&](const RentalSet& changed) { set(changed.rental, now); },
                  [&](const OverflowShort& noticed) {

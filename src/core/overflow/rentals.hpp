@@ -17,9 +17,10 @@ class Rentals {
   struct Entry {
     Rental rental;
     DecisionId asked;
+    JobKey job;              // That it was requested for.
     std::int64_t tasks = 0;  // Booked on its node, but for daemons.
     EngineTime changed;      // When it last changed its phase, or became empty.
-    WEIR_FIELDS(rental, asked, tasks, changed)
+    WEIR_FIELDS(rental, asked, job, tasks, changed)
   };
 
   void apply(const Effect& effect, EngineTime now);

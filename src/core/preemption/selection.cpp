@@ -54,7 +54,8 @@ std::optional<Victim> Selection::victim_for(const Booking& booking) {
   const JobSpec& job = *booking.job;
   const bool will_go = kind_ == HoldKind::waiting
                            ? job.kind == JobKind::batch || job.duration
-                           : job.preemptible && order_.evicts && !is_shunned(booking);
+                           : job.preemptible && order_.evicts && !is_shunned(booking) &&
+                                 booking.sheltered <= state_.context.now.engine;
   if ((!will_go && !booking.releasing) || is_out_of_reach(booking)) {
     return std::nullopt;
   }
@@ -73,9 +74,11 @@ bool Selection::owns() const {
 }
 
 std::optional<Ground> Selection::ground(const JobSpec& victim, std::int64_t tasks) const {
-  return owns() && lease_role_of(victim) == LeaseRole::borrower
-             ? Ground::owner
-             : order_.rights->ground(victim, tasks, draft);
+  if (owns() && lease_role_of(victim) == LeaseRole::borrower) {
+    return Ground::owner;
+  }
+  return state_.context.policy->preemption.enabled ? order_.rights->ground(victim, tasks, draft)
+                                                   : std::nullopt;
 }
 
 std::optional<Victim> Selection::evictee(const Booking& booking) {

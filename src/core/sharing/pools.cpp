@@ -199,6 +199,29 @@ double Pools::entitlement(PoolId pool, ResourceId resource) const {
   return amount;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a pool's path.
+double Pools::spoken_for(PoolId pool, PoolId leaf, const Portion& more) const {
+  const Figures& sums = figures(pool, more.resource);
+  const std::vector<PoolId>& children = tree_.pool(pool).children;
+  double sum = children.empty() ? static_cast<double>(sums.staying + sums.claimed + sums.promised +
+                                                      (pool == leaf ? more.amount : 0))
+                                : 0;
+  for (const PoolId child : children) {
+    sum += spoken_for(child, leaf, more);
+  }
+  return std::max(sum, reservation(pool, more.resource));
+}
+
+bool Pools::leaves_reservations(const JobSpec& job, std::int64_t tasks) const {
+  return std::ranges::all_of(tree_.ask_of(job.demand.resources), [&](const Portion& each) {
+    // Half a unit is for the rounding of reservations that have shrunk.
+    return tree_.pool(PoolTree::root).terms[each.resource].reservation == 0 ||
+           spoken_for(PoolTree::root, tree_.leaf_of(job.pool),
+                      {each.resource, each.amount * tasks}) <=
+               static_cast<double>(supply(each.resource)) + 0.5;
+  });
+}
+
 bool Pools::keeps_to_reservation(PoolId pool) const {
   for (ResourceId resource = 0; resource < supply_.size(); ++resource) {
     if (const Sum used = figures(pool, resource).staying;

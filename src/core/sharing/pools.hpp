@@ -79,6 +79,8 @@ class Pools {
 
   /// Whether it has no more of any resource than it reserves.
   [[nodiscard]] bool keeps_to_reservation(PoolId pool) const;
+  /// Whether every reservation could still be met with no eviction, beside so many more tasks.
+  [[nodiscard]] bool leaves_reservations(const JobSpec& job, std::int64_t tasks) const;
   /// Whether some pool does not. Valid after `refresh`.
   [[nodiscard]] bool any_borrows() const { return any_borrows_; }
 
@@ -98,6 +100,8 @@ class Pools {
   };
 
   Figures& at(PoolId pool, ResourceId resource) { return states_[pool].figures[resource]; }
+  /// What the pool has, is promised or reserves, with `more` in `leaf`.
+  [[nodiscard]] double spoken_for(PoolId pool, PoolId leaf, const Portion& more) const;
   void want(PoolId leaf, ResourceId resource, Sum more);
   void commit(PoolId leaf, ResourceId resource, Sum more);
   [[nodiscard]] std::vector<Stake> stakes(PoolId pool, ResourceId resource) const;

@@ -1,0 +1,2 @@
+objectives: {carbon: 1}
+pools: [{path: /a}, {path: /b, reservation: {gpu: 1}}]

@@ -1,0 +1,1 @@
+rules: [{name: eu, labels: {data: p}, require: {region: eu}}]

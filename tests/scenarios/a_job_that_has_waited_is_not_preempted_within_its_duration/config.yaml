@@ -1,0 +1,1 @@
+objectives: {carbon: 1}

@@ -1,0 +1,2 @@
+leases: [{cluster: prod, grace: 10s}]
+preemption: {enabled: false, grace: 10m}
