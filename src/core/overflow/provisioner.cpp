@@ -130,8 +130,17 @@ void Provisioner::end() {
   });
   take_stock();
   std::vector<JobId> jobs(pressed_.begin(), pressed_.end());
-  std::ranges::stable_sort(jobs, std::greater{},
-                           [&](JobId job) { return wants_of(job)->job->priority; });
+  // Those with nodes on their way go first, so that others can have what they leave.
+  std::set<JobKey> awaiting;
+  for (const Stock& stock : stocks_) {
+    for (const auto& [request, room] : stock.room) {
+      awaiting.insert(room.kept_for);
+    }
+  }
+  std::ranges::stable_sort(jobs, std::greater{}, [&](JobId job) {
+    const JobSpec& spec = *wants_of(job)->job;
+    return std::pair{awaiting.contains(spec.key), spec.priority};
+  });
   for (const JobId job : jobs) {
     if (wants_nodes(job)) {
       serve(job);
