@@ -10,6 +10,8 @@
 #include "codec/config.hpp"
 #include "codec/decision_codec.hpp"
 
+#include "codec/image_codec.hpp"
+#include "core/fleet/image.hpp"
 #include "runtime/replayer.hpp"
 #include "support.hpp"
 #include "tests/engine/auditor.hpp"
@@ -73,7 +75,7 @@ std::vector<std::string> replay_scenario(const std::filesystem::path& folder) {
       engine, settings, [&](const auto& tick, const auto& outcome, const auto& rejects) {
         auditor.check(*tick, outcome);
         restore(restored, journalled(*tick, outcome));
-        BOOST_REQUIRE_MESSAGE(restored.inspect().ledger == engine.inspect().ledger,
+        BOOST_REQUIRE_MESSAGE(encode_image(restored.view()) == encode_image(engine.view()),
                               "a restore differs at " << tick->number);
         for (const std::string& fault : engine.inspect().faults) {
           BOOST_ERROR("tick " << tick->number << ": " << fault);

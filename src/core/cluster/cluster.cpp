@@ -53,16 +53,17 @@ void Cluster::absorb(NodeId node, const NodeReport& report) {
 
 ClusterReply Cluster::end_update() {
   state_.freshness.expire(state_.context, state_.dirty);
-  for (const auto& [id, room] : std::exchange(climbers_, {})) {
-    const Booking& booking = state_.ledger().booking(id);
-    decide(booking.job->key, MarkedBursty{booking.attempt, room});
-  }
+
   conclude_roll_call();
   if (reviewing_ && !restoring_) {
     corrector_.check_targets(reply_.losses);
   }
   // A restore runs this review before it applies any of what follows.
   const bool correcting = reviewing_ && corrector_.review() && !restoring_;
+  for (const auto& [id, room] : std::exchange(climbers_, {})) {
+    const Booking& booking = state_.ledger().booking(id);
+    decide(booking.job->key, MarkedBursty{booking.attempt, room});
+  }
   // Every loan is brought up to date before any task looks for another node.
   std::vector<Reclaimer> reclaimers = lending_ ? review_policy() : std::vector<Reclaimer>{};
   if (correcting) {
