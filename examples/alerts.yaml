@@ -67,3 +67,10 @@ groups:
         annotations:
           summary: "Migrations keep aborting in shard {{ $labels.shard }}."
           description: weir get migrations --state aborted
+      - alert: WeirLeaseHasNoNodes
+        expr: sum by (shard, lease) (max_over_time(weir_lease_nodes[8d])) == 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Lease {{ $labels.lease }} of shard {{ $labels.shard }} governs no node."
+          description: If its cluster is misspelt, the real one is open to all batch work.

@@ -13,6 +13,8 @@ tests:
       - {series: 'weir_epoch{shard="well",instance="a"}', values: 9+0x300}
       - {series: 'weir_links{shard="well",condition="OK"}', values: 5+0x300}
       - {series: 'weir_nodes{shard="well",state="READY"}', values: 5+0x300}
+      - {series: 'weir_lease_nodes{shard="well",lease="a",state="OPEN"}', values: 5+0x300}
+      - {series: 'weir_lease_nodes{shard="well",lease="a",state="STALE"}', values: 0+0x300}
       - {series: 'weir_oldest_wait_timestamp_seconds{shard="well"}', values: 0+60x300}
 
       - {series: 'weir_owner{shard="ill",instance="a"}', values: 1+0x300}
@@ -22,6 +24,7 @@ tests:
       - {series: 'weir_rejected_records_total{shard="ill"}', values: 0+60x300}
       - {series: 'weir_links{shard="ill",condition="CONGESTED"}', values: 2+0x300}
       - {series: 'weir_nodes{shard="ill",state="LOST"}', values: 1+0x300}
+      - {series: 'weir_lease_nodes{shard="ill",lease="a",state="OPEN"}', values: 0+0x300}
       - {series: 'weir_oldest_wait_timestamp_seconds{shard="ill"}', values: 0+0x300}
       - {series: 'weir_migration_steps_total{shard="ill",step="ABORT"}', values: 0+1x300}
 
@@ -30,7 +33,7 @@ tests:
       - expr: count by (shard) (ALERTS{alertstate="firing"})
         eval_time: 5h
         exp_samples:
-          - {labels: '{shard="ill"}', value: 8}
+          - {labels: '{shard="ill"}', value: 9}
           - {labels: '{shard="orphan"}', value: 1}
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 6h
