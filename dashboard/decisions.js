@@ -7,7 +7,16 @@ import { anyOf, badge, filters, jobLink, nodeLink, pager, table } from "./widget
 
 /** @typedef {import("weir-api").components["schemas"]} Api */
 
-const kinds = /** @type {const} */ (["place", "release", "migrate", "status", "reject", "notice", "throttle", "provision"]);
+const kinds = /** @type {const} */ ([
+  "place",
+  "release",
+  "migrate",
+  "status",
+  "reject",
+  "notice",
+  "throttle",
+  "provision",
+]);
 
 /** @param {Api["Decision"]} decision */
 function opened(decision) {
@@ -19,13 +28,19 @@ function opened(decision) {
 
 /** @param {ReturnType<typeof opened>} decision */
 function deed({ name, payload }) {
-  const detail = payload.reason ?? payload.step ?? payload.cause ?? payload.kind ?? payload.field ?? payload.action;
+  const detail =
+    payload.reason ??
+    payload.step ??
+    payload.cause ??
+    payload.kind ??
+    payload.field ??
+    payload.action;
   return [
     payload.state ? badge(payload.state) : name,
     payload.task !== undefined && ` task ${payload.task}`,
     payload.node && [" on ", nodeLink(payload.node)],
     detail && [" ", h("code", {}, detail)],
-payload.percent && ` to ${payload.percent}%`,
+    payload.percent && ` to ${payload.percent}%`,
   ];
 }
 

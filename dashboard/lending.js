@@ -13,7 +13,10 @@ const chartSpanMs = 135 * 60_000;
 /** @type {(title: string, resource: string) => import("./widgets.js").Column<Api["Loan"]>} */
 const borrowed = (title, resource) => [
   title,
-  (loan) => resource in loan.capacity ? `${amount(resource, loan.borrowed[resource] ?? 0)} of ${amount(resource, loan.size[resource] ?? 0)}` : amount(resource, null),
+  (loan) =>
+    resource in loan.capacity
+      ? `${amount(resource, loan.borrowed[resource] ?? 0)} of ${amount(resource, loan.size[resource] ?? 0)}`
+      : amount(resource, null),
   "number",
 ];
 
@@ -45,7 +48,11 @@ const rentalTable = (rentals) =>
 /** @param {Api["Forecast"][]} loads */
 const loadTable = (loads) =>
   table(loads, "No service reports its load.", [
-    ["Service", ({ job = "", run }) => h("a", { href: address("lending", job, { of: "job" }) }, job, run && `/${run}`)],
+    [
+      "Service",
+      ({ job = "", run }) =>
+        h("a", { href: address("lending", job, { of: "job" }) }, job, run && `/${run}`),
+    ],
     ["Load", ({ latest }) => count(latest), "number"],
     ["In 15 minutes", ({ forecast }) => count(forecast), "number"],
     ["At most", ({ upper }) => count(upper), "number"],
@@ -54,7 +61,10 @@ const loadTable = (loads) =>
 /** @returns {import("./route.js").View} */
 export function lendingView() {
   const region = h("div");
-  const form = filters(["search", "Name"], ["state", "State", anyOf("OPEN", "CLOSED", "STALE", "STRAINED", "UNSELECTED")]);
+  const form = filters(
+    ["search", "Name"],
+    ["state", "State", anyOf("OPEN", "CLOSED", "STALE", "STRAINED", "UNSELECTED")],
+  );
   return {
     title: "Lending",
     element: h("div", {}, h("h1", {}, "Lending"), h("div", { class: "bar" }, form), region),
@@ -83,7 +93,7 @@ const forecastChart = (title, resource) =>
   new TimeChart(
     title,
     [
-      { key: "outcome", label: "Outcome", ink: "accent" },
+      { key: "outcome", label: "Outcome", ink: "busy" },
       { key: "forecast", label: "Forecast, 15 minutes before", ink: "good" },
       { key: "upper", label: "95% bound", ink: "warn", dash: [4, 4] },
     ],
@@ -114,7 +124,10 @@ export function forecastView(name) {
         }
         chart.show(history, chartSpanMs);
       }
-      note.textContent = charts.size > 0 ? "The highest reading of each minute." : "There is no whole minute of readings yet.";
+      note.textContent =
+        charts.size > 0
+          ? "The highest reading of each minute."
+          : "There is no whole minute of readings yet.";
     },
     close: () => charts.forEach((chart) => chart.close()),
   };

@@ -23,7 +23,7 @@ const sections = [
   { id: "nodes", label: "Nodes", list: nodesView, item: nodeView },
   { id: "matrix", label: "Matrix", list: matrixView },
   { id: "pools", label: "Pools", list: poolsView },
-  
+
   { id: "migrations", label: "Migrations", list: migrationsView, item: migrationView },
   { id: "decisions", label: "Decisions", list: decisionsView, item: decisionView },
   { id: "lending", label: "Lending", list: lendingView, item: forecastView },

@@ -8,7 +8,16 @@ import { address, addressWith, currentRoute } from "./route.js";
 
 const tones = {
   good: ["RUNNING", "READY", "OK", "DONE", "SUCCEEDED", "OPEN"],
-  warn: ["WAITING", "RISING", "STALE", "SUSPECT", "RETURNING", "INTERRUPTED", "RELEASING", "STRAINED"],
+  warn: [
+    "WAITING",
+    "RISING",
+    "STALE",
+    "SUSPECT",
+    "RETURNING",
+    "INTERRUPTED",
+    "RELEASING",
+    "STRAINED",
+  ],
   bad: ["FAILED", "DROPPED", "CONGESTED", "DOWN", "UNHEALTHY", "LOST", "ABORTED"],
   busy: ["MOVING", "STARTING", "ARRIVING", "LEAVING", "REQUESTED", "DRAINING"],
 };

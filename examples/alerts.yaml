@@ -68,7 +68,10 @@ groups:
           summary: "Migrations keep aborting in shard {{ $labels.shard }}."
           description: weir get migrations --state aborted
       - alert: WeirLeaseHasNoNodes
-        expr: sum by (shard, lease) (max_over_time(weir_lease_nodes[8d])) == 0
+        # A lease that overlaps another may govern for only part of the week.
+        expr: >-
+          sum by (shard, lease) (max_over_time(weir_lease_nodes[8d])) == 0
+          and on (shard, lease) weir_lease_nodes
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -147,6 +147,13 @@ Repriced load(const Stored::Repriced& in) {
   return {std::make_shared<const PriceList>(std::move(list))};
 }
 
+Change load_other_change(const Stored::Effect& in) {
+  if (std::optional<Change> change = load_lending_change(in)) {
+    return *std::move(change);
+  }
+  Field{"an effect"}.refuse("is of a kind that this version of Weir does not know");
+}
+
 Change load_change(const Stored::Effect& in, Peers& last_peers) {
   switch (in.change_case()) {
     case Stored::Effect::kNodeSet:
@@ -224,12 +231,8 @@ Change load_change(const Stored::Effect& in, Peers& last_peers) {
     case Stored::Effect::kRepriced:
       return load(in.repriced());
     default:
-      break;
+      return load_other_change(in);
   }
-  if (std::optional<Change> change = load_lending_change(in)) {
-    return *std::move(change);
-  }
-  Field{"an effect"}.refuse("is of a kind that this version of Weir does not know");
 }
 
 }  // namespace

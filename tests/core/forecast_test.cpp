@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_ramp_is_continued_at_any_horizon) {
     const Duration step = horizon / 10;
     const auto ramp = [&](Duration time) { return static_cast<double>(time / step); };
     const Row last = feed_new(1000 * step, step, ramp, horizon).back();
-    BOOST_CHECK_CLOSE(last.forecast.value - last.value, 10, 2);
+    BOOST_CHECK_CLOSE(last.forecast.value - last.value, 10.0, 2.0);
   }
 }
 
@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(a_falling_ramp_stops_at_zero_unless_a_reading_was_negative)
     return [start](Duration time) { return start - static_cast<double>(time / 1min); };
   };
   BOOST_TEST(feed_new(1000min, 1min, from(1000)).back().forecast.value == 0);
-  BOOST_CHECK_CLOSE(feed_new(1000min, 1min, from(998)).back().forecast.value, -16, 2);
+  BOOST_CHECK_CLOSE(feed_new(1000min, 1min, from(998)).back().forecast.value, -16.0, 2.0);
 }
 
 BOOST_AUTO_TEST_CASE(a_random_walk_costs_at_most_two_percent_over_the_last_value) {

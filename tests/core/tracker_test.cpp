@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(a_tariff_is_expected_as_on_past_days_plus_a_departure_that_
   }
   carbon.observe(WallTime{48h}, 500);
   const std::vector<double> ahead = carbon.expected(WallTime{48h}, 96);
-  BOOST_TEST(ahead[0] == 500, boost::test_tools::tolerance(1e-9));
+  BOOST_TEST(ahead[0] == 500.0, boost::test_tools::tolerance(1e-9));
   BOOST_TEST(ahead[24] == 100 + (100 * std::exp(-0.25)), boost::test_tools::tolerance(1e-9));
   BOOST_TEST(ahead[48] == 400 + (100 * std::exp(-0.5)), boost::test_tools::tolerance(1e-9));
   BOOST_TEST((carbon.expected(WallTime{73h}, 96) == std::vector<double>(96, 500)));

@@ -30,14 +30,14 @@ void cap(Units& units, const std::string& resource, std::int64_t most) {
   known = std::max<std::int64_t>(std::min(known, most), 0);
 }
 
-struct Stock {
+struct OwnersResource {
   std::string resource;
   std::int64_t total = 0;
   std::int64_t owned = 0;  // Booked for the owner's own tasks.
   const Tracker* outside = nullptr;
 };
 
-void size_resource(Sizing& sizing, const Lease& lease, const Stock& stock) {
+void size_resource(Sizing& sizing, const Lease& lease, const OwnersResource& stock) {
   const auto& [resource, total, owned, outside] = stock;
   std::int64_t left = total - owned;
   if (outside != nullptr) {

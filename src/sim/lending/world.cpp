@@ -307,8 +307,7 @@ class World {
     });
   }
 
-  void end_task(TaskName name,
-                bool useful) {  // NOLINT(performance-unnecessary-value-param): it is erased.
+  void end_task(const TaskName& name, bool useful) {
     const Task task = std::move(tasks_.extract(name).mapped());
     Host& host = hosts_.at(task.node);
     count(host);
