@@ -197,7 +197,7 @@ void Cluster::decide(JobKey job, Change change) {
 
 void Cluster::route(const Event& event) {
   const auto& sample = std::get<Sample>(event.payload);
-  const WallTime at = std::min(event.time.value_or(WallTime::max()), state_.context.now.wall);
+  const WallTime at = event.measured(state_.context.now.wall);
   const NodeAccount* node = state_.ledger().find_node(sample.node);
   NodeObservation seen{&sample, at};
   if (node != nullptr) {

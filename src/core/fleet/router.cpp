@@ -67,8 +67,7 @@ void Router::load(const Tick& tick, std::size_t index, const Admission& admissio
                                   to_text(key), to_text(job.kind))});
     return;
   }
-  record({.change =
-              LoadSeen{key, value, std::min(event.time.value_or(WallTime::max()), tick.now.wall)}});
+  record({.change = LoadSeen{key, value, event.measured(tick.now.wall)}});
   if (!job.scale) {
     return;
   }
@@ -91,8 +90,7 @@ void Router::tariff(const Tick& tick, std::size_t index) {
          "tariff.cluster",
          fmt::format("a shard holds tariffs for at most {} clusters", limits::clusters)});
   } else {
-    record({.change = TariffSet{cluster, rates,
-                                std::min(event.time.value_or(WallTime::max()), tick.now.wall)}});
+    record({.change = TariffSet{cluster, rates, event.measured(tick.now.wall)}});
   }
 }
 

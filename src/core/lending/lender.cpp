@@ -3,32 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include <iterator>
 #include "core/lending/sizing.hpp"
 #include "core/model/lookup.hpp"
 
 namespace weir {
-
-void Lender::Alarms::set(NodeId node, std::optional<EngineTime> time) {
-  if (const auto old = times_.extract(node)) {
-    order_.erase({old.mapped(), node});
-  }
-  if (time) {
-    times_[node] = *time;
-    order_.emplace(*time, node);
-  }
-}
-
-void Lender::Alarms::take_due(EngineTime now, std::set<NodeId>& due) {
-  while (!order_.empty() && order_.begin()->first <= now) {
-    const NodeId node = order_.begin()->second;
-    due.insert(node);
-    set(node, std::nullopt);
-  }
-}
-
-std::optional<EngineTime> Lender::Alarms::first() const {
-  return order_.empty() ? std::nullopt : std::optional{order_.begin()->first};
-}
 
 const LeaseCalendar::Entry* Lender::lease_of(const NodeAccount& node) const {
   const Loan* loan = state_.ledger().find_loan(node.id);
@@ -63,8 +42,8 @@ std::vector<Reclaimer> Lender::review(bool all, std::vector<Effect>& effects,
     }
   }
   next_change_ = state_.calendar().next_change();
-  on_engine_.take_due(now.engine, due_);
-  on_metrics_.take_due(now.metrics, due_);
+  std::ranges::copy(on_engine_.take_due(now.engine), std::inserter(due_, due_.end()));
+  std::ranges::copy(on_metrics_.take_due(now.metrics), std::inserter(due_, due_.end()));
 
   std::vector<Reclaimer> reclaimers;
   for (const NodeId id : std::exchange(due_, {})) {

@@ -1,13 +1,13 @@
 // Keeps a leased cluster's virtual nodes up to date.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <vector>
 #include "core/cluster/losses.hpp"
 #include "core/cluster/state.hpp"
 #include "core/lending/reclaimer.hpp"
+#include "core/model/agenda.hpp"
 
 namespace weir {
 
@@ -35,26 +35,14 @@ class Lender {
   [[nodiscard]] LendingWakeup wakeup() const;
 
  private:
-  /// At most one time for each node.
-  class Alarms {
-   public:
-    void set(NodeId node, std::optional<EngineTime> time);
-    void take_due(EngineTime now, std::set<NodeId>& due);
-    [[nodiscard]] std::optional<EngineTime> first() const;
-
-   private:
-    std::map<NodeId, EngineTime> times_;
-    std::set<std::pair<EngineTime, NodeId>> order_;
-  };
-
   [[nodiscard]] const LeaseCalendar::Entry* lease_of(const NodeAccount& node) const;
   /// Returns whether it is being reclaimed.
   bool review(const NodeAccount& node, Reclaimer& reclaimer);
 
   ClusterState& state_;
   std::set<NodeId> due_;
-  Alarms on_engine_;
-  Alarms on_metrics_;
+  Agenda<NodeId, EngineTime> on_engine_;
+  Agenda<NodeId, EngineTime> on_metrics_;
   std::optional<WallTime> next_change_;  // Of a window.
 };
 

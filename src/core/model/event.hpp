@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include <algorithm>
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
 #include "core/model/tariff.hpp"
@@ -163,6 +164,9 @@ struct Event {
       payload;
   /// For a submit, cancel, rollback or load from a team's topic or token: the pool that binds it.
   std::string scope;
+
+  /// When its reading was taken, which is never after `now`.
+  [[nodiscard]] WallTime measured(WallTime now) const { return std::min(time.value_or(now), now); }
 };
 
 }  // namespace weir

@@ -12,35 +12,22 @@ namespace weir {
 void Deferrals::begin(const Tick& tick, bool anew) {
   courses_.clear();
   if (anew) {
-    reviews_.clear();
-    review_order_.clear();
+    reviews_ = {};
     hurried_.clear();
   }
-  const bool news = !reviews_.empty() && std::ranges::any_of(tick.events, [](const Event& event) {
-    const auto* submit = std::get_if<Submit>(&event.payload);
-    return std::holds_alternative<SetTariff>(event.payload) ||
-           (submit != nullptr && !submit->job->after.empty());
-  });
-  while (!review_order_.empty() && (news || review_order_.begin()->first <= context_.now.wall)) {
-    const JobId job = review_order_.begin()->second;
-    set_review(job, std::nullopt);
+  const bool news = reviews_.first() && std::ranges::any_of(tick.events, [](const Event& event) {
+                      const auto* submit = std::get_if<Submit>(&event.payload);
+                      return std::holds_alternative<SetTariff>(event.payload) ||
+                             (submit != nullptr && !submit->job->after.empty());
+                    });
+  for (const JobId job : reviews_.take_due(news ? WallTime::max() : context_.now.wall)) {
     queue_.reopen_job(job);
   }
 }
 
 void Deferrals::forget(JobId job) {
-  set_review(job, std::nullopt);
+  reviews_.set(job, std::nullopt);
   hurried_.erase(job);
-}
-
-void Deferrals::set_review(JobId job, std::optional<WallTime> time) {
-  if (const auto old = reviews_.extract(job)) {
-    review_order_.erase({old.mapped(), job});
-  }
-  if (time) {
-    reviews_[job] = *time;
-    review_order_.emplace(*time, job);
-  }
 }
 
 bool Deferrals::is_deferred(const JobKey& job) const {
@@ -124,12 +111,12 @@ std::optional<Deferrals::Plan> Deferrals::plan(JobId job, std::span<const std::s
     }
   }
   if (!best || best->start.at == now.wall) {
-    set_review(job, std::nullopt);
+    reviews_.set(job, std::nullopt);
     return best ? std::optional{Plan{best->bid}} : std::nullopt;
   }
   const WallTime review = std::min<WallTime>(
       std::chrono::floor<DayProfile::Quarters>(now.wall) + DayProfile::Quarters{1}, latest);
-  set_review(job, review);
+  reviews_.set(job, review);
   const EngineTime start = now.engine + (best->start.at - now.wall);
   return Plan{best->bid, Hold{.kind = HoldKind::deferred,
                               .places = bids[best->bid].results.front().places,
@@ -145,7 +132,7 @@ std::optional<Deferrals::Plan> Deferrals::plan(JobId job, std::span<const std::s
 
 void Deferrals::hurry(JobId job) {
   hurried_.insert(job);
-  set_review(job, std::nullopt);
+  reviews_.set(job, std::nullopt);
 }
 
 void Deferrals::hurry_where(const std::function<bool(const HeldFor&)>& in_the_way) {
@@ -170,11 +157,11 @@ void Deferrals::hurry_peers_of(const JobSpec& job) {
 }
 
 std::optional<EngineTime> Deferrals::wake() const {
-  if (review_order_.empty()) {
+  const std::optional<WallTime> first = reviews_.first();
+  if (!first) {
     return std::nullopt;
   }
-  return context_.now.engine +
-         std::max(review_order_.begin()->first - context_.now.wall, Duration{});
+  return context_.now.engine + std::max(*first - context_.now.wall, Duration{});
 }
 
 }  // namespace weir

@@ -10,6 +10,7 @@
 #include "core/cluster/messages.hpp"
 #include "core/fleet/queue.hpp"
 #include "core/fleet/recorder.hpp"
+#include "core/model/agenda.hpp"
 #include "core/objectives/timing.hpp"
 
 namespace weir {
@@ -53,13 +54,11 @@ class Deferrals {
   [[nodiscard]] std::optional<Footprint> footprint_of(const JobSpec& job,
                                                       const std::vector<Placement>& places) const;
   const RateCourse& course_of(const std::string& cluster);
-  void set_review(JobId job, std::optional<WallTime> time);
 
   Queue& queue_;
   const FleetLedger& ledger_;
   const Context& context_;
-  std::map<JobId, WallTime> reviews_;
-  std::set<std::pair<WallTime, JobId>> review_order_;
+  Agenda<JobId, WallTime> reviews_;
   std::set<JobId> hurried_;
   std::map<std::string, RateCourse> courses_;  // Of the tick in progress.
 };

@@ -33,31 +33,20 @@ bool is_past_help(const Wants& wants, const Context& context) {
 }  // namespace
 
 void Provisioner::Starts::set(JobId job, std::optional<Duration> time) {
-  if (const Duration* known = lookup(times_, job)) {
-    if (*known == time) {
-      return;
-    }
-    order_.erase({*known, job});
-    taken_.erase({*known, job});
-    times_.erase(job);
+  if (const Duration* known = lookup(times_, job); known != nullptr ? *known == time : !time) {
+    return;
   }
+  times_.erase(job);
   if (time) {
     times_[job] = *time;
-    order_.emplace(*time, job);
   }
+  pending_.set(job, time);
 }
 
-std::vector<JobId> Provisioner::Starts::take(Duration time) {
-  std::vector<JobId> jobs;
-  while (!order_.empty() && order_.begin()->first <= time) {
-    jobs.push_back(order_.begin()->second);
-    taken_.insert(order_.extract(order_.begin()));
+void Provisioner::Starts::rewind() {
+  for (const auto& [job, time] : times_) {
+    pending_.set(job, time);
   }
-  return jobs;
-}
-
-std::optional<Duration> Provisioner::Starts::next() const {
-  return order_.empty() ? std::nullopt : std::optional{order_.begin()->first};
 }
 
 void Provisioner::note_refusals(JobId job, const std::optional<Wants>& wants) {

@@ -8,6 +8,7 @@
 #include <vector>
 #include "core/fleet/queue.hpp"
 #include "core/fleet/recorder.hpp"
+#include "core/model/agenda.hpp"
 #include "core/overflow/stock.hpp"
 
 namespace weir {
@@ -35,14 +36,13 @@ class Provisioner {
    public:
     void set(JobId job, std::optional<Duration> time);
     /// Those up to `time` that have not been taken since they were set, or since `rewind`.
-    std::vector<JobId> take(Duration time);
-    void rewind() { order_.merge(taken_); }
-    [[nodiscard]] std::optional<Duration> next() const;
+    std::vector<JobId> take(Duration time) { return pending_.take_due(time); }
+    void rewind();
+    [[nodiscard]] std::optional<Duration> next() const { return pending_.first(); }
 
    private:
     std::map<JobId, Duration> times_;
-    std::set<std::pair<Duration, JobId>> order_;
-    std::set<std::pair<Duration, JobId>> taken_;
+    Agenda<JobId, Duration> pending_;
   };
 
   /// Null for a job with no task that waits or has been refused.
