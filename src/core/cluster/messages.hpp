@@ -70,7 +70,7 @@ struct ClusterReply {
   /// What has grown in this tick, and has not been taken again.
   Reliefs reliefs;
   Wakeup wakeup;
-  LendingWakeup lending_wakeup;
+  ClusterAlarm lending_wakeup;
   std::vector<OrderResult> results;  // One an order, up to the first that misses and plans.
   Planned planned;
   std::optional<Amounts> supply;  // Where it has changed.

@@ -163,15 +163,7 @@ Round Fleet::update_clusters() {
 /// A cluster that is woken only for this takes in no samples and looks for no trouble, since a
 /// restore would not.
 void Fleet::ask_lenders(ClusterRequests& requests) {
-  const Moment& now = context_.now;
-  std::set<std::string> due;
-  for (const auto& [cluster, wakeup] : lending_wakeups_) {
-    if (wakeup.engine.value_or(EngineTime::max()) <= now.engine ||
-        wakeup.metrics.value_or(EngineTime::max()) <= now.metrics ||
-        wakeup.wall.value_or(WallTime::max()) <= now.wall) {
-      due.insert(cluster);
-    }
-  }
+  std::set<std::string> due = lending_alarms_.due(context_.now);
   for (const Lease& lease :
        plan_anew_ ? std::span{context_.policy->leases} : std::span<const Lease>{}) {
     if (recorder_.ledger().clusters().contains(lease.cluster)) {
@@ -284,11 +276,8 @@ ClusterRequests Fleet::post_to_clusters(bool restoring, bool review) {
 }
 
 void Fleet::wake_due_clusters() {
-  for (const auto& [cluster, wakeup] : cluster_wakeups_) {
-    if (wakeup.engine.value_or(EngineTime::max()) <= context_.now.engine ||
-        wakeup.metrics.value_or(EngineTime::max()) <= context_.now.metrics) {
-      recorder_.mail().clusters.try_emplace(cluster);
-    }
+  for (const std::string& cluster : review_alarms_.due(context_.now)) {
+    recorder_.mail().clusters.try_emplace(cluster);
   }
 }
 
@@ -376,12 +365,9 @@ void Fleet::absorb_cluster(const std::string& cluster, ClusterReply reply) {
     node_news_.by_cluster[cluster] = std::move(reply.reports);
   }
   dispatcher_.note_reliefs(cluster, reply.reliefs);
-  cluster_wakeups_[cluster] = reply.wakeup;
-  if (context_.policy->leases_out(cluster)) {
-    lending_wakeups_[cluster] = reply.lending_wakeup;
-  } else {
-    lending_wakeups_.erase(cluster);
-  }
+  review_alarms_.set(cluster, {reply.wakeup.engine, reply.wakeup.metrics});
+  lending_alarms_.set(cluster,
+                      context_.policy->leases_out(cluster) ? reply.lending_wakeup : ClusterAlarm{});
 }
 
 Fleet::Result Fleet::take_result() {
@@ -404,23 +390,11 @@ Wakeup Fleet::next_wakeup() {
   if (!timers_.empty()) {
     wakeup.engine = timers_.begin()->first;
   }
-  const auto earlier = [](std::optional<EngineTime> one, std::optional<EngineTime> other) {
-    return one && other ? std::min(one, other) : std::max(one, other);
-  };
   for (const auto time : {advocate_.wake(), deferrals_.wake(), provisioner_.wake()}) {
-    wakeup.engine = earlier(wakeup.engine, time);
+    wakeup.engine = earlier_of(wakeup.engine, time);
   }
-  for (const auto& [cluster, due] : lending_wakeups_) {
-    wakeup.engine = earlier(wakeup.engine, due.engine);
-    wakeup.metrics = earlier(wakeup.metrics, due.metrics);
-    if (due.wall) {
-      wakeup.engine = earlier(wakeup.engine, context_.now.engine + (*due.wall - context_.now.wall));
-    }
-  }
-  for (const auto& [cluster, due] : cluster_wakeups_) {
-    wakeup.engine = earlier(wakeup.engine, due.engine);
-    wakeup.metrics = earlier(wakeup.metrics, due.metrics);
-  }
+  review_alarms_.add_to(wakeup, context_.now);
+  lending_alarms_.add_to(wakeup, context_.now);
   recorder_.watch().add_wakeup(context_.policy->reconciliation, wakeup);
   return wakeup;
 }

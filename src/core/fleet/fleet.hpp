@@ -14,6 +14,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/fleet/cluster_alarms.hpp"
 #include "core/fleet/dispatcher.hpp"
 #include "core/fleet/image.hpp"
 #include "core/fleet/router.hpp"
@@ -123,8 +124,8 @@ class Fleet {
   std::set<std::pair<EngineTime, JobId>> timers_;  // Each job's first.
   absl::flat_hash_map<JobId, EngineTime> timer_of_;
   std::set<JobId> homeless_;  // Daemons that have yet to hear that no node matches.
-  std::map<std::string, Wakeup> cluster_wakeups_;
-  std::map<std::string, LendingWakeup> lending_wakeups_;  // Of the leased clusters.
+  ClusterAlarms review_alarms_;
+  ClusterAlarms lending_alarms_;  // Of the leased clusters.
 
   // Of the tick in progress.
   std::shared_ptr<const Tick> tick_;

@@ -86,7 +86,7 @@ bool Lender::review(const NodeAccount& node, Reclaimer& reclaimer) {
   return next_look.has_value();
 }
 
-LendingWakeup Lender::wakeup() const {
+ClusterAlarm Lender::wakeup() const {
   return {due_.empty() ? on_engine_.first() : state_.context.now.engine, on_metrics_.first(),
           next_change_};
 }

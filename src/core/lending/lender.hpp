@@ -11,8 +11,8 @@
 
 namespace weir {
 
-/// When a lender has to be woken.
-struct LendingWakeup {
+/// When a cluster has to be woken, on each clock.
+struct ClusterAlarm {
   std::optional<EngineTime> engine;
   std::optional<EngineTime> metrics;
   std::optional<WallTime> wall;
@@ -32,7 +32,7 @@ class Lender {
   /// update.
   [[nodiscard]] std::vector<Reclaimer> review(bool all, std::vector<Effect>& effects,
                                               std::vector<Loss>& losses);
-  [[nodiscard]] LendingWakeup wakeup() const;
+  [[nodiscard]] ClusterAlarm wakeup() const;
 
  private:
   [[nodiscard]] const LeaseCalendar::Entry* lease_of(const NodeAccount& node) const;
