@@ -39,6 +39,7 @@ core_dep = declare_dependency(
     'fleet/accounts.cpp',
     'fleet/admission.cpp',
     'fleet/advocate.cpp',
+    'fleet/advocate_holds.cpp',
     'fleet/cluster_alarms.cpp',
     'fleet/dispatcher.cpp',
     'fleet/fleet.cpp',

@@ -11,6 +11,7 @@ test(
     'manual_test.cpp',
     'pool_test.cpp',
     'property_test.cpp',
+    'random_journal.cpp',
     'random_lending.cpp',
     'random_model.cpp',
     'reject_test.cpp',
