@@ -183,8 +183,9 @@ std::vector<Setting> declare_placement() {
 
 std::vector<Setting> declare_preemption() {
   return {
-      declare("preemption.enabled", &in_preemption<&PreemptionPolicy::enabled>, true_or_false(),
-              "Whether running tasks are evicted for other work at all."),
+      declare(
+          "preemption.enabled", &in_preemption<&PreemptionPolicy::enabled>, true_or_false(),
+          "Whether running tasks are evicted for other work. A lender's owner evicts either way."),
       declare("preemption.min_runtime", &in_preemption<&PreemptionPolicy::min_runtime>,
               duration_within(0s, 8760h), "How long a task runs before it may be evicted."),
       declare("preemption.grace", &in_preemption<&PreemptionPolicy::grace>,

@@ -16,7 +16,7 @@
 namespace weir {
 
 /// A job waits only while room is held for it, and starts as soon as any other job needs that room.
-/// So the wait cannot make it late, and keeps no capacity idle that is wanted. Nothing here is
+/// So no other job can make it late, and it keeps no capacity idle that is wanted. Nothing here is
 /// stored: after a restore every deferred job is planned anew.
 class Deferrals {
  public:
