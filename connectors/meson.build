@@ -2,6 +2,7 @@ subdir('file')
 subdir('kafka')
 subdir('http')
 subdir('telemetry')
+subdir('kubernetes')
 subdir('host')
 subdir('agent')
 

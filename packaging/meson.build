@@ -26,6 +26,7 @@ install_subdir(
   exclude_files: ['meson.build', 'weir/v1/meson.build'],
 )
 install_subdir('../config', install_dir: data / 'weir')
+install_subdir('../deploy', install_dir: data / 'weir')
 install_subdir('../examples', install_dir: data / 'weir')
 install_data('weir.yaml', install_dir: data / 'weir/config')
 install_subdir('../docs', install_dir: data / 'doc/weir')

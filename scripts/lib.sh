@@ -22,6 +22,7 @@ build_packages=(
   libnl-route-3-dev
   libprotobuf-dev
   librdkafka-dev
+  libre2-dev
   libspdlog-dev
   libssl-dev
   libxxhash-dev

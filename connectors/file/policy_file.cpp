@@ -93,6 +93,9 @@ std::vector<std::string_view> keys_that_need_a_restart(const Config& running, Co
   if (running.telemetry != config.telemetry) {
     keys.emplace_back("telemetry");
   }
+  if (running.kubernetes != config.kubernetes) {
+    keys.emplace_back("kubernetes");
+  }
   return keys;
 }
 

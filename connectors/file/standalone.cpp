@@ -64,7 +64,8 @@ void serve_standalone(const Config& config, PolicySource& policy, Attachments at
             .mandate = ports->lock,
             .policy = policy,
             .audience = attachments.audience,
-            .telemetry = attachments.telemetry},
+            .telemetry = attachments.telemetry,
+            .supervisor = attachments.supervisor},
            stop);
 }
 

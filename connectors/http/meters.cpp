@@ -129,6 +129,21 @@ void ShardMeters::note_telemetry(std::string_view outcome, std::uint64_t points)
       .Increment(real(points));
 }
 
+void ShardMeters::note_cluster(const std::string& cluster, std::optional<bool> current) {
+  constexpr int created = 201;
+  note_call(cluster, created, 0);
+  gauge("weir_kubernetes_unreachable",
+        "1 while the owner cannot watch all that it needs of a cluster.", {{"cluster", cluster}})
+      .Set(current.value_or(true) ? 0 : 1);
+}
+
+void ShardMeters::note_call(const std::string& cluster, int status, std::uint64_t calls) {
+  counter("weir_kubernetes_calls_total",
+          "Calls that change a cluster, by their status; 0 for no answer.",
+          {{"cluster", cluster}, {"code", std::to_string(status)}})
+      .Increment(real(calls));
+}
+
 void ShardMeters::note_snapshot(Duration took, std::size_t bytes) {
   snapshot_seconds_.Set(in_seconds(took));
   snapshot_bytes_.Set(real(bytes));

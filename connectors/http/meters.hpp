@@ -40,6 +40,8 @@ class ShardMeters {
   void pulse(bool events, bool metrics);
   void note_commit(Duration took);
   void note_telemetry(std::string_view outcome, std::uint64_t points);
+  void note_cluster(const std::string& cluster, std::optional<bool> current);
+  void note_call(const std::string& cluster, int status, std::uint64_t calls);
   void note_snapshot(Duration took, std::size_t bytes);
 
   // These two are for one thread.

@@ -56,6 +56,12 @@ class Window final : public Audience {
   void note_telemetry(std::string_view outcome, std::uint64_t points) override {
     meters_.note_telemetry(outcome, points);
   }
+  void note_cluster(const std::string& cluster, std::optional<bool> current) override {
+    meters_.note_cluster(cluster, current);
+  }
+  void note_call(const std::string& cluster, int status) override {
+    meters_.note_call(cluster, status, 1);
+  }
   void note_commit(Duration took) override { meters_.note_commit(took); }
   void note_snapshot(Duration took, std::size_t bytes) override {
     meters_.note_snapshot(took, bytes);

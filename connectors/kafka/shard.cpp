@@ -55,7 +55,8 @@ void run_shard(Cluster& cluster, const Config& config, const ShardPorts& ports) 
             .policy = ports.policy,
             .watched = watched.get(),
             .audience = ports.attachments.audience,
-            .telemetry = ports.attachments.telemetry},
+            .telemetry = ports.attachments.telemetry,
+            .supervisor = ports.attachments.supervisor},
            cluster.stop());
   ports.on_stopped();
 }

@@ -208,6 +208,9 @@ void Auditor::check(Stay& stay, bool is_new) {
   Grant& held = stay.grant;
   const Host& host = hosts_.at(held.place.node);
   const Tenant tenant{*held.job, held.place};
+  if (held.job->is_foreign()) {
+    return;  // Weir neither placed it nor may end it.
+  }
   for (const HardRule& rule : stays_on(stay) ? std::span{rules_} : std::span<HardRule>{}) {
     std::string fault = fault_of_place(rule, tenant, *host.spec);
     for (auto key = host.stays.begin();

@@ -28,10 +28,14 @@ Exit run_agent(int argc, char** argv) {
   CLI::App app{"Measures a host for Weir, and carries out Weir's decisions on it.", "weir-agent"};
   std::optional<std::string> file;
   agent::Mode mode;
+  std::optional<std::string> name;
   bool describe = false;
   bool check = false;
   app.set_version_flag("--version", "weir-agent " WEIR_VERSION);
   app.add_option("--config", file, "Settings in YAML")->option_text("FILE");
+  app.add_option("--node", name,
+                 "The node's name, unless the settings give one; by default the host's")
+      ->option_text("NAME");
   app.add_flag("--dry-run", mode.dry_run, "Change and send nothing; print what would be done");
   app.add_flag("--stdio", mode.stdio,
                "Read decisions and write events as JSON lines, with no Kafka");
@@ -51,7 +55,7 @@ Exit run_agent(int argc, char** argv) {
   if (!file && !describe) {
     throw InputError("give --config FILE; or --describe, to see what this host has");
   }
-  const agent::AgentConfig config = agent::load_agent_config(file, host_name());
+  const agent::AgentConfig config = agent::load_agent_config(file, name.value_or(host_name()));
   if (config.logs_json) {
     log_as_json();
   }

@@ -6,6 +6,7 @@
 #include "connectors/file/output.hpp"
 #include "connectors/http/console.hpp"
 #include "connectors/kafka/properties.hpp"
+#include "connectors/kubernetes/clusters.hpp"
 #include "core/model/limits.hpp"
 #include "runtime/log.hpp"
 
@@ -21,6 +22,7 @@ int check_config(const CheckConfigOptions& options) {
   }
   try {
     http::check_files(config.http);
+    kubernetes::check_credentials(config.kubernetes);
   } catch (const InputError& error) {
     // The file may be meant for another machine.
     log(Severity::warning, std::string{"`weir run` would stop here: "} + error.what());

@@ -4,6 +4,7 @@ cli_dependencies = [
   actors_dep,
   connectors_dep,
   feeds_dep,
+  clusters_dep,
   http_dep,
   debug_dep,
   chargeback_dep,

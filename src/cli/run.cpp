@@ -9,6 +9,7 @@
 #include "connectors/file/standalone.hpp"
 #include "connectors/http/console.hpp"
 #include "connectors/kafka/service.hpp"
+#include "connectors/kubernetes/clusters.hpp"
 #include "connectors/system/stop_signals.hpp"
 #include "connectors/telemetry/listener.hpp"
 #include "runtime/log.hpp"
@@ -20,14 +21,17 @@ int run(const RunOptions& options) {
   if (config.log.format == "json") {
     log_as_json();
   }
+  kubernetes::check_credentials(config.kubernetes);
   const StopSignals signals;
   PolicyFile policy{options.config, config};
   http::Console console{config, &open_journal_of};
   std::list<telemetry::Listener> listeners;
+  std::list<kubernetes::Clusters> supervisors;
   const auto attachments_of = [&](const Config& shard) {
     Audience* audience = console.audience(shard.kafka.prefix);
     return Attachments{
-        audience, shard.telemetry.empty() ? nullptr : &listeners.emplace_back(shard, audience)};
+        audience, shard.telemetry.empty() ? nullptr : &listeners.emplace_back(shard, audience),
+        shard.kubernetes.empty() ? nullptr : &supervisors.emplace_back(shard, audience)};
   };
   try {
     if (config.standalone.directory) {

@@ -34,10 +34,12 @@ constexpr std::string_view rules_key = "rules";
 constexpr std::string_view overflow_key = "overflow";
 constexpr std::string_view watts_key = "objectives.model_watts";
 constexpr std::string_view telemetry_key = "telemetry";
+constexpr std::string_view kubernetes_key = "kubernetes";
 constexpr std::string_view teams_key = "kafka.teams";
 constexpr std::string_view tokens_key = "http.tokens";
-constexpr auto process_sections = std::to_array<std::string_view>(
-    {"kafka", "journal", "shadow", "standalone", "engine", "http", "log", telemetry_key});
+constexpr auto process_sections =
+    std::to_array<std::string_view>({"kafka", "journal", "shadow", "standalone", "engine", "http",
+                                     "log", telemetry_key, kubernetes_key});
 
 std::string_view section_of(std::string_view key) {
   return key.substr(0, key.find('.'));
@@ -54,8 +56,8 @@ std::vector<std::string_view> section_names() {
       names.push_back(section_of(setting.key));
     }
   }
-  names.insert(names.end(),
-               {classes_key, pools_key, leases_key, rules_key, overflow_key, telemetry_key});
+  names.insert(names.end(), {classes_key, pools_key, leases_key, rules_key, overflow_key,
+                             telemetry_key, kubernetes_key});
   return names;
 }
 
@@ -117,7 +119,7 @@ class ConfigReader {
       } else if (section.name == leases_key) {
         read_leases(section, walk_, config_.policy);
       } else if (section.name == telemetry_key || section.name == rules_key ||
-                 section.name == overflow_key) {
+                 section.name == overflow_key || section.name == kubernetes_key) {
         later_.emplace(section.key, section);
       } else {
         for (const ConfigEntry& entry : walk_.entries_of(section)) {
@@ -142,6 +144,9 @@ class ConfigReader {
     }
     if (const ConfigEntry* telemetry = lookup(later_, telemetry_key)) {
       config_.telemetry = read_telemetry(*telemetry, config_, walk_);
+    }
+    if (const ConfigEntry* kubernetes = lookup(later_, kubernetes_key)) {
+      config_.kubernetes = read_kubernetes(*kubernetes, config_, walk_);
     }
     if (const ConfigEntry* rules = lookup(later_, rules_key)) {
       policy.rules = read_rules(*rules, walk_, policy.pools);
@@ -339,6 +344,8 @@ std::vector<Config> shard_configs(const Config& config) {
     std::erase_if(shard.telemetry, [&](const TelemetrySource& source) {
       return !source.shard.empty() && source.shard != name;
     });
+    std::erase_if(shard.kubernetes,
+                  [&](const KubernetesCluster& cluster) { return cluster.shard != name; });
     if (shard.shadow.of) {
       *shard.shadow.of += '.' + name;
     }

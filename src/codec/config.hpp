@@ -11,6 +11,7 @@
 
 #include "codec/event_codec.hpp"
 #include "codec/http_settings.hpp"
+#include "codec/kubernetes_settings.hpp"
 #include "codec/telemetry_settings.hpp"
 #include "codec/yaml_file.hpp"
 #include "core/model/policy.hpp"
@@ -78,10 +79,12 @@ struct Config {
   HttpConfig http;
   LogConfig log;
   std::vector<TelemetrySource> telemetry;
+  std::vector<KubernetesCluster> kubernetes;
 };
 
 /// The configuration of each shard on its own: with its full name as `kafka.prefix`, the full name
-/// of the shard that it watches as `shadow.of`, no `kafka.shards`, and only its own `telemetry`.
+/// of the shard that it watches as `shadow.of`, no `kafka.shards`, and only its own `telemetry` and
+/// `kubernetes`.
 std::vector<Config> shard_configs(const Config& config);
 
 /// A file that a user gave cannot be used. The message reads "file:line: key: cause", a line for

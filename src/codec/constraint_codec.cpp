@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "codec/event_parts.hpp"
+#include "codec/spelling.hpp"
 #include "codec/text.hpp"
 #include "core/model/limits.hpp"
 
@@ -94,13 +95,26 @@ LabelExpression read_expression(const v1::Submit::Match& in, const Field& field)
   return expression;
 }
 
+template <typename Message>
+std::vector<LabelExpression> read_match(const Message& in, const Field& field) {
+  return as_set(read_list(in.match(), limits::entries_per_list, field, "match", read_expression));
+}
+
+std::vector<LabelExpression> read_term(const v1::Submit::Term& in, const Field& field) {
+  if (in.match().empty()) {
+    field.member("match").refuse("needs at least one test");
+  }
+  return read_match(in, field);
+}
+
 Affinity read_affinity(const v1::Submit::Affinity& in, const Field& field) {
   if (in.job().empty() && in.labels().empty()) {
     field.refuse("needs a 'job' or 'labels', to say whose tasks are meant");
   }
   return {.job = optional_name(in.job(), field.member("job")),
           .labels = read_labels(in.labels(), field.member("labels")),
-          .over = optional_name(in.over(), field.member("over"))};
+          .over = optional_name(in.over(), field.member("over")),
+          .match = read_match(in, field)};
 }
 
 Spread read_spread(const v1::Submit::Spread& in, const Field& field) {
@@ -113,7 +127,39 @@ Spread read_spread(const v1::Submit::Spread& in, const Field& field) {
     spread.max_skew =
         checked_integer(in.max_skew(), 1, limits::tasks_per_job, field.member("max_skew"));
   }
+  if (in.has_among()) {
+    spread.among = read_affinity(in.among(), field.member("among"));
+    if (!spread.among->over.empty()) {
+      field.member("among").refuse("takes no 'over'; that of the spread holds");
+    }
+  } else if (in.min_domains() != 0 || in.any_labels() || in.any_taints()) {
+    field.refuse("'min_domains', 'any_labels' and 'any_taints' need 'among'");
+  }
+  spread.min_domains =
+      checked_integer(in.min_domains(), 0, limits::tasks_per_job, field.member("min_domains"));
+  spread.any_labels = in.any_labels();
+  spread.any_taints = in.any_taints();
   return spread;
+}
+
+Wish read_wish(const v1::Submit::Wish& in, const Field& field) {
+  const std::array kinds{!in.match().empty(), in.has_affinity(), in.has_anti_affinity(),
+                         in.has_spread()};
+  if (std::ranges::count(kinds, true) != 1) {
+    field.refuse("needs exactly one of 'match', 'affinity', 'anti_affinity' and 'spread'");
+  }
+  Wish wish{.match = read_match(in, field)};
+  if (in.has_weight()) {
+    wish.weight = checked_integer(in.weight(), 1, limits::wish_weight, field.member("weight"));
+  }
+  if (in.has_affinity()) {
+    wish.affinity = read_affinity(in.affinity(), field.member("affinity"));
+  } else if (in.has_anti_affinity()) {
+    wish.anti_affinity = read_affinity(in.anti_affinity(), field.member("anti_affinity"));
+  } else if (in.has_spread()) {
+    wish.spread = read_spread(in.spread(), field.member("spread"));
+  }
+  return wish;
 }
 
 Topology read_topology(const v1::Submit::Topology& in, const Field& field) {
@@ -123,10 +169,44 @@ Topology read_topology(const v1::Submit::Topology& in, const Field& field) {
   return {required_name(in.label(), field.member("label")), in.required()};
 }
 
+template <typename Message>
+void write_match(const std::vector<LabelExpression>& tests, Message& out) {
+  for (const LabelExpression& expression : tests) {
+    v1::Submit::Match& added = *out.add_match();
+    added.set_key(expression.key);
+    added.set_operator_(std::string{to_text(expression.test)});
+    added.mutable_values()->Assign(expression.values.begin(), expression.values.end());
+  }
+}
+
 void write_affinity(const Affinity& affinity, v1::Submit::Affinity& out) {
   out.set_job(affinity.job);
   out.mutable_labels()->insert(affinity.labels.begin(), affinity.labels.end());
   out.set_over(affinity.over);
+  write_match(affinity.match, out);
+}
+
+void write_spread(const Spread& spread, v1::Submit::Spread& out) {
+  out.set_over(spread.over);
+  out.set_max_skew(spread.max_skew);
+  if (spread.among) {
+    write_affinity(*spread.among, *out.mutable_among());
+  }
+  out.set_min_domains(spread.min_domains);
+  out.set_any_labels(spread.any_labels);
+  out.set_any_taints(spread.any_taints);
+}
+
+void write_wish(const Wish& wish, v1::Submit::Wish& out) {
+  out.set_weight(wish.weight);
+  write_match(wish.match, out);
+  if (wish.affinity) {
+    write_affinity(*wish.affinity, *out.mutable_affinity());
+  } else if (wish.anti_affinity) {
+    write_affinity(*wish.anti_affinity, *out.mutable_anti_affinity());
+  } else if (wish.spread) {
+    write_spread(*wish.spread, *out.mutable_spread());
+  }
 }
 
 void write_layout(const Layout& layout, v1::Submit& out) {
@@ -137,9 +217,10 @@ void write_layout(const Layout& layout, v1::Submit& out) {
     write_affinity(affinity, *out.add_anti_affinity());
   }
   for (const Spread& spread : layout.spread) {
-    v1::Submit::Spread& added = *out.add_spread();
-    added.set_over(spread.over);
-    added.set_max_skew(spread.max_skew);
+    write_spread(spread, *out.add_spread());
+  }
+  for (const Wish& wish : layout.prefer) {
+    write_wish(wish, *out.add_prefer());
   }
   out.set_max_per_node(layout.max_per_node);
   if (layout.topology) {
@@ -154,13 +235,17 @@ std::vector<Taint> read_taints(const v1::Node& in, const Field& field) {
   return as_set(read_list(in.taints(), limits::entries_per_list, field, "taints", read_taint));
 }
 
-std::vector<LabelExpression> read_match(const v1::Submit& in, const Field& field) {
-  return as_set(read_list(in.match(), limits::entries_per_list, field, "match", read_expression));
-}
-
-std::vector<Toleration> read_tolerations(const v1::Submit& in, const Field& field) {
-  return as_set(
-      read_list(in.tolerations(), limits::entries_per_list, field, "tolerations", read_toleration));
+void read_constraints(const v1::Submit& in, const Field& field, Demand& demand) {
+  constexpr std::size_t most = limits::entries_per_list;
+  demand.match = read_match(in, field);
+  demand.any_of = as_set(read_list(in.any_of(), most, field, "any_of", read_term));
+  demand.tolerations =
+      as_set(read_list(in.tolerations(), most, field, "tolerations", read_toleration));
+  const Field tags = field.member("card_tags");
+  for (const auto& [kind, tag] : sorted(in.card_tags())) {
+    demand.card_tags[static_cast<CardKind>(chosen(kind, card_kind_names, tags))] =
+        required_name(tag, tags.member(kind));
+  }
 }
 
 Layout read_layout(const v1::Submit& in, const Field& field) {
@@ -170,7 +255,8 @@ Layout read_layout(const v1::Submit& in, const Field& field) {
       .anti_affinity = read_list(in.anti_affinity(), most, field, "anti_affinity", read_affinity),
       .spread = read_list(in.spread(), most, field, "spread", read_spread),
       .max_per_node = checked_integer(in.max_per_node(), 0, limits::tasks_per_job,
-                                      field.member("max_per_node"))};
+                                      field.member("max_per_node")),
+      .prefer = read_list(in.prefer(), most, field, "prefer", read_wish)};
   const auto label_of = [](const Spread& spread) { return std::string_view{spread.over}; };
   if (const auto index = find_repeat(layout.spread, label_of)) {
     refuse_repeat(layout.spread[*index].over, field.item("spread", *index).member("over"));
@@ -191,11 +277,12 @@ void write_taints(const std::vector<Taint>& taints, v1::Node& out) {
 }
 
 void write_constraints(const JobSpec& job, v1::Submit& out) {
-  for (const LabelExpression& expression : job.demand.match) {
-    v1::Submit::Match& added = *out.add_match();
-    added.set_key(expression.key);
-    added.set_operator_(std::string{to_text(expression.test)});
-    added.mutable_values()->Assign(expression.values.begin(), expression.values.end());
+  write_match(job.demand.match, out);
+  for (const auto& tests : job.demand.any_of) {
+    write_match(tests, *out.add_any_of());
+  }
+  for (const auto& [kind, tag] : job.demand.card_tags) {
+    (*out.mutable_card_tags())[std::string{to_text(kind)}] = tag;
   }
   for (const Toleration& toleration : job.demand.tolerations) {
     v1::Submit::Toleration& added = *out.add_tolerations();

@@ -11,12 +11,12 @@ namespace weir {
 
 // `field` is that of the whole node or submit. These throw BadField.
 std::vector<Taint> read_taints(const v1::Node& in, const Field& field);
-std::vector<LabelExpression> read_match(const v1::Submit& in, const Field& field);
-std::vector<Toleration> read_tolerations(const v1::Submit& in, const Field& field);
+/// Its tests of labels, its tolerations and its tags of cards.
+void read_constraints(const v1::Submit& in, const Field& field, Demand& demand);
 Layout read_layout(const v1::Submit& in, const Field& field);
 
 void write_taints(const std::vector<Taint>& taints, v1::Node& out);
-/// Its `match`, its tolerations and its layout.
+/// Those, and its layout.
 void write_constraints(const JobSpec& job, v1::Submit& out);
 
 }  // namespace weir

@@ -58,7 +58,8 @@ CardSpec read_card(const v1::Node::Card& in, const Field& field) {
       .model = optional_name(in.model(), field.member("model")),
       .uuid = optional_name(in.uuid(), field.member("uuid")),
       .queues = checked_integer(in.queues(), 0, limits::queues_per_card, field.member("queues")),
-      .path = read_list(in.path(), limits::links_per_path, field, "path", required_name)};
+      .path = read_list(in.path(), limits::links_per_path, field, "path", required_name),
+      .tags = as_set(read_list(in.tags(), limits::entries_per_list, field, "tags", required_name))};
   if (!in.kind().empty()) {
     card.kind = static_cast<CardKind>(chosen(in.kind(), card_kind_names, field.member("kind")));
   }
@@ -83,12 +84,16 @@ std::shared_ptr<const NodeSpec> read_node(const v1::Node& in, const Field& field
   auto node = std::make_shared<NodeSpec>();
   node->name = required_name(in.name(), field.member("name"));
   node->cluster = read_cluster(in, field);
-  node->labels = read_labels(in.labels(), field.member("labels"));
+  node->labels = read_labels(in.labels(), field.member("labels"), limits::labels_per_node);
   node->resources = read_node_resources(sorted(in.resources()), field.member("resources"));
   node->links =
       read_list(in.links(), limits::links_per_node, field, "links", read_link<v1::Node::Link>);
   node->cards = read_list(in.cards(), limits::cards_per_node, field, "cards", read_card);
   node->taints = read_taints(in, field);
+  if (!in.describes().empty()) {
+    node->describes =
+        static_cast<Describes>(chosen(in.describes(), describes_names, field.member("describes")));
+  }
   check_unique_names(node->links, field, "links");
   check_unique_names(node->cards, field, "cards");
   return node;

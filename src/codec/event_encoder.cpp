@@ -42,6 +42,7 @@ void write(const CardSpec& card, v1::Node::Card& out) {
   out.set_memory(card.memory ? quantity_text(card.memory) : "");
   out.set_queues(static_cast<std::int32_t>(card.queues));
   out.mutable_path()->Assign(card.path.begin(), card.path.end());
+  out.mutable_tags()->Assign(card.tags.begin(), card.tags.end());
   if (card.numa) {
     out.set_numa(*card.numa);
   }
@@ -105,6 +106,9 @@ void write(const SetNode& set, v1::Event& event) {
   v1::Node& out = *event.mutable_node();
   out.set_name(node.name);
   out.set_cluster(node.cluster);
+  if (node.describes != Describes::all) {
+    out.set_describes(std::string{describes_names.at(static_cast<std::size_t>(node.describes))});
+  }
   write_map(node.labels, *out.mutable_labels());
   write_map(list_resources({.host = node.resources}), *out.mutable_resources());
   for (const LinkSpec& link : node.links) {
@@ -183,7 +187,7 @@ void write(const Submit& submit, v1::Event& event) {
   }
   write(job.demand, out);
   out.set_max_wait(optional_duration_text(job.max_wait));
-  if (job.preemptible != (job.kind == JobKind::batch)) {
+  if (job.preemptible != (job.kind == JobKind::batch) || job.is_foreign()) {
     out.set_preemptible(job.preemptible);
   }
   out.set_migratable(job.migratable);
@@ -195,6 +199,16 @@ void write(const Submit& submit, v1::Event& event) {
   write_map(job.labels, *out.mutable_labels());
   write_constraints(job, out);
   out.set_retries(job.retries);
+  out.set_cluster(job.cluster);
+  out.set_supervised(job.supervised);
+  if (!job.preempts) {
+    out.set_preempts(false);
+  }
+  if (job.adopt) {
+    out.mutable_adopt()->set_node(job.adopt->node);
+    out.mutable_adopt()->mutable_cards()->Assign(job.adopt->cards.begin(), job.adopt->cards.end());
+    out.mutable_adopt()->set_foreign(job.adopt->foreign);
+  }
   if (job.scale) {
     out.mutable_scale()->set_per_task(job.scale->per_task);
     out.mutable_scale()->set_min_tasks(job.scale->least);

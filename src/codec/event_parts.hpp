@@ -28,8 +28,9 @@ std::vector<Item> as_set(std::vector<Item> items) {
   return items;
 }
 
-inline Labels read_labels(const TextMap& in, const Field& field) {
-  check_entries(in.size(), limits::entries_per_list, field);
+inline Labels read_labels(const TextMap& in, const Field& field,
+                          std::size_t most = limits::entries_per_list) {
+  check_entries(in.size(), most, field);
   Labels labels = sorted(in);
   for (const auto& [key, value] : labels) {
     required_name(key, field);

@@ -24,6 +24,12 @@ Effect load_effect(const Stored::Effect& in, Peers& last_peers);
 void store_policy(const Policy& policy, v1::Policy& out);
 Policy load_policy(const v1::Policy& in);
 
+inline constexpr auto stored_descriptions = spell<Describes, Stored::Node::Describes>({
+    {Describes::all, Stored::Node::ALL},
+    {Describes::host, Stored::Node::HOST},
+    {Describes::links, Stored::Node::LINKS},
+});
+
 inline constexpr auto stored_card_kinds = spell<CardKind, Stored::Node::Card::Kind>({
     {CardKind::gpu, Stored::Node::Card::GPU},
     {CardKind::fpga, Stored::Node::Card::FPGA},

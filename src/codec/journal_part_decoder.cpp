@@ -25,6 +25,19 @@ LabelExpression load(const Stored::Demand::Match& in) {
           .values = {in.values().begin(), in.values().end()}};
 }
 
+std::vector<LabelExpression> load(
+    const google::protobuf::RepeatedPtrField<Stored::Demand::Match>& in) {
+  std::vector<LabelExpression> tests;
+  for (const Stored::Demand::Match& test : in) {
+    tests.push_back(load(test));
+  }
+  return tests;
+}
+
+std::vector<LabelExpression> load(const Stored::Demand::Term& in) {
+  return load(in.match());
+}
+
 Toleration load(const Stored::Demand::Toleration& in) {
   return {.key = in.key(),
           .value = if_set<std::string>(in.has_value(), in.value()),
@@ -36,11 +49,22 @@ Taint load(const Stored::Taint& in) {
 }
 
 Affinity load(const Stored::Layout::Affinity& in) {
-  return {in.job(), load_labels(in.labels()), in.over()};
+  return {in.job(), load_labels(in.labels()), in.over(), load(in.match())};
 }
 
 Spread load(const Stored::Layout::Spread& in) {
-  return {in.over(), in.max_skew()};
+  return {in.over(),        in.max_skew(),   if_set<Affinity>(in.has_among(), load(in.among())),
+          in.min_domains(), in.any_labels(), in.any_taints()};
+}
+
+Wish load(const Stored::Layout::Wish& in) {
+  return {in.weight(), load(in.match()), if_set<Affinity>(in.has_affinity(), load(in.affinity())),
+          if_set<Affinity>(in.has_anti_affinity(), load(in.anti_affinity())),
+          if_set<Spread>(in.has_spread(), load(in.spread()))};
+}
+
+Adoption load(const Stored::Job::Adoption& in) {
+  return {in.node(), {in.cards().begin(), in.cards().end()}, in.foreign()};
 }
 
 template <typename Message>
@@ -61,22 +85,29 @@ Demand load(const Stored::Demand& in) {
   resources.of(CardKind::gpu) = {in.gpu_milli()};
   resources.of(CardKind::fpga) = {in.fpga_milli()};
   resources.of(CardKind::npu) = {in.npu_milli()};
+  std::map<CardKind, std::string> card_tags;
+  for (const Stored::Demand::CardTag& entry : in.card_tags()) {
+    card_tags[stored_card_kinds.read(entry.kind(), Field{"a card's kind"})] = entry.tag();
+  }
   return {.resources = std::move(resources),
           .models = {in.models().begin(), in.models().end()},
           .selector = load_labels(in.selector()),
           .max_delay = if_set<Duration>(in.has_max_delay_us(), in.max_delay_us()),
           .max_loss = if_set<double>(in.has_max_loss(), in.max_loss()),
           .burst_room = {in.burst_room_bps()},
-          .match = load_each(in.match()),
+          .match = load(in.match()),
           .tolerations = load_each(in.tolerations()),
-          .same_numa = in.same_numa()};
+          .same_numa = in.same_numa(),
+          .any_of = load_each(in.any_of()),
+          .card_tags = std::move(card_tags)};
 }
 
 Layout load(const Stored::Layout& in) {
   Layout layout{.affinity = load_each(in.affinity()),
                 .anti_affinity = load_each(in.anti_affinity()),
                 .spread = load_each(in.spread()),
-                .max_per_node = in.max_per_node()};
+                .max_per_node = in.max_per_node(),
+                .prefer = load_each(in.prefer())};
   if (in.has_topology()) {
     layout.topology = {in.topology().label(), in.topology().required()};
   }
@@ -114,9 +145,11 @@ std::shared_ptr<const NodeSpec> load(const Stored::Node& in) {
                           .memory = {card.memory_bytes()},
                           .queues = card.queues(),
                           .path = {card.path().begin(), card.path().end()},
-                          .numa = if_set<std::int32_t>(card.has_numa(), card.numa())});
+                          .numa = if_set<std::int32_t>(card.has_numa(), card.numa()),
+                          .tags = {card.tags().begin(), card.tags().end()}});
   }
   node.taints = load_each(in.taints());
+  node.describes = stored_descriptions.read(in.describes(), Field{"what a node's event describes"});
   return std::make_shared<const NodeSpec>(std::move(node));
 }
 
@@ -148,7 +181,11 @@ std::shared_ptr<const JobSpec> load(const Stored::Job& in) {
               .upgrade = in.has_upgrade() ? load(in.upgrade()) : UpgradePlan{},
               .scale = if_set<Scaling>(
                   in.has_scale(),
-                  Scaling{in.scale().per_task(), in.scale().min_tasks(), in.scale().max_tasks()})});
+                  Scaling{in.scale().per_task(), in.scale().min_tasks(), in.scale().max_tasks()}),
+              .cluster = in.cluster(),
+              .supervised = in.supervised(),
+              .preempts = !in.never_preempts(),
+              .adopt = if_set<Adoption>(in.has_adopt(), load(in.adopt()))});
 }
 
 }  // namespace weir

@@ -22,6 +22,7 @@ void store(const CardSpec& card, Stored::Node::Card& out) {
   out.set_memory_bytes(card.memory.count);
   out.set_queues(card.queues);
   out.mutable_path()->Assign(card.path.begin(), card.path.end());
+  out.mutable_tags()->Assign(card.tags.begin(), card.tags.end());
   if (card.numa) {
     out.set_numa(*card.numa);
   }
@@ -39,6 +40,13 @@ void store(const LabelExpression& expression, Stored::Demand::Match& out) {
   out.mutable_values()->Assign(expression.values.begin(), expression.values.end());
 }
 
+void store(const std::vector<LabelExpression>& tests,
+           google::protobuf::RepeatedPtrField<Stored::Demand::Match>& out) {
+  for (const LabelExpression& test : tests) {
+    store(test, *out.Add());
+  }
+}
+
 void store(const Toleration& toleration, Stored::Demand::Toleration& out) {
   out.set_key(toleration.key);
   if (toleration.value) {
@@ -53,11 +61,32 @@ void store(const Affinity& affinity, Stored::Layout::Affinity& out) {
   out.set_job(affinity.job);
   store_labels(affinity.labels, *out.mutable_labels());
   out.set_over(affinity.over);
+  store(affinity.match, *out.mutable_match());
 }
 
 void store(const Spread& spread, Stored::Layout::Spread& out) {
   out.set_over(spread.over);
   out.set_max_skew(spread.max_skew);
+  if (spread.among) {
+    store(*spread.among, *out.mutable_among());
+  }
+  out.set_min_domains(spread.min_domains);
+  out.set_any_labels(spread.any_labels);
+  out.set_any_taints(spread.any_taints);
+}
+
+void store(const Wish& wish, Stored::Layout::Wish& out) {
+  out.set_weight(wish.weight);
+  store(wish.match, *out.mutable_match());
+  if (wish.affinity) {
+    store(*wish.affinity, *out.mutable_affinity());
+  }
+  if (wish.anti_affinity) {
+    store(*wish.anti_affinity, *out.mutable_anti_affinity());
+  }
+  if (wish.spread) {
+    store(*wish.spread, *out.mutable_spread());
+  }
 }
 
 template <typename Item, typename Message>
@@ -71,6 +100,7 @@ void store(const Layout& layout, Stored::Layout& out) {
   store_each(layout.affinity, *out.mutable_affinity());
   store_each(layout.anti_affinity, *out.mutable_anti_affinity());
   store_each(layout.spread, *out.mutable_spread());
+  store_each(layout.prefer, *out.mutable_prefer());
   out.set_max_per_node(layout.max_per_node);
   if (layout.topology) {
     out.mutable_topology()->set_label(layout.topology->label);
@@ -103,9 +133,17 @@ void store(const Demand& demand, Stored::Demand& out) {
     out.set_max_loss(*demand.max_loss);
   }
   out.set_burst_room_bps(demand.burst_room.count);
-  store_each(demand.match, *out.mutable_match());
+  store(demand.match, *out.mutable_match());
   store_each(demand.tolerations, *out.mutable_tolerations());
   out.set_same_numa(demand.same_numa);
+  for (const auto& tests : demand.any_of) {
+    store(tests, *out.add_any_of()->mutable_match());
+  }
+  for (const auto& [kind, tag] : demand.card_tags) {
+    Stored::Demand::CardTag& added = *out.add_card_tags();
+    added.set_kind(stored_card_kinds.write(kind));
+    added.set_tag(tag);
+  }
 }
 
 }  // namespace
@@ -140,6 +178,7 @@ void store(const NodeSpec& node, Stored::Node& out) {
     store(card, *out.add_cards());
   }
   store_each(node.taints, *out.mutable_taints());
+  out.set_describes(stored_descriptions.write(node.describes));
 }
 
 void store(const SharedLinkSpec& link, Stored::SharedLink& out) {
@@ -179,6 +218,14 @@ void store(const JobSpec& job, Stored::Job& out) {
     out.mutable_scale()->set_per_task(job.scale->per_task);
     out.mutable_scale()->set_min_tasks(job.scale->least);
     out.mutable_scale()->set_max_tasks(job.scale->most);
+  }
+  out.set_cluster(job.cluster);
+  out.set_supervised(job.supervised);
+  out.set_never_preempts(!job.preempts);
+  if (job.adopt) {
+    out.mutable_adopt()->set_node(job.adopt->node);
+    out.mutable_adopt()->mutable_cards()->Assign(job.adopt->cards.begin(), job.adopt->cards.end());
+    out.mutable_adopt()->set_foreign(job.adopt->foreign);
   }
   store_each(job.after, *out.mutable_after());
   if (job.upgrade != UpgradePlan{}) {

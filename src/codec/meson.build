@@ -37,6 +37,7 @@ codec_dep = declare_dependency(
     'json_value.cpp',
     'json_writer.cpp',
     'kafka_settings.cpp',
+    'kubernetes_settings.cpp',
     'lease_settings.cpp',
     'overflow_settings.cpp',
     'policy_values.cpp',

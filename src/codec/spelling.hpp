@@ -126,6 +126,7 @@ inline constexpr auto notice_kinds = spell<NoticeKind, v1::NoticeKind::Value>({
 // In the order of CardKind and of JobKind.
 inline constexpr auto card_kind_names =
     std::to_array<std::string_view>({"gpu", "fpga", "npu", "nic"});
+inline constexpr auto describes_names = std::to_array<std::string_view>({"all", "host", "links"});
 inline constexpr auto job_kind_names =
     std::to_array<std::string_view>({"batch", "service", "stateful", "daemon"});
 

@@ -36,8 +36,7 @@ Demand read_demand(const v1::Submit& in, const Field& field) {
   if (in.has_max_loss()) {
     demand.max_loss = checked_fraction(in.max_loss(), field.member("max_loss"));
   }
-  demand.match = read_match(in, field);
-  demand.tolerations = read_tolerations(in, field);
+  read_constraints(in, field, demand);
   demand.same_numa = in.same_numa();
   return demand;
 }
@@ -87,8 +86,33 @@ void check_daemon(const JobSpec& job, const Field& field) {
   refuse_if(job.min_tasks != 1, "min_tasks");
   refuse_if(job.tasks != 1, "tasks");
   refuse_if(job.migratable, "migratable");
+  refuse_if(!job.cluster.empty(), "cluster");
   refuse_if(!job.layout.spread.empty(), "spread");
   refuse_if(job.layout.topology.has_value(), "topology");
+}
+
+Adoption read_adoption(const v1::Submit::Adopt& in, const Field& field) {
+  return {required_name(in.node(), field.member("node")),
+          as_set(read_list(in.cards(), limits::cards_per_node, field, "cards", required_name)),
+          in.foreign()};
+}
+
+void check_supervised(const JobSpec& job, const v1::Submit& in, const Field& field) {
+  const auto refuse_if = [&](bool given, std::string_view name, const std::string& cause) {
+    if (given) {
+      field.member(name).refuse(cause);
+    }
+  };
+  const std::string once = "the tasks of a supervised or adopted job run only once; leave this out";
+  refuse_if(job.kind >= JobKind::stateful, "kind",
+            "a supervised or adopted job is a batch job or a service");
+  refuse_if(job.retries != 0, "retries", once);
+  refuse_if(in.has_upgrade(), "upgrade", once);
+  refuse_if(in.has_scale(), "scale", once);
+  refuse_if(job.adopt && job.tasks != 1, "tasks", "an adopted job has one task");
+  refuse_if(job.adopt && !job.after.empty(), "after", "an adopted job runs already");
+  refuse_if(job.is_foreign() && job.migratable, "migratable", "Weir never moves a foreign task");
+  refuse_if(job.is_foreign() && job.preemptible, "preemptible", "Weir never evicts a foreign task");
 }
 
 /// Refuses what means nothing for the job's kind.
@@ -128,7 +152,14 @@ std::shared_ptr<const JobSpec> read_job(const v1::Submit& in, const Field& field
     }
   }
   job->demand = read_demand(in, field);
-  job->preemptible = in.has_preemptible() ? in.preemptible() : job->kind == JobKind::batch;
+  job->cluster = optional_name(in.cluster(), field.member("cluster"));
+  job->supervised = in.supervised() || in.has_adopt();
+  job->preempts = !in.has_preempts() || in.preempts();
+  if (in.has_adopt()) {
+    job->adopt = read_adoption(in.adopt(), field.member("adopt"));
+  }
+  job->preemptible =
+      in.has_preemptible() ? in.preemptible() : job->kind == JobKind::batch && !job->is_foreign();
   job->migratable = in.migratable();
   job->max_wait = read_duration(in.max_wait(), field.member("max_wait"));
   job->duration = read_duration(in.duration(), field.member("duration"));
@@ -144,6 +175,9 @@ std::shared_ptr<const JobSpec> read_job(const v1::Submit& in, const Field& field
                                 read_key<v1::Submit::Parent>));
   job->upgrade = read_upgrade(in.upgrade(), field.member("upgrade"));
   check_kind(*job, in.has_upgrade(), field);
+  if (job->supervised) {
+    check_supervised(*job, in, field);
+  }
   if (in.has_scale()) {
     job->scale = read_scale(in.scale(), *job, field.member("scale"));
     job->tasks = std::max(job->tasks, job->scale->least);

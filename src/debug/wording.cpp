@@ -60,6 +60,12 @@ std::string demand_text(const Demand& demand) {
     parts.push_back(fmt::format("label {} {}{}{}", test.key, to_text(test.test),
                                 test.values.empty() ? "" : " ", fmt::join(test.values, " or ")));
   }
+  if (!demand.any_of.empty()) {
+    parts.push_back(fmt::format("one of {} sets of labels", demand.any_of.size()));
+  }
+  for (const auto& [kind, tag] : demand.card_tags) {
+    parts.push_back(fmt::format("{} tagged {}", to_text(kind), tag));
+  }
   if (demand.same_numa) {
     parts.emplace_back("one NUMA node");
   }

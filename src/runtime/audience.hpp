@@ -12,6 +12,7 @@
 
 #include "core/model/tick.hpp"
 #include "runtime/ports.hpp"
+#include "runtime/supervisor.hpp"
 
 namespace weir {
 
@@ -54,14 +55,19 @@ class Audience : public Port {
   virtual void pulse(bool events, bool metrics) = 0;
   virtual void note_commit(Duration took) = 0;
   virtual void note_snapshot(Duration took, std::size_t bytes) = 0;
-  /// Unlike the others, safe from any thread.
+  // Unlike the others, these are safe from any thread.
   virtual void note_telemetry(std::string_view outcome, std::uint64_t points) = 0;
+  /// Whether all watches of a Kubernetes cluster are open; none once this process is no owner.
+  virtual void note_cluster(const std::string& cluster, std::optional<bool> current) = 0;
+  /// `status` is 0 for no answer.
+  virtual void note_call(const std::string& cluster, int status) = 0;
 };
 
 /// The ports that a shard may go without.
 struct Attachments {
   Audience* audience = nullptr;
   Telemetry* telemetry = nullptr;
+  Supervisor* supervisor = nullptr;
 };
 
 using AttachmentsOf = std::function<Attachments(const Config& shard)>;

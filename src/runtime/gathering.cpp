@@ -15,7 +15,7 @@ constexpr Duration warm_up = std::chrono::seconds{3};
 /// Teams fill at most one part in so many of a tick, as do posts. A flood then leaves room for the
 /// metrics, and keeps ticks short for the acks.
 constexpr std::size_t parts_of_a_tick = 10;
-/// Telemetry and the metrics topic go halves.
+/// Telemetry and the metrics topic go halves, and a supervisor leaves them as much.
 constexpr std::size_t parts_for_readings = 2;
 
 }  // namespace
@@ -58,6 +58,9 @@ void Gathering::gather() {
   if (!warm(Input::events)) {
     return;
   }
+  if (ports_.supervisor != nullptr) {
+    drain_share(supervisor_load_, parts_for_readings, [&] { return ports_.supervisor->next(); });
+  }
   if (!config_.kafka.teams.empty()) {
     drain_share(team_load_, parts_of_a_tick, [&] { return ports_.source.next(Input::teams); });
   }
@@ -91,6 +94,7 @@ void Gathering::clear() {
   post_load_ = {};
   team_load_ = {};
   telemetry_load_ = {};
+  supervisor_load_ = {};
 }
 
 }  // namespace weir

@@ -51,6 +51,7 @@ class Gathering {
   Load post_load_;
   Load team_load_;
   Load telemetry_load_;
+  Load supervisor_load_;
 };
 
 }  // namespace weir

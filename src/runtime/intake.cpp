@@ -109,6 +109,9 @@ std::string to_text(const Origin& origin) {
   if (origin.partition == Origin::scraped) {
     return fmt::format("scrape {} of {}", origin.offset, origin.topic);
   }
+  if (origin.partition == Origin::watched) {
+    return fmt::format("event {} of cluster {}", origin.offset, origin.topic);
+  }
   if (origin.partition == Origin::in_file) {
     return fmt::format("{}, line {}", origin.topic, origin.offset);
   }
@@ -152,6 +155,9 @@ void Intake::reject(const Record& record, std::size_t index, Reject reject, cons
   if (record.posted()) {
     receipts.at(record.origin.offset) = reject;
     sender = all_posts;
+  }
+  if (record.origin.partition == Origin::watched) {
+    watched[record.origin] = reject;
   }
   rejects.at(sender).add(index, std::move(reject));
 }

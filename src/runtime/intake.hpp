@@ -38,6 +38,7 @@ struct Intake {
   /// all posts together, so that one flood does not hide the rejects of the others.
   std::map<std::string, Rejects> rejects;
   Receipts receipts;
+  std::map<Origin, Reject> watched;  // The rejects of a supervisor's records.
 
   /// Of the record with this index. It fills in the origin.
   void reject(const Record& record, std::size_t index, Reject reject, const Scopes& scopes);

@@ -37,6 +37,9 @@ class Office {
     if (ports_.telemetry != nullptr) {
       ports_.telemetry->end();
     }
+    if (ports_.supervisor != nullptr) {
+      ports_.supervisor->end();
+    }
   }
   Office(const Office&) = delete;
   Office& operator=(const Office&) = delete;

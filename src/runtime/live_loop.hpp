@@ -28,6 +28,7 @@ struct LivePorts {
   std::function<Outcome(Engine&, std::shared_ptr<const Tick>)> step = &Engine::step;
   Audience* audience = nullptr;
   Telemetry* telemetry = nullptr;
+  Supervisor* supervisor = nullptr;
 };
 
 /// Serves one shard until asked to stop: as its owner while the mandate is held, and otherwise as

@@ -60,6 +60,8 @@ struct Origin {
   static constexpr std::int32_t posted = -2;
   /// Likewise: the topic is the address that was scraped, and the offset counts the scrapes.
   static constexpr std::int32_t scraped = -3;
+  /// Likewise: the topic is a cluster that a Supervisor watches, and the offset counts its events.
+  static constexpr std::int32_t watched = -4;
 
   std::string topic;
   std::int32_t partition = 0;

@@ -69,7 +69,7 @@ void Tenure::serve(const std::stop_token& stop) {
     watch_journal();
     gathering_.gather();
     advance_clocks();
-    const auto wanted = ports_.policy.wanted();
+    const auto wanted = wanted_now();
     if (!tick_is_due(*wanted)) {
       commit();
       ports_.source.wait();
@@ -104,10 +104,14 @@ void Tenure::begin_epoch() {
     ports_.telemetry->begin(*engine_.view().ledger, [&source = ports_.source] { source.wake(); });
   }
   ++end_.epoch;
+  if (ports_.supervisor != nullptr) {
+    ports_.supervisor->begin(engine_.view(), end_.epoch,
+                             [&source = ports_.source] { source.wake(); });
+  }
   ports_.source.seek(end_.positions);
   experience_.wall.advance(ports_.clock.wall(), ports_.clock.steady());
   experience_.wall.raise_to(end_.now.wall);
-  run_tick(*ports_.policy.wanted(), true);
+  run_tick(*wanted_now(), true);
   last_caught_up_ = ports_.clock.steady();
   last_watched_ = last_caught_up_;
   gathering_.begin(last_caught_up_);
@@ -152,6 +156,11 @@ void Tenure::watch_journal() {
     gone_before_ = extent.first;
     snapshots_.note_loss();
   }
+}
+
+std::shared_ptr<const PolicySource::Wanted> Tenure::wanted_now() const {
+  auto wanted = ports_.policy.wanted();
+  return ports_.supervisor != nullptr ? ports_.supervisor->amend(std::move(wanted)) : wanted;
 }
 
 /// The last good file that a standby has read may be older than the policy in force.
@@ -211,6 +220,9 @@ void Tenure::run_tick(const Wanted& wanted, bool states_policy) {
       const std::size_t record = intake.records.at(refused.index - own_acks);
       intake.reject(gathering_.records()[record], record, reject_of(std::move(refused)), scopes_);
     }
+  }
+  if (ports_.supervisor != nullptr) {
+    ports_.supervisor->follow(entry.tick.policy, entry.effects, intake.watched);
   }
   std::vector<Decision> rejects = numbered_rejects(intake, {end_.tick, outcome.next_index});
 
@@ -319,6 +331,9 @@ void Tenure::commit() {
     throw journal_replaced(ports_.journal, scribe_.position(), experience_.last_committed);
   }
   experience_.last_committed = end_.tick;
+  if (ports_.supervisor != nullptr) {
+    ports_.supervisor->commit();
+  }
 }
 
 /// A producer that writes the wrong format probably cannot read its rejects either.

@@ -64,6 +64,7 @@ class Tenure {
   void begin_epoch();
   void advance_clocks();
   void watch_journal();
+  [[nodiscard]] std::shared_ptr<const Wanted> wanted_now() const;
   [[nodiscard]] const Policy& policy_of(const Wanted& wanted) const;
   [[nodiscard]] bool has_new_fault(const Wanted& wanted) const;
   [[nodiscard]] bool tick_is_due(const Wanted& wanted) const;

@@ -63,6 +63,10 @@ void RandomModel::constrain(Demand& demand) {
   std::ranges::sort(demand.match);
   std::ranges::sort(demand.tolerations);
   demand.same_numa = flag();
+  if (!demand.match.empty() && flag()) {
+    demand.any_of = {{demand.match.front()}};
+    demand.card_tags[any_to(CardKind::nic)] = name();
+  }
 }
 
 Layout RandomModel::layout() {
@@ -71,6 +75,14 @@ Layout RandomModel::layout() {
     layout.affinity.push_back({name(), labels(), name_or_none()});
     layout.anti_affinity.push_back({"", {{name(), name_or_none()}}, name_or_none()});
     layout.spread.push_back({name(), small() + 1});
+    const std::vector<LabelExpression> tests{{name(), LabelOperator::exists}};
+    const Affinity among{name(), labels(), "", tests};
+    const Spread shared{name(), 1, among, small(), flag(), flag()};
+    layout.spread.push_back(shared);
+    layout.prefer.insert(layout.prefer.end(), {{.weight = 100, .match = tests},
+                                               {.affinity = among},
+                                               {.anti_affinity = among},
+                                               {.spread = shared}});
   }
   return layout;
 }
@@ -90,6 +102,15 @@ void RandomModel::fit_to_kind(JobSpec& job) {
     job.migratable = false;
     job.layout.spread.clear();
     job.layout.topology.reset();
+  } else {
+    job.cluster = name_or_none();
+  }
+  job.preempts = flag();
+  job.supervised = job.kind <= JobKind::service && !job.scale && job.retries == 0 &&
+                   job.upgrade == UpgradePlan{};
+  if (job.supervised && job.after.empty()) {
+    job.tasks = job.min_tasks = 1;
+    job.adopt = {name(), {name()}, !job.preemptible && !job.migratable};
   }
 }
 
@@ -111,9 +132,11 @@ std::shared_ptr<const NodeSpec> RandomModel::node() {
       card.path = {node.links.back().name, name()};
     }
     card.numa = maybe(small() / 300);
+    card.tags = flag() ? std::vector{name()} : std::vector<std::string>{};
     node.cards.push_back(card);
   }
   node.taints = taints();
+  node.describes = any_to(Describes::links);
   return std::make_shared<const NodeSpec>(node);
 }
 

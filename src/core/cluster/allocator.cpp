@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/cluster/tenancy.hpp"
+#include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
 
@@ -44,8 +45,12 @@ std::optional<std::int32_t> Preference::standing(const Demand& demand, const Nod
   const auto avoided = std::ranges::find(avoid, node.spec->name);
   const bool shunned =
       untolerated(demand, profile.taints, TaintEffect::prefer_no_schedule) != nullptr;
-  return static_cast<std::int32_t>(avoided == avoid.end() ? 0 : 2 * (avoid.begin() - avoided - 1)) -
-         (shunned ? 1 : 0);
+  const auto resort =
+      static_cast<std::int32_t>(avoided == avoid.end() ? 0 : 2 * (avoid.begin() - avoided - 1)) -
+      (shunned ? 1 : 0);
+  // No number of wishes outweighs a refusal or a taint.
+  constexpr auto all_wishes = static_cast<std::int32_t>(limits::layout_rules) * limits::wish_weight;
+  return (resort * (all_wishes + 1)) - (regret ? regret(node) : 0);
 }
 
 /// The state of one walk down a column.

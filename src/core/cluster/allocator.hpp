@@ -34,6 +34,8 @@ struct Preference {
   std::function<bool(const LinkKey&)> permitted;
   /// Where set, only if this holds for its node.
   std::function<bool(const NodeAccount&)> open;
+  /// Where set, the weights of the wishes that a node does not meet.
+  std::function<std::int32_t(const NodeAccount&)> regret;
   /// Where set, only on these nodes.
   const std::set<NodeId>* within = nullptr;
   mutable bool passed_over = false;  // A search notes here that there was room outside them.

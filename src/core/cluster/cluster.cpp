@@ -7,6 +7,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/cluster/adoption.hpp"
 #include "core/cluster/placer.hpp"
 #include "core/cluster/pricing.hpp"
 #include "core/model/dump.hpp"
@@ -21,6 +22,7 @@ std::vector<NodeWork> Cluster::begin_update(ClusterUpdate update) {
   reviewing_ = update.review;
   lending_ = update.lend;
   anew_ = update.anew;
+  adopted_ = std::move(update.adopted);
   for (const Effect& effect : update.effects) {
     apply(effect);
   }
@@ -64,6 +66,7 @@ ClusterReply Cluster::end_update() {
     const Booking& booking = state_.ledger().booking(id);
     decide(booking.job->key, MarkedBursty{booking.attempt, room});
   }
+  adopt();
   // Every loan is brought up to date before any task looks for another node.
   std::vector<Reclaimer> reclaimers = lending_ ? review_policy() : std::vector<Reclaimer>{};
   if (correcting) {
@@ -73,6 +76,28 @@ ClusterReply Cluster::end_update() {
     reclaimer.clear();
   }
   return take_reply();
+}
+
+/// What the newcomers leave without ground is released like any other loss.
+void Cluster::adopt() {
+  const AttemptId first{0, 1};
+  std::set<NodeId> nodes;
+  for (const auto& job : std::exchange(adopted_, {})) {
+    const NodeAccount& node = *state_.ledger().find_node(job->adopt.value().node);
+    decide(job->key,
+           Placed{first, adopted_place(*job, node), state_.context.now.engine, "adopted", job});
+    decide(job->key, Confirmed{first});
+    nodes.insert(node.id);
+    state_.dirty.reliefs |= only(Relief::arrival);
+    for (const LinkKey& link : state_.ledger().find_booking(job->key, first)->links) {
+      if (link.node == LinkKey::shared) {
+        note_losses(losses_on_shared_link(state_.ledger(), link.name));
+      }
+    }
+  }
+  for (const NodeId node : nodes) {
+    note_losses(losses_at(state_.ledger().node(node)));
+  }
 }
 
 std::vector<Reclaimer> Cluster::review_policy() {

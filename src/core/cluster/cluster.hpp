@@ -51,6 +51,7 @@ class Cluster {
   /// Has the loan of the booking's node reviewed.
   void watch_loan(const JobKey& job, AttemptId leg);
   void conclude_roll_call();
+  void adopt();
   std::vector<Reclaimer> review_policy();
   OrderResult fill(const Order& order, bool bid_only);
   /// Decides a change, unless this is a restore.
@@ -71,6 +72,7 @@ class Cluster {
   bool reviewing_ = false;
   bool lending_ = false;
   bool anew_ = false;
+  std::vector<std::shared_ptr<const JobSpec>> adopted_;
   std::vector<NodeWork> work_;
   absl::flat_hash_map<NodeId, std::size_t> work_index_;
   /// Marked only after the samples, all of which a restore must see with the same burst rooms.

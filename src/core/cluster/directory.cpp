@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/model/lookup.hpp"
+#include "core/placement/matching.hpp"
 
 namespace weir {
 namespace {
@@ -32,7 +33,7 @@ void strike(Map& map, const typename Map::key_type& key, Id id) {
 
 bool selects(const Affinity& rule, const JobSpec& job) {
   return (rule.job.empty() || rule.job == job.key.name) &&
-         std::ranges::includes(job.labels, rule.labels);
+         std::ranges::includes(job.labels, rule.labels) && labels_pass(rule.match, job.labels);
 }
 
 bool keeps_to_one_cluster(const JobSpec& job) {

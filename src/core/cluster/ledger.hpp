@@ -76,6 +76,8 @@ struct Booking {
   /// What is kept free on its links beside its bandwidth. At a target, that covers the copy.
   [[nodiscard]] BitsPerSecond spare() const;
   [[nodiscard]] std::optional<AttemptId> other_end() const;
+  /// Whether no change to its node or its links ends it: its supervisor judges those.
+  [[nodiscard]] bool stands_firm() const { return confirmed && job->supervised; }
   [[nodiscard]] const Resources& resources() const { return job->demand.resources; }
 
   WEIR_FIELDS(id, job, attempt, node, placement, links, confirmed, releasing, burst_room, bursty,

@@ -24,8 +24,9 @@ std::vector<const Booking*> by_claim(const ClusterLedger& ledger, const std::set
       bookings.push_back(&booking);
     }
   }
-  std::ranges::stable_sort(bookings, std::greater{},
-                           [](const Booking* booking) { return booking->job->priority; });
+  std::ranges::stable_sort(bookings, std::greater{}, [](const Booking* booking) {
+    return std::pair{booking->stands_firm(), booking->job->priority};
+  });
   return bookings;
 }
 
@@ -66,7 +67,7 @@ class Refill {
   /// Keeps the booking, or says why it cannot stay.
   std::optional<Fault> keep(const Booking& booking) {
     count(booking, 1);
-    std::optional<Fault> found = fault(booking);
+    std::optional<Fault> found = booking.stands_firm() ? std::nullopt : fault(booking);
     if (found) {
       count(booking, -1);
     }
@@ -107,7 +108,7 @@ class Refill {
         return found;
       }
     }
-    return host_fault();
+    return host_fault(booking.resources().host);
   }
 
   [[nodiscard]] std::optional<Fault> card_fault(const CardGrant& grant,
@@ -129,21 +130,23 @@ class Refill {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<Fault> host_fault() const {
+  /// Tasks that stand firm may have overfilled what this one does not take.
+  [[nodiscard]] std::optional<Fault> host_fault(const HostResources& taken) const {
     const HostResources& total = node_.spec->resources;
     const auto reduced = [](auto amount, std::string_view name) {
       return Fault{ReleaseCause::capacity_reduced,
                    fmt::format("the node now has only {} of {}", to_text(amount), name)};
     };
-    if (host_.cpu > total.cpu) {
+    if (taken.cpu && host_.cpu > total.cpu) {
       return reduced(total.cpu, "cpu");
     }
-    if (host_.memory > total.memory) {
+    if (taken.memory && host_.memory > total.memory) {
       return reduced(total.memory, "memory");
     }
     for (const auto& [name, amount] : host_.named) {
       const Milli* entry = lookup(total.named, name);
-      if (const Milli offered = entry != nullptr ? *entry : Milli{}; amount > offered) {
+      if (const Milli offered = entry != nullptr ? *entry : Milli{};
+          amount > offered && taken.named.contains(name)) {
         return reduced(offered, name);
       }
     }
@@ -181,7 +184,7 @@ std::vector<Loss> losses_on_shared_link(const ClusterLedger& ledger, const std::
   BitsPerSecond kept;
   for (const Booking* booking : by_claim(ledger, link->bookings)) {
     const BitsPerSecond bandwidth = booking->resources().bandwidth;
-    if (auto fault = link_fault(*link, name, kept + bandwidth)) {
+    if (auto fault = link_fault(*link, name, kept + bandwidth); fault && !booking->stands_firm()) {
       losses.push_back(loss_of(*booking, std::move(*fault)));
     } else {
       kept += bandwidth;

@@ -32,6 +32,8 @@ struct ClusterUpdate {
   bool lend = false;
   /// With that: look at every node, under the leases and the rules.
   bool anew = false;
+  /// New jobs whose task is to be booked where it runs, on a node of this cluster.
+  std::vector<std::shared_ptr<const JobSpec>> adopted;
 };
 
 /// Place these orders, first to last.

@@ -20,11 +20,10 @@ std::string selection_text(const Affinity& rule) {
   for (std::string_view joint = " labelled"; const auto& [key, value] : rule.labels) {
     text += fmt::format("{} {}={}", std::exchange(joint, " and"), key, value);
   }
+  for (const LabelExpression& test : rule.match) {
+    text += " and " + to_text(test);
+  }
   return text;
-}
-
-std::int32_t fewest_of(const std::map<std::string, std::int32_t>& tasks) {
-  return tasks.empty() ? 0 : std::ranges::min(std::views::values(tasks));
 }
 
 }  // namespace
@@ -52,13 +51,13 @@ Neighbours::Neighbours(const ClusterState& state, const JobSpec& job, const Book
         {.kind = Kind::per_node, .most = job.layout.max_per_node, .counts_own = false});
   }
   for (const Affinity& affinity : job.layout.affinity) {
-    add_affinity(Kind::together, affinity);
+    rules_.push_back(affinity_rule(Kind::together, affinity));
   }
   for (const Affinity& affinity : job.layout.anti_affinity) {
-    add_affinity(Kind::apart, affinity);
+    rules_.push_back(affinity_rule(Kind::apart, affinity));
   }
   for (const Spread& spread : job.layout.spread) {
-    add_spread(spread);
+    rules_.push_back(spread_rule(spread));
   }
   if (!job.layout.spread.empty()) {
     for (const Booking* member : members_of(ledger_, job.key)) {
@@ -66,6 +65,23 @@ Neighbours::Neighbours(const ClusterState& state, const JobSpec& job, const Book
     }
   }
   add_repellers();
+  add_wishes();
+}
+
+void Neighbours::add_wishes() {
+  for (const Wish& wish : job_.layout.prefer) {
+    if (wish.match.empty()) {
+      wishes_.push_back(wish.spread     ? spread_rule(*wish.spread)
+                        : wish.affinity ? affinity_rule(Kind::together, *wish.affinity)
+                                        : affinity_rule(Kind::apart, wish.anti_affinity.value()));
+      wishes_.back().weight = wish.weight;
+    }
+  }
+}
+
+void Neighbours::find_fewest(Rule& rule) {
+  const bool enough = !rule.tasks.empty() && std::ssize(rule.tasks) >= rule.spread->min_domains;
+  rule.fewest = enough ? std::ranges::min(std::views::values(rule.tasks)) : 0;
 }
 
 void Neighbours::count(Rule& rule, const NodeAccount* node) {
@@ -75,9 +91,8 @@ void Neighbours::count(Rule& rule, const NodeAccount* node) {
 }
 
 /// A task that is being released is no company, but is still there; and so is one with a hold.
-void Neighbours::add_affinity(Kind kind, const Affinity& affinity) {
-  Rule& rule =
-      rules_.emplace_back(Rule{kind, affinity.over, &affinity, 0, selects(affinity, job_)});
+Neighbours::Rule Neighbours::affinity_rule(Kind kind, const Affinity& affinity) const {
+  Rule rule{kind, affinity.over, &affinity, 0, selects(affinity, job_)};
   for (const BookingId id : ledger_.directory().near(affinity)) {
     const Booking& booking = ledger_.booking(id);
     if (counts(booking) && selects(affinity, *booking.job) &&
@@ -92,6 +107,7 @@ void Neighbours::add_affinity(Kind kind, const Affinity& affinity) {
       }
     }
   }
+  return rule;
 }
 
 bool Neighbours::could_take_task(NodeId id) const {
@@ -114,21 +130,23 @@ void Neighbours::confine_spreads(const NodeAccount& member) {
   }
   const std::set<NodeId>& inside = ledger_.directory().domains(topology->label).at(*own);
   for (Rule& rule : rules_) {
-    if (rule.kind == Kind::spread) {
+    if (rule.kind == Kind::spread && !rule.spread->among) {
       std::erase_if(rule.tasks, [&](const auto& entry) {
         return std::ranges::none_of(
             ledger_.directory().domains(rule.over).at(entry.first),
             [&](NodeId id) { return inside.contains(id) && could_take_task(id); });
       });
-      rule.fewest = fewest_of(rule.tasks);
+      find_fewest(rule);
     }
   }
 }
 
 /// A domain counts while it has a node that could take the task if it were empty.
-void Neighbours::add_spread(const Spread& spread) {
-  Rule& rule =
-      rules_.emplace_back(Rule{.kind = Kind::spread, .over = spread.over, .most = spread.max_skew});
+Neighbours::Rule Neighbours::spread_rule(const Spread& spread) const {
+  if (spread.among) {
+    return shared_spread_rule(spread, *spread.among);
+  }
+  Rule rule{.kind = Kind::spread, .over = spread.over, .most = spread.max_skew, .spread = &spread};
   for (const auto& [domain, nodes] : ledger_.directory().domains(spread.over)) {
     if (std::ranges::any_of(nodes, [&](NodeId id) { return could_take_task(id); })) {
       rule.tasks[domain] = 0;
@@ -140,7 +158,39 @@ void Neighbours::add_spread(const Spread& spread) {
       ++rule.tasks.at(*domain);
     }
   }
-  rule.fewest = fewest_of(rule.tasks);
+  find_fewest(rule);
+  return rule;
+}
+
+/// A node that lacks the label of any of the job's spreads counts for none of them.
+Neighbours::Rule Neighbours::shared_spread_rule(const Spread& spread, const Affinity& among) const {
+  Rule rule{.kind = Kind::spread,
+            .over = spread.over,
+            .affinity = &among,
+            .most = spread.max_skew,
+            .counts_own = selects(among, job_),
+            .spread = &spread};
+  const auto is_counted = [&](NodeId id) {
+    const NodeSpec& node = *ledger_.node(id).spec;
+    const auto has_label = [&](const Spread& other) { return node.labels.contains(other.over); };
+    return (spread.any_labels || labels_match(job_.demand, node.labels)) &&
+           (spread.any_taints || barring_taint(job_.demand, node.taints) == nullptr) &&
+           std::ranges::all_of(job_.layout.spread, has_label);
+  };
+  for (const auto& [domain, nodes] : ledger_.directory().domains(spread.over)) {
+    if (std::ranges::any_of(nodes, is_counted)) {
+      rule.tasks.emplace_hint(rule.tasks.end(), domain, 0);
+    }
+  }
+  for (const BookingId id : ledger_.directory().near(among)) {
+    if (const Booking& booking = ledger_.booking(id);
+        &booking != moving_ && !booking.releasing && booking.role != Role::leaving &&
+        selects(among, *booking.job) && is_counted(booking.node)) {
+      count(rule, &ledger_.node(booking.node));
+    }
+  }
+  find_fewest(rule);
+  return rule;
 }
 
 void Neighbours::add_repellers() {
@@ -178,12 +228,14 @@ void Neighbours::note_repeller(const JobSpec& other, const NodeAccount* node) {
 
 void Neighbours::add(const NodeAccount& node) {
   confine_spreads(node);
-  for (Rule& rule : rules_) {
-    if (rule.counts_own) {
-      count(rule, &node);
-    }
-    if (rule.kind == Kind::spread) {
-      rule.fewest = fewest_of(rule.tasks);
+  for (std::vector<Rule>* rules : {&rules_, &wishes_}) {
+    for (Rule& rule : *rules) {
+      if (rule.counts_own) {
+        count(rule, &node);
+      }
+      if (rule.kind == Kind::spread) {
+        find_fewest(rule);
+      }
     }
   }
 }
@@ -198,7 +250,8 @@ bool Neighbours::breaks(const Rule& rule, const NodeAccount& node) const {
   const std::string* domain = domain_of(*node.spec, rule.over);
   const std::int32_t* tasks = domain != nullptr ? lookup(rule.tasks, *domain) : nullptr;
   if (rule.kind == Kind::spread) {
-    return domain == nullptr || (tasks != nullptr && *tasks + 1 - rule.fewest > rule.most);
+    return domain == nullptr ||
+           (tasks != nullptr && *tasks + (rule.counts_own ? 1 : 0) - rule.fewest > rule.most);
   }
   if (rule.kind == Kind::together) {
     // The first of tasks that want each other's company may go anywhere.
@@ -214,6 +267,17 @@ std::optional<std::size_t> Neighbours::bar(const NodeAccount& node) const {
     }
   }
   return std::nullopt;
+}
+
+std::int32_t Neighbours::regret(const NodeAccount& node) const {
+  std::int32_t sum = 0;
+  for (const Wish& wish : job_.layout.prefer) {
+    sum += labels_pass(wish.match, node.spec->labels) ? 0 : wish.weight;
+  }
+  for (const Rule& rule : wishes_) {
+    sum += breaks(rule, node) ? rule.weight : 0;
+  }
+  return sum;
 }
 
 std::string Neighbours::describe(std::size_t index) const {
@@ -236,14 +300,15 @@ std::string Neighbours::describe(std::size_t index) const {
     case Kind::spread:
       break;
   }
-  return fmt::format("must keep within {} of the emptiest {} (at {})", count_of(rule.most, "task"),
-                     domain, rule.fewest);
+  return fmt::format(
+      "must keep within {} of the emptiest {} (at {}){}", count_of(rule.most, "task"), domain,
+      rule.fewest, rule.affinity != nullptr ? ", counting " + selection_text(*rule.affinity) : "");
 }
 
 Reliefs Neighbours::reliefs() const {
   Reliefs reliefs;
   for (const Rule& rule : rules_) {
-    if (rule.kind == Kind::together) {
+    if (rule.kind == Kind::together || (rule.kind == Kind::spread && rule.spread->among)) {
       reliefs |= only(Relief::arrival) | only(Relief::departure);
     } else if (rule.kind == Kind::apart || rule.kind == Kind::repelled) {
       reliefs |= only(Relief::departure);

@@ -30,6 +30,9 @@ class Neighbours {
   [[nodiscard]] bool has_rules() const { return !rules_.empty(); }
   /// The first rule that keeps the task off the node.
   [[nodiscard]] std::optional<std::size_t> bar(const NodeAccount& node) const;
+  [[nodiscard]] bool has_wishes() const { return !job_.layout.prefer.empty(); }
+  /// The weights of the job's wishes that the node does not meet.
+  [[nodiscard]] std::int32_t regret(const NodeAccount& node) const;
   /// After one of the job's tasks is booked there.
   void add(const NodeAccount& node);
 
@@ -49,13 +52,18 @@ class Neighbours {
     std::map<std::string, std::int32_t> tasks;  // By domain.
     std::int32_t fewest = 0;                    // Of a spread.
     std::string repeller;                       // The first.
+    const Spread* spread = nullptr;
+    std::int32_t weight = 0;  // Of a wish.
   };
 
   [[nodiscard]] bool counts(const Booking& booking) const {
     return &booking != moving_ && !(ahead_ && booking.releasing && booking.job->key == job_.key);
   }
-  void add_affinity(Kind kind, const Affinity& affinity);
-  void add_spread(const Spread& spread);
+  [[nodiscard]] Rule affinity_rule(Kind kind, const Affinity& affinity) const;
+  [[nodiscard]] Rule spread_rule(const Spread& spread) const;
+  [[nodiscard]] Rule shared_spread_rule(const Spread& spread, const Affinity& among) const;
+  void add_wishes();
+  static void find_fewest(Rule& rule);
   void confine_spreads(const NodeAccount& member);
   [[nodiscard]] bool could_take_task(NodeId id) const;
   void add_repellers();
@@ -70,6 +78,7 @@ class Neighbours {
   bool ahead_;
   bool confined_ = false;
   std::vector<Rule> rules_;
+  std::vector<Rule> wishes_;
 };
 
 }  // namespace weir

@@ -109,8 +109,10 @@ Survey Placer::survey() {
     return !required_.all().empty() && !neighbours.bar(node) &&
            (home.empty() || home == node.spec->name);
   };
-  Survey survey = state_.survey(*order_.job, order_.job->demand,
-                                {.avoid = order_.avoid, .open = open, .within = taken.scope});
+  const auto regret = [&](const NodeAccount& node) { return neighbours.regret(node); };
+  Survey survey =
+      state_.survey(*order_.job, order_.job->demand,
+                    {.avoid = order_.avoid, .open = open, .regret = regret, .within = taken.scope});
   survey.gang_fitted = static_cast<std::int32_t>(taken.result.placed.size());
   survey.bid = bid;
   state_.take_back(taken.result.placed);
@@ -297,6 +299,9 @@ std::variant<Found, Miss> Placer::find(std::size_t attempt, const Neighbours& ne
   std::optional<std::size_t> rule;
   std::int64_t barred = 0;
   Preference preference{.avoid = order_.avoid, .within = scope};
+  if (neighbours.has_wishes()) {
+    preference.regret = [&](const NodeAccount& node) { return neighbours.regret(node); };
+  }
   if (neighbours.has_rules() || admits_) {
     preference.open = [&](const NodeAccount& node) {
       if (admits_ && !admits_(node)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <tuple>
 #include "core/fleet/service_class.hpp"
 #include "core/model/lookup.hpp"
 
@@ -67,7 +68,17 @@ std::variant<std::shared_ptr<const JobSpec>, Objection> Admission::examine(
   }
   // A job whose pool was removed can still be updated where it is.
   const JobSpec* known = live(job->key);
-  if (pools_.has_pools() && !pools_.knows(job->pool) &&
+  if (job->supervised && !scope.empty()) {
+    return Objection{job->adopt ? "submit.adopt" : "submit.supervised",
+                     "a sender that is bound to a pool cannot speak for a supervisor or a node"};
+  }
+  if (known != nullptr && std::tie(known->adopt, known->supervised, known->cluster) !=
+                              std::tie(job->adopt, job->supervised, job->cluster)) {
+    return Objection{"submit", fmt::format("{} cannot change its `cluster`, `supervised` or "
+                                           "`adopt`; submit it under another name or `run`",
+                                           to_text(job->key))};
+  }
+  if (pools_.has_pools() && !pools_.knows(job->pool) && !job->adopt &&
       (known == nullptr || known->pool != job->pool)) {
     return Objection{"submit.pool", unknown_pool(job->pool)};
   }

@@ -176,6 +176,7 @@ Advocate::Leave Advocate::leave_for(JobId job, const Wants& wants) {
                   ((held != nullptr || !fruitless_.contains({shape, parent_of(spec)})) &&
                    rights.is_below_share(wants.together));
   }
+  leave.evict = leave.evict && spec.preempts;
   leave.replace = wants.replacing > 0;
   leave.move = defragments() && !leave.replace && !beyond_moves_.contains(shape) &&
                quota(wants).tasks >= wants.together;

@@ -329,7 +329,9 @@ ClusterRequests Dispatcher::miss(JobId job, const Order& order, Miss miss, bool 
                            order.attempts.front().task, order.homes.front());
   }
   Setback setback{miss.status(), miss.reliefs(), std::nullopt, miss.for_want_of_room(), personal};
-  if (!order.cluster.empty() && clusters_.size() > 1) {
+  if (!order.job->cluster.empty() && setback.verdict.reason == Reason::no_nodes) {
+    setback.verdict.message += " in cluster " + order.cluster;
+  } else if (order.job->cluster.empty() && !order.cluster.empty() && clusters_.size() > 1) {
     setback.verdict.message += "; only cluster " + order.cluster + " has its other tasks";
   }
   return set_back(job, std::move(setback), order.plans);

@@ -149,6 +149,7 @@ Round Fleet::wake_jobs() {
 Round Fleet::update_clusters() {
   router_.note_submits(*tick_);
   router_.route_topology(*tick_);
+  router_.route_adoptions([&](JobId job) { return queue_.waiting(job) > 0; });
   router_.route_samples(*tick_);
   router_.judge_silence(context_.policy->reconciliation);
   wake_due_clusters();

@@ -116,9 +116,10 @@ void Queue::join(JobId job, Entry& entry) {
   const bool exact =
       demand.conditions.role == LeaseRole::borrower && spec.duration &&
       std::ranges::any_of(policy.leases, [](const Lease& lease) { return !lease.windows.empty(); });
-  const auto [shape, added] = shapes_.try_emplace(
-      {std::move(demand), wants.together, wants.cluster,
-       exact ? -spec.duration->count() - 1 : magnitude_of(spec.duration), alone ? job : 0});
+  const auto [shape, added] =
+      shapes_.try_emplace({std::move(demand), wants.together, wants.cluster,
+                           exact ? -spec.duration->count() - 1 : magnitude_of(spec.duration),
+                           alone ? job : 0, spec.preempts});
   if (added) {
     shape->second.number = ++last_shape_;
   }
@@ -275,7 +276,7 @@ void Queue::put_back(JobId job, std::span<const AttemptId> placed, const std::st
     entry.wants.first_untouched += entry.next_attempts.erase(attempt.task) > 0 ? 0 : 1;
   }
   entry.wants.together = 1;
-  entry.wants.cluster = keeps_to_one_cluster(*entry.wants.job) ? cluster : "";
+  entry.wants.cluster = keeps_to_one_cluster(*entry.wants.job) ? cluster : entry.wants.job->cluster;
   entry.wants.anchors.clear();
   entry.wants.drop.reset();
   entry.wants.since = now;

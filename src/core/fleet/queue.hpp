@@ -131,9 +131,9 @@ class Queue {
     std::map<std::pair<PoolId, bool>, Class> classes;  // By leaf, and whether they are preemptible.
   };
   /// The demand with its conditions, how many go together, their cluster, their duration or its
-  /// magnitude, and the job if it is in a class of its own.
+  /// magnitude, the job if it is in a class of its own, and whether it preempts.
   using Shapes =
-      std::map<std::tuple<Demand, std::int32_t, std::string, std::int64_t, JobId>, Shape>;
+      std::map<std::tuple<Demand, std::int32_t, std::string, std::int64_t, JobId, bool>, Shape>;
   struct Entry {
     Wants wants;
     std::map<std::int32_t, std::int32_t> next_attempts;  // Of the touched tasks that wait.

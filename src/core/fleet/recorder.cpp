@@ -33,6 +33,10 @@ void Recorder::restore(Effect effect) {
 
 /// A command that is sent again keeps its id.
 void Recorder::publish(Effect& effect) {
+  if (const auto* placed = std::get_if<Placed>(&effect.change);
+      placed != nullptr && placed->job->adopt) {
+    return;  // It runs already.
+  }
   std::optional<DecisionId> repeated;
   if (const auto* withdrawn = std::get_if<Withdrawn>(&effect.change)) {
     repeated = ledger_.id_of(Command{ledger_.id_of(effect.job), withdrawn->attempt, true});
@@ -80,7 +84,7 @@ void Recorder::count_arrivals(const JobSpec& job) {
   const JobSpec* before = known != nullptr ? ledger_.job(*known).get() : nullptr;
   const std::int64_t tasks =
       job.tasks - (before != nullptr && before->demand == job.demand ? before->tasks : 0);
-  if (tasks > 0 && job.kind != JobKind::daemon) {
+  if (tasks > 0 && job.kind != JobKind::daemon && !job.is_foreign()) {
     mix_->add(shape_of(job.demand), tasks, ledger_.node_count());
   }
 }

@@ -108,7 +108,7 @@ void Router::submit(const Tick& tick, std::size_t index, Admission& admission,
   const JobId* live = recorder_.ledger().find_job(job->key);
   if (const JobState* outcome = recorder_.ledger().find_ended(job->key)) {
     recorder_.refuse(refuse_ended_run(index, job->key, *outcome));
-  } else if (live == nullptr && waiting_room <= 0) {
+  } else if (live == nullptr && waiting_room <= 0 && !job->adopt) {
     recorder_.refuse({index, job->key, "submit",
                       "the queue is full (placement.max_waiting_jobs); submit it again later"});
   } else if (const Recency::Key key{Subject::job, job->key};
@@ -118,8 +118,32 @@ void Router::submit(const Tick& tick, std::size_t index, Admission& admission,
     admission.note_update(job);
     recorder_.mail().jobs[*live].inputs.emplace_back(JobEvent{&event, index, job});
   } else {
-    --waiting_room;
+    waiting_room -= job->adopt ? 0 : 1;
     record({.job = job->key, .change = JobSet{job}});
+    if (job->adopt) {
+      adopted_.push_back(job->key);
+    }
+  }
+}
+
+void Router::route_adoptions(const std::function<bool(JobId)>& waits) {
+  const FleetLedger& ledger = recorder_.ledger();
+  for (const JobKey& key : std::exchange(adopted_, {})) {
+    const JobId* id = ledger.find_job(key);
+    if (id == nullptr || !waits(*id)) {
+      continue;
+    }
+    const std::shared_ptr<const JobSpec>& job = ledger.job(*id);
+    const std::string& name = job->adopt.value().node;
+    if (const NodeSpec* node = ledger.find_node(name);
+        node != nullptr && (job->cluster.empty() || job->cluster == node->cluster)) {
+      recorder_.mail().clusters[node->cluster].adopted.push_back(job);
+    } else {
+      record({.job = key,
+              .change = TasksEnded{
+                  0, fmt::format("it cannot be adopted: node '{}' is not registered{}", name,
+                                 job->cluster.empty() ? "" : " in cluster " + job->cluster)}});
+    }
   }
 }
 
@@ -157,83 +181,6 @@ void Router::to_job(const Tick& tick, std::size_t index, const Admission& admiss
     recorder_.refuse({index, key, field,
                       fmt::format("{} is not known{}", to_text(key),
                                   key.run.empty() ? "; if it has a `run`, give that too" : "")});
-  }
-}
-
-void Router::route_topology(const Tick& tick) {
-  const FleetLedger& ledger = recorder_.ledger();
-  for (std::size_t index = 0; index < tick.events.size(); ++index) {
-    const Event& event = tick.events[index];
-    const auto set = [&](const std::string& kind, const auto& spec, const auto* known,
-                         const Change& change) {
-      const std::string* present = known != nullptr ? &known->cluster : nullptr;
-      if (may_join(index, kind, spec.name, spec.cluster, present) && in_time(event, tick.now) &&
-          (known == nullptr || *known != spec)) {
-        record({.cluster = spec.cluster, .change = change});
-      }
-    };
-    const auto remove = [&](const auto* known, const Change& change) {
-      if (in_time(event, tick.now) && known != nullptr) {
-        record({.cluster = known->cluster, .change = change});
-      }
-    };
-    std::visit(
-        Overloaded{
-            [&](const SetNode& given) {
-              set("node", *given.node, ledger.find_node(given.node->name), NodeSet{given.node});
-            },
-            [&](const SetLink& given) {
-              set("link", given.link, ledger.find_link(given.link.name), LinkSet{given.link});
-            },
-            [&](const RemoveNode& given) {
-              remove(ledger.find_node(given.name), NodeRemoved{given.name});
-            },
-            [&](const RemoveLink& given) {
-              remove(ledger.find_link(given.name), LinkRemoved{given.name});
-            },
-            [&](const Drain&) { drain(tick, index); },
-            [&](const SetTariff&) { tariff(tick, index); },
-            [&](const PauseMigration& given) {
-              if (in_time(event, tick.now) && given.paused != ledger.migration_paused()) {
-                record({.change = MigrationPaused{given.paused}});
-              }
-            },
-            [](const auto&) {},
-        },
-        event.payload);
-  }
-}
-
-bool Router::may_join(std::size_t index, const std::string& kind, const std::string& name,
-                      const std::string& cluster, const std::string* present) {
-  const auto& clusters = recorder_.ledger().clusters();
-  std::string objection;
-  if (present != nullptr && *present != cluster) {
-    objection = fmt::format(
-        "{0} '{1}' is in cluster '{2}', not '{3}'; to move it, send "
-        "`{0}_removed` first",
-        kind, name, *present, cluster);
-  } else if (!clusters.contains(cluster) && clusters.size() >= limits::clusters) {
-    objection = fmt::format("a shard holds at most {} clusters", limits::clusters);
-  } else {
-    return true;
-  }
-  recorder_.refuse({index, {}, kind + ".cluster", std::move(objection)});
-  return false;
-}
-
-void Router::drain(const Tick& tick, std::size_t index) {
-  const auto& [name, card, undo] = std::get<Drain>(tick.events[index].payload);
-  const std::string field = undo ? "undrain" : "drain";
-  const NodeSpec* node = recorder_.ledger().find_node(name);
-  if (node == nullptr) {
-    recorder_.refuse(
-        {index, {}, field + ".node", fmt::format("node '{}' is not registered", name)});
-  } else if (!card.empty() && !index_of(node->cards, card)) {
-    recorder_.refuse(
-        {index, {}, field + ".card", fmt::format("node '{}' has no card '{}'", name, card)});
-  } else if (in_time(tick.events[index], tick.now)) {
-    record({.cluster = node->cluster, .change = CordonSet{name, card, !undo}});
   }
 }
 

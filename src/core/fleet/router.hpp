@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <functional>
 #include "core/fleet/admission.hpp"
 #include "core/fleet/recency.hpp"
 #include "core/fleet/recorder.hpp"
@@ -24,6 +25,8 @@ class Router {
   /// not know of it.
   void note_submits(const Tick& tick);
   void route_topology(const Tick& tick);
+  /// After the topology. `waits` says whether a job that was admitted still wants its place.
+  void route_adoptions(const std::function<bool(JobId)>& waits);
   /// And reports.
   void route_samples(const Tick& tick);
   void judge_silence(const ReconciliationPolicy& policy);
@@ -38,6 +41,7 @@ class Router {
  private:
   void submit(const Tick& tick, std::size_t index, Admission& admission,
               std::int64_t& waiting_room);
+  void set_node(const Tick& tick, std::size_t index);
   void drain(const Tick& tick, std::size_t index);
   void load(const Tick& tick, std::size_t index, const Admission& admission);
   void tariff(const Tick& tick, std::size_t index);
@@ -54,8 +58,9 @@ class Router {
 
   Recorder& recorder_;
   Recency recency_;
-  Recency submits_;          // Of the tick in progress, until they are noted.
-  std::set<JobId> resized_;  // In the tick in progress.
+  Recency submits_;              // Of the tick in progress, until they are noted.
+  std::set<JobId> resized_;      // In the tick in progress.
+  std::vector<JobKey> adopted_;  // Likewise.
 };
 
 }  // namespace weir

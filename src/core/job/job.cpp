@@ -127,8 +127,8 @@ void Job::change_to(const std::shared_ptr<const JobSpec>& job) {
       emit(MigratableSet{id, job->migratable && ruled_alike(*attempt.job)}, attempt.cluster);
     }
   }
-  const bool upgrades = job->kind != JobKind::batch && !same_tasks(*job, *ledger_.spec());
-  const bool revives = ledger_.spec()->kind == JobKind::batch && job->kind != JobKind::batch;
+  const bool upgrades = job->restarts() && !same_tasks(*job, *ledger_.spec());
+  const bool revives = !ledger_.spec()->restarts() && job->restarts();
   emit(JobSet{job});
   for (std::int32_t task = 0; revives && task < ledger_.rows(); ++task) {
     if (ledger_.task(task).phase == TaskPhase::ended) {
@@ -137,7 +137,7 @@ void Job::change_to(const std::shared_ptr<const JobSpec>& job) {
   }
   if (upgrades) {
     begin_upgrade(false);
-  } else if (job->kind == JobKind::batch && ledger_.upgrade() != Upgrade{}) {
+  } else if (!job->restarts() && ledger_.upgrade() != Upgrade{}) {
     emit(UpgradeSet{});
   }
 }
@@ -184,7 +184,7 @@ void Job::lose(const Loss& loss) {
   if (attempt == nullptr) {
     return;
   }
-  if (loss.cause && loss.grace > Duration{}) {
+  if (loss.cause && (loss.grace > Duration{} || ledger_.spec()->supervised)) {
     evicted_ = {*loss.cause, loss.message, loss.grace};
   }
   if (const Attempt* commanded = attempt->move ? attempt : migration_from(loss.attempt)) {
@@ -198,7 +198,7 @@ void Job::lose(const Loss& loss) {
     withdraw(loss.attempt, {*loss.cause, loss.message, loss.grace});
   }
   if (live) {
-    emit(Requeued{loss.attempt.task});
+    requeue(loss.attempt.task, loss.message);
   }
 }
 
@@ -291,6 +291,7 @@ void Job::summarise() {
         std::ranges::find_if(attempts, [](const auto& entry) { return !entry.second.given_up(); });
     wants.cluster = live != attempts.end() ? live->second.cluster : "";
   }
+  wants.cluster = wants.job->cluster.empty() ? wants.cluster : wants.job->cluster;
   for (const std::int32_t index : changed) {
     const Task task = ledger_.task(index);
     const bool waits = task.phase == TaskPhase::waiting && index < ledger_.size();
@@ -382,7 +383,7 @@ void Job::stop_all(const Why& why) {
 void Job::restart(std::int32_t task, const Why& why) {
   if (const auto live = live_attempt(task)) {
     stop_attempt(*live, why);
-    emit(Requeued{task});
+    requeue(task, why.message);
   }
 }
 

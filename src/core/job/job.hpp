@@ -54,7 +54,10 @@ class Job {
   /// The pause doubles with each `earlier` one.
   void back_off(std::int32_t task, const Attempt& attempt, std::int32_t earlier,
                 const std::string& why);
+  /// For a task that has lost its place. A supervised one that has run ends.
+  void requeue(std::int32_t task, const std::string& why);
   void mend_gang();
+  void mend_supervised_gang();
 
   // In job_upgrade.cpp.
   void begin_upgrade(bool rollback);

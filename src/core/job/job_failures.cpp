@@ -15,7 +15,7 @@ void Job::finish(const Finish& finish, std::size_t index) {
     return;
   }
   const JobSpec& job = *ledger_.spec();
-  const bool may_go_on = !finish.error.empty() && (job.kind != JobKind::batch || job.retries > 0);
+  const bool may_go_on = !finish.error.empty() && (job.restarts() || job.retries > 0);
   if (!finish.task && (finish.attempt || may_go_on)) {
     for (std::int32_t task = 0; task < std::min(ledger_.rows(), ledger_.size()); ++task) {
       finish_task(task, finish);
@@ -46,7 +46,7 @@ void Job::finish_task(std::int32_t index, const Finish& finish) {
   if (task.phase == TaskPhase::ended || finish.attempt.value_or(task.attempts) != task.attempts) {
     return;
   }
-  const bool batch = ledger_.spec()->kind == JobKind::batch;
+  const bool batch = !ledger_.spec()->restarts();
   if (const auto live = live_attempt(index)) {
     const Attempt attempt = booked_leg(*live);
     end_attempt(*live);
@@ -86,13 +86,41 @@ void Job::back_off(std::int32_t task, const Attempt& attempt, std::int32_t earli
   count_against_upgrade(*attempt.job, fmt::format("task {}: node {} {}", task, attempt.node, why));
 }
 
+void Job::requeue(std::int32_t task, const std::string& why) {
+  if (ledger_.spec()->supervised && ledger_.task(task).phase == TaskPhase::running) {
+    emit(TasksEnded{task, "it lost its place: " + why});
+  } else {
+    emit(Requeued{task});
+  }
+}
+
+/// Its supervisor replaces a member that ends. But Weir leaves no gang in part by its own doing.
+void Job::mend_supervised_gang() {
+  const JobSpec& job = *ledger_.spec();
+  const bool unplaced =
+      ledger_.count(TaskPhase::waiting) + ledger_.count(TaskPhase::backing_off) > 0;
+  if ((!evicted_ && !unplaced) || served(ledger_) >= job.min_tasks) {
+    return;
+  }
+  const Why why =
+      evicted_ && !unplaced
+          ? Why{evicted_->cause, "its gang goes whole, as " + evicted_->message, evicted_->grace}
+          : Why{ReleaseCause::gang_broken,
+                fmt::format("its gang has {} of the {} tasks that it needs", served(ledger_),
+                            job.min_tasks)};
+  stop_all(why);
+  emit(JobClosed{JobState::failed});
+}
+
 /// No gang runs in part. It starts again whole, or fails if it never can.
 void Job::mend_gang() {
   const JobSpec& job = *ledger_.spec();
   if (job.min_tasks == 1 || ledger_.outcome()) {
     return;
   }
-  if (ledger_.size() - ledger_.failed() < job.min_tasks) {
+  if (job.supervised && ledger_.count(TaskPhase::running) + ledger_.count(TaskPhase::ended) > 0) {
+    mend_supervised_gang();
+  } else if (ledger_.size() - ledger_.failed() < job.min_tasks) {
     stop_all({ReleaseCause::gang_broken, fmt::format("its gang can no longer have {} tasks; {}",
                                                      job.min_tasks, ledger_.first_error())});
     emit(JobClosed{JobState::failed});

@@ -35,8 +35,7 @@ void Job::vanish(AttemptId id, const std::string& node) {
   const std::string what = "no longer lists it, and no finish came";
   const Attempt attempt = ledger_.attempts().at(id);
   emit(Freed{id}, attempt.cluster);
-  if (ledger_.spec()->kind == JobKind::batch &&
-      ledger_.task(id.task).failures >= ledger_.spec()->retries) {
+  if (!ledger_.spec()->restarts() && ledger_.task(id.task).failures >= ledger_.spec()->retries) {
     emit(TasksEnded{id.task, fmt::format("its result is unknown: node {} {}", node, what)});
   } else {
     try_again(id.task, attempt, what);

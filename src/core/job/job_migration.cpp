@@ -74,7 +74,7 @@ void Job::advance(Attempt commanded, SagaInput input, const Why& why) {
     }
   }
   if (transition.requeue) {
-    emit(Requeued{move.source.task});
+    requeue(move.source.task, why.message);
   }
 }
 

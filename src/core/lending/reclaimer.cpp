@@ -111,6 +111,12 @@ Reclaimer::Strain Reclaimer::strain_by(const Excess& excess, const Sizing& sizin
     strain.why =
         fmt::format("lease '{}' now leaves borrowers {}, and they hold {}", sizing.loan.lease,
                     amount_with_name(resource, holds - over), amount_text(resource, holds));
+    if (const std::int64_t* unbooked = lookup(sizing.unbooked, resource);
+        unbooked != nullptr && holds > *unbooked) {
+      compressible = false;
+      strain.last = {};
+      continue;
+    }
     if (resource == "cpu" || resource == "bandwidth" ||
         (is_accelerator(resource) && !whole_cards)) {
       strain.throttle = std::clamp(static_cast<std::int32_t>(100 * (holds - over) / holds),

@@ -40,6 +40,10 @@ struct OwnersResource {
 void size_resource(Sizing& sizing, const Lease& lease, const OwnersResource& stock) {
   const auto& [resource, total, owned, outside] = stock;
   std::int64_t left = total - owned;
+  if (owned > 0) {  // An adopted task is booked over those of borrowers.
+    cap(sizing.unbooked, resource, left);
+    cap(sizing.limit, resource, left);
+  }
   if (outside != nullptr) {
     const std::int64_t step =
         is_accelerator(resource) ? card_step : std::max<std::int64_t>(total / host_steps, 1);

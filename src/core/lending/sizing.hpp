@@ -11,7 +11,8 @@ struct Sizing {
   /// What borrowers may keep. It goes by the owner's present use, and so lies above the size: what
   /// is only forecast stops new work, and evicts none.
   Units limit;
-  Units free;  // What they could hold before the owner had nothing left.
+  Units free;      // What they could hold before the owner had nothing left.
+  Units unbooked;  // What the owner's bookings leave, of each resource that they take.
   std::string complaint;
   bool calm = true;  // The owner has not suffered for the lease's grace.
 };

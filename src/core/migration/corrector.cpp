@@ -62,7 +62,7 @@ void rank_moves(Examiner& examiner, const std::vector<Sufferer>& sufferers,
 }  // namespace
 
 std::optional<std::string> cordon_on(const NodeAccount& node, const Booking& booking) {
-  if (booking.releasing) {
+  if (booking.releasing || booking.job->is_foreign()) {
     return std::nullopt;
   }
   if (node.cordoned) {

@@ -45,16 +45,32 @@ std::string constraints_text(const Demand& demand, const Layout& layout) {
     return fmt::format("({} {} {})", dump(rule.key), rule.value ? dump(*rule.value) : "any",
                        rule.effect ? to_text(*rule.effect) : "any");
   };
-  const auto affinity = [](const Affinity& rule) {
-    return fmt::format("({} {} {})", dump(rule.job), labels(rule.labels), dump(rule.over));
+  const auto affinity = [&](const Affinity& rule) {
+    return fmt::format("({} {} {}{})", dump(rule.job), labels(rule.labels), dump(rule.over),
+                       if_any("match", rule.match, expression));
   };
-  const auto spread = [](const Spread& rule) {
-    return fmt::format("({} {})", dump(rule.over), rule.max_skew);
+  const auto spread = [&](const Spread& rule) {
+    return fmt::format("({} {}{})", dump(rule.over), rule.max_skew,
+                       rule.among ? fmt::format(" among={} {} {} {}", affinity(*rule.among),
+                                                rule.min_domains, rule.any_labels, rule.any_taints)
+                                  : "");
+  };
+  const auto term = [&](const auto& tests) { return list(tests, expression); };
+  const auto tag = [](const auto& entry) {
+    return fmt::format("{}={}", to_text(entry.first), dump(entry.second));
+  };
+  const auto wish = [&](const Wish& rule) {
+    return fmt::format("({} {})", rule.weight,
+                       rule.affinity        ? "with " + affinity(*rule.affinity)
+                       : rule.anti_affinity ? "without " + affinity(*rule.anti_affinity)
+                       : rule.spread        ? spread(*rule.spread)
+                                            : term(rule.match));
   };
   const Topology topology = layout.topology.value_or(Topology{});
   return if_any("match", demand.match, expression) +
          if_any("tolerations", demand.tolerations, toleration) +
-         where(demand.same_numa, "same_numa", "true") +
+         where(demand.same_numa, "same_numa", "true") + if_any("any_of", demand.any_of, term) +
+         if_any("card_tags", demand.card_tags, tag) + if_any("prefer", layout.prefer, wish) +
          if_any("affinity", layout.affinity, affinity) +
          if_any("anti_affinity", layout.anti_affinity, affinity) +
          if_any("spread", layout.spread, spread) +
@@ -66,7 +82,12 @@ std::string constraints_text(const Demand& demand, const Layout& layout) {
 std::string course_text(const JobSpec& job) {
   const UpgradePlan& plan = job.upgrade;
   const Scaling scale = job.scale.value_or(Scaling{});
+  const Adoption adopt = job.adopt.value_or(Adoption{});
   return where(!job.labels.empty(), "labels", labels(job.labels)) +
+         where(!job.cluster.empty(), "cluster", dump(job.cluster)) +
+         where(job.supervised, "supervised", "true") + where(!job.preempts, "preempts", "false") +
+         where(job.adopt.has_value(), adopt.foreign ? "foreign" : "adopt",
+               dump(adopt.node) + names(adopt.cards)) +
          where(job.retries > 0, "retries", fmt::to_string(job.retries)) +
          if_any("after", job.after, [](const JobKey& parent) { return dump(parent); }) +
          where(job.scale.has_value(), "scale",
@@ -101,7 +122,8 @@ std::string dump(const NodeSpec& node) {
     return fmt::format("({} {} model={} uuid={} memory={} queues={} path={}{})", dump(card.name),
                        to_text(card.kind), dump(card.model), dump(card.uuid), card.memory.count,
                        card.queues, names(card.path),
-                       where(card.numa.has_value(), "numa", fmt::to_string(card.numa.value_or(0))));
+                       where(card.numa.has_value(), "numa", fmt::to_string(card.numa.value_or(0))) +
+                           where(!card.tags.empty(), "tags", names(card.tags)));
   };
   const auto taint_text = [](const Taint& taint) {
     return fmt::format("({} {} {})", dump(taint.key), dump(taint.value), to_text(taint.effect));
@@ -109,7 +131,9 @@ std::string dump(const NodeSpec& node) {
   return fmt::format("{} cluster={} labels={} resources={} links={} cards={}{}", dump(node.name),
                      dump(node.cluster), labels(node.labels), dump(node.resources),
                      list(node.links, link_text), list(node.cards, card_text),
-                     if_any("taints", node.taints, taint_text));
+                     if_any("taints", node.taints, taint_text) +
+                         where(node.describes != Describes::all, "describes",
+                               fmt::to_string(static_cast<int>(node.describes))));
 }
 
 std::string dump(const JobKey& key) {

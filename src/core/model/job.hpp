@@ -54,6 +54,17 @@ struct Scaling {
   WEIR_FIELDS(per_task, least, most)
 };
 
+/// Where a job's one task runs already. It is booked there whether or not it fits.
+struct Adoption {
+  std::string node;
+  std::vector<std::string> cards;  // Sorted and unique. Weir picks those that are not named.
+  bool foreign = false;            // It is another scheduler's, and Weir never releases it.
+
+  bool operator==(const Adoption&) const = default;
+
+  WEIR_FIELDS(node, cards, foreign)
+};
+
 struct JobSpec {
   JobKey key;
   JobKind kind = JobKind::batch;
@@ -78,11 +89,22 @@ struct JobSpec {
   UpgradePlan upgrade;
 
   std::optional<Scaling> scale;
+  std::string cluster;  // Where set, the only one that will do.
+  /// Something else replaces its tasks, and judges their nodes. A task that has run is not placed
+  /// again, nor released for a change to its node.
+  bool supervised = false;
+  bool preempts = true;
+  std::optional<Adoption> adopt;  // Only if it is supervised.
+
   bool operator==(const JobSpec&) const = default;
+
+  [[nodiscard]] bool is_foreign() const { return adopt && adopt->foreign; }
+  /// Whether a task whose attempt has ended by itself always starts again.
+  [[nodiscard]] bool restarts() const { return kind != JobKind::batch && !supervised; }
 
   WEIR_FIELDS(key, kind, pool, priority, tasks, min_tasks, demand, preemptible, migratable,
               max_wait, duration, deadline, spec, service_class, priority_given, labels, layout,
-              retries, after, upgrade, scale)
+              retries, after, upgrade, scale, cluster, supervised, preempts, adopt)
 };
 
 /// One try at running one task of a job. Tasks count from 0, attempts from 1.

@@ -9,6 +9,7 @@
 #include "core/model/decision.hpp"
 #include "core/model/job.hpp"
 #include "core/model/lease.hpp"
+#include "core/model/limits.hpp"
 #include "core/model/topology.hpp"
 #include "core/model/units.hpp"
 
@@ -171,6 +172,26 @@ std::string_view to_text(NoticeKind kind) {
                            {"NODE_SUSPECT", "NODE_LOST", "NODE_RETURNING", "NODE_BACK", "HOLDING",
                             "HOLD_ENDED", "RESERVATIONS_SHRUNK", "RESERVATIONS_RESTORED",
                             "POOL_REMOVED", "RECLAIMING", "OVERFLOW_SHORT"}));
+}
+
+NodeSpec merged(const NodeSpec* known, const NodeSpec& given) {
+  if (known == nullptr || given.describes == Describes::all || known->describes == Describes::all) {
+    return known != nullptr && given.describes == Describes::links ? *known : given;
+  }
+  const NodeSpec& wired = given.describes == Describes::links ? given : *known;
+  NodeSpec node = given.describes == Describes::links ? *known : given;
+  const auto is_wired = [](const CardSpec& card) {
+    return card.kind == CardKind::nic && !card.path.empty();
+  };
+  std::erase_if(node.cards, is_wired);
+  for (const CardSpec& card : wired.cards) {
+    if (is_wired(card) && !index_of(node.cards, card.name) &&
+        node.cards.size() < limits::cards_per_node) {
+      node.cards.push_back(card);
+    }
+  }
+  node.links = wired.links;
+  return node;
 }
 
 std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before,

@@ -61,6 +61,9 @@ struct Demand {
   std::vector<LabelExpression> match;  // Sorted and unique, like the next.
   std::vector<Toleration> tolerations;
   bool same_numa = false;  // All of the task's cards, its NIC too, on one NUMA node.
+  /// If there are any, the node must pass all tests of one of them. Sorted and unique, like each.
+  std::vector<std::vector<LabelExpression>> any_of;
+  std::map<CardKind, std::string> card_tags;  // What its cards of each kind must have.
 
   Conditions conditions;  // Empty in a job. A cluster fills them in when it looks for a place.
   auto operator<=>(const Demand&) const = default;
@@ -74,7 +77,7 @@ struct Demand {
   }
 
   WEIR_FIELDS(resources, models, selector, max_delay, max_loss, burst_room, match, tolerations,
-              same_numa)
+              same_numa, any_of, card_tags)
 };
 
 }  // namespace weir

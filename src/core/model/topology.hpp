@@ -42,11 +42,16 @@ struct CardSpec {
   /// Distinct names. One that is not among the node's own links is a shared link.
   std::vector<std::string> path;
   std::optional<std::int32_t> numa;  // Not negative.
+  std::vector<std::string> tags;     // Sorted and unique.
 
   bool operator==(const CardSpec&) const = default;
 
-  WEIR_FIELDS(name, kind, model, uuid, memory, queues, path, numa)
+  WEIR_FIELDS(name, kind, model, uuid, memory, queues, path, numa, tags)
 };
+
+/// Two producers may share a node: one describes the host, and the other its links and the NICs on
+/// them.
+enum class Describes : std::uint8_t { all, host, links };
 
 /// Names are unique among a node's links, and among its cards.
 struct NodeSpec {
@@ -56,11 +61,12 @@ struct NodeSpec {
   HostResources resources;
   std::vector<LinkSpec> links;
   std::vector<CardSpec> cards;
-  std::vector<Taint> taints;  // Sorted and unique.
+  std::vector<Taint> taints;             // Sorted and unique.
+  Describes describes = Describes::all;  // Never `links` in the ledger.
 
   bool operator==(const NodeSpec&) const = default;
 
-  WEIR_FIELDS(name, cluster, labels, resources, links, cards, taints)
+  WEIR_FIELDS(name, cluster, labels, resources, links, cards, taints, describes)
 };
 
 /// Only a node that is alive takes work. One that has never sent a report always is.
@@ -92,6 +98,9 @@ std::optional<std::size_t> index_of(const std::vector<Named>& items, const std::
 inline bool uuids_differ(const std::string& one, const std::string& other) {
   return !one.empty() && !other.empty() && one != other;
 }
+
+/// What the node is after `given`. `known` may be null, unless only the links are given.
+NodeSpec merged(const NodeSpec* known, const NodeSpec& given);
 
 /// For each card of `after`, its index in `before`; none for a card that is new or was replaced.
 std::vector<std::optional<std::size_t>> card_origins(const NodeSpec& before, const NodeSpec& after);

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/model/lookup.hpp"
 #include "core/placement/matching.hpp"
 #include "core/placement/policy_phrases.hpp"
 
@@ -38,17 +39,31 @@ Phrases match_phrases(const Demand& demand, const Refusal& refusal) {
       for (const LabelExpression& expression : demand.match) {
         labels.push_back(to_text(expression));
       }
-      return {
-          (demand.match.empty() ? "needs a node labelled " : "needs a node whose labels match ") +
-          listed(std::move(labels), " and ")};
+      std::vector<std::string> terms;
+      for (const auto& tests : demand.any_of) {
+        std::vector<std::string> parts;
+        std::ranges::transform(tests, std::back_inserter(parts),
+                               [](const LabelExpression& test) { return to_text(test); });
+        terms.push_back(listed(std::move(parts), " and "));
+      }
+      if (!terms.empty()) {
+        labels.push_back("either " + listed(std::move(terms), ", or "));
+      }
+      return {(demand.match.empty() && demand.any_of.empty() ? "needs a node labelled "
+                                                             : "needs a node whose labels match ") +
+              listed(std::move(labels), " and ")};
     }
     case Obstacle::no_resource:
       return {fmt::format("needs the resource '{}'", refusal.resource)};
     case Obstacle::no_cards:
       return {fmt::format("needs a card of kind {}", to_text(refusal.kind))};
-    case Obstacle::model:
-      return {fmt::format("needs a card of kind {} and model {}", to_text(refusal.kind),
-                          listed(demand.models, " or "))};
+    case Obstacle::model: {
+      const std::string* tag = lookup(demand.card_tags, refusal.kind);
+      return {
+          fmt::format("needs a card of kind {}{}{}", to_text(refusal.kind),
+                      demand.models.empty() ? "" : " and model " + listed(demand.models, " or "),
+                      tag != nullptr ? fmt::format(", tagged '{}'", *tag) : "")};
+    }
     default:
       return {fmt::format("needs a link for {} of bandwidth", to_text(demand.resources.bandwidth))};
   }

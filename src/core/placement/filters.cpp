@@ -41,7 +41,8 @@ class MatchFilter final : public Filter {
 
   [[nodiscard]] Verdict check_card(const Request& request, const CardAsk& ask,
                                    const CardView& card) const override {
-    if (ask.by_model && !std::ranges::binary_search(request.demand.models, card.profile.model)) {
+    if ((ask.by_model && !std::ranges::binary_search(request.demand.models, card.profile.model)) ||
+        !ask.admits(card.profile.tags)) {
       return Refusal{Obstacle::model};
     }
     return std::nullopt;

@@ -41,17 +41,17 @@ bool passes(const LabelExpression& expression, const std::string* value) {
          (expression.test == LabelOperator::gt ? *number > *bound : *number < *bound);
 }
 
-bool suits(const Demand& demand, const CardAsk& ask, const CardSpec& card) {
-  return card.kind == ask.kind &&
-         (!ask.by_model || std::ranges::binary_search(demand.models, card.model));
-}
-
 /// How many times `wanted` goes into `total`, and at most `most`.
 std::int64_t portions(std::int64_t total, std::int64_t wanted, std::int64_t most) {
   return wanted > 0 ? std::min(most, total / wanted) : most;
 }
 
 }  // namespace
+
+bool suits(const Demand& demand, const CardAsk& ask, const CardSpec& card) {
+  return card.kind == ask.kind && ask.admits(card.tags) &&
+         (!ask.by_model || std::ranges::binary_search(demand.models, card.model));
+}
 
 bool labels_pass(std::span<const LabelExpression> tests, const Labels& labels) {
   return std::ranges::all_of(
@@ -60,7 +60,10 @@ bool labels_pass(std::span<const LabelExpression> tests, const Labels& labels) {
 
 bool labels_match(const Demand& demand, const Labels& labels) {
   return (demand.selector.empty() || std::ranges::includes(labels, demand.selector)) &&
-         labels_pass(demand.match, labels);
+         labels_pass(demand.match, labels) &&
+         (demand.any_of.empty() || std::ranges::any_of(demand.any_of, [&](const auto& tests) {
+            return labels_pass(tests, labels);
+          }));
 }
 
 const Taint* untolerated(const Demand& demand, std::span<const Taint> taints, TaintEffect effect) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/model/topology.hpp"
+#include "core/placement/request.hpp"
 
 namespace weir {
 
@@ -29,5 +30,8 @@ std::int64_t most_tasks_on(const Demand& demand, const NodeSpec& node);
 std::string to_text(const LabelExpression& expression);
 /// "maintenance=kernel:NoExecute".
 std::string to_text(const Taint& taint);
+
+/// Whether the card is of the kind, the model and the tag that are asked for.
+bool suits(const Demand& demand, const CardAsk& ask, const CardSpec& card);
 
 }  // namespace weir

@@ -57,11 +57,12 @@ NodeProfile make_profile(const NodeSpec& node) {
       hops.push_back(static_cast<std::uint16_t>(own ? *own : enlist(profile.links, {name, true})));
     }
     profile.cards.push_back({card.kind, card.model, card.memory, card.queues, {}, card.numa});
+    profile.cards.back().tags = card.tags;
     if (&card != node.cards.data()) {
       const CardSpec& last = *std::prev(&card);
       profile.cards.back().like_last =
-          std::tie(card.kind, card.model, card.memory, card.queues, card.numa) ==
-          std::tie(last.kind, last.model, last.memory, last.queues, last.numa);
+          std::tie(card.kind, card.model, card.memory, card.queues, card.numa, card.tags) ==
+          std::tie(last.kind, last.model, last.memory, last.queues, last.numa, last.tags);
     }
     if (card.kind != CardKind::nic) {
       profile.cards.back().bank = enlist(banks, {card.kind, card.model});

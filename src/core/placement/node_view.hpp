@@ -28,6 +28,7 @@ struct CardProfile {
   std::optional<std::int32_t> numa;
   std::size_t bank = 0;    // Numbers the kinds and models of accelerator as they first appear.
   bool like_last = false;  // As the card before it, but for its path.
+  std::vector<std::string> tags;
 
   auto operator<=>(const CardProfile&) const = default;
 };

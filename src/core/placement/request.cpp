@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/model/lookup.hpp"
+
 namespace weir {
 
 std::vector<CardAsk> asks_of(const Demand& demand) {
@@ -25,6 +27,11 @@ std::vector<CardAsk> asks_of(const Demand& demand) {
   if (wanted.queues > 0) {
     asks.push_back(
         {.kind = CardKind::nic, .queues = wanted.queues, .by_model = by_model && asks.empty()});
+  }
+  for (CardAsk& ask : asks) {
+    if (const std::string* tag = lookup(demand.card_tags, ask.kind)) {
+      ask.tag = *tag;
+    }
   }
   return asks;
 }

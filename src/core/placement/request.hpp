@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <algorithm>
+#include <string>
 #include "core/model/amounts.hpp"
 #include "core/model/resources.hpp"
 
@@ -18,6 +20,11 @@ struct CardAsk {
   Bytes memory;
   std::int64_t queues = 0;
   bool by_model = false;  // Whether the request's model list applies.
+  std::string tag;        // Empty for any card.
+
+  [[nodiscard]] bool admits(const std::vector<std::string>& tags) const {
+    return tag.empty() || std::ranges::binary_search(tags, tag);
+  }
 };
 
 /// At most one a kind.

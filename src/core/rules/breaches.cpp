@@ -49,7 +49,7 @@ std::vector<Loss> breaches_on(const ClusterLedger& ledger, const NodeAccount& no
   Footholds taken;
   for (const BookingId id : node.bookings) {
     const Booking& booking = ledger.booking(id);
-    if (booking.releasing || booking.in_doubt) {
+    if (booking.releasing || booking.in_doubt || booking.job->is_foreign()) {
       continue;
     }
     const Footholds own = footholds_of(booking, policy);

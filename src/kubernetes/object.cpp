@@ -1,0 +1,96 @@
+#include "kubernetes/object.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "codec/event_codec.hpp"
+#include "codec/quantity.hpp"
+#include "codec/text.hpp"
+#include "core/model/limits.hpp"
+
+namespace weir::kubernetes {
+
+const Json& member(const Json& object, std::string_view key) {
+  static const Json none;
+  const auto found = object.find(key);
+  return found != object.end() ? *found : none;
+}
+
+const std::string& text(const Json& value) {
+  static const std::string none;
+  return value.is_string() ? value.get_ref<const std::string&>() : none;
+}
+
+std::int64_t number(const Json& value, std::int64_t otherwise) {
+  return value.is_number_integer() ? value.get<std::int64_t>() : otherwise;
+}
+
+Labels labels_in(const Json& map) {
+  Labels labels;
+  for (const auto& [key, value] : map.items()) {
+    labels.emplace_hint(labels.end(), key, text(value));
+  }
+  return labels;
+}
+
+std::string key_of(const Json& object) {
+  const std::string& space = text(at(object, "metadata", "namespace"));
+  return space + (space.empty() ? "" : "/") + text(at(object, "metadata", "name"));
+}
+
+Labels own_annotations(const Json& object) {
+  constexpr std::string_view prefix = "weir.io/";
+  Labels annotations;
+  for (const auto& [key, value] : at(object, "metadata", "annotations").items()) {
+    if (key.starts_with(prefix)) {
+      annotations.emplace(key.substr(prefix.size()), text(value));
+    }
+  }
+  return annotations;
+}
+
+/// The API server has checked the syntax, so only the size can be at fault.
+std::int64_t thousandths(const Json& quantity) {
+  try {
+    return quantity.is_null() ? 0 : parse_milli(text(quantity), {}).count;
+  } catch (const BadField&) {
+    return limits::quantity * 1000;
+  }
+}
+
+std::string amount_for_event(const std::string& resource, std::int64_t milli) {
+  return resource == "memory" ? std::to_string((milli + 999) / 1000) : fmt::format("{}m", milli);
+}
+
+bool counts_gpus(std::string_view resource) {
+  return resource.ends_with("/gpu");
+}
+
+std::string digest_of(const Json& value) {
+  const std::string bytes = to_bytes(value);
+  return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
+
+std::string as_name(const std::string& text) {
+  if (text.size() <= limits::name_bytes) {
+    return text;
+  }
+  const std::string digest = digest_of(text);
+  return printable(text, limits::name_bytes - digest.size()) + digest;
+}
+
+std::string to_bytes(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Event checked_event(const char* payload, Json body) {
+  Json event;
+  event[payload] = std::move(body);
+  auto decoded = decode_event(to_bytes(event), Format::json);
+  if (const auto* reject = std::get_if<Reject>(&decoded)) {
+    throw Unusable{reject->field + (reject->field.empty() ? "" : ": ") + reject->message};
+  }
+  return std::get<Event>(std::move(decoded));
+}
+
+}  // namespace weir::kubernetes

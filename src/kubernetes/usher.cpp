@@ -1,0 +1,222 @@
+#include "kubernetes/usher.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/model/lookup.hpp"
+#include "kubernetes/constraints.hpp"
+
+namespace weir::kubernetes {
+namespace {
+
+constexpr Duration refusal_pause = std::chrono::seconds{30};
+
+/// The engine would book its devices for each of them.
+std::string claim_in_common(const std::vector<const Pod*>& pods, const Store& store) {
+  Names seen;
+  for (const Pod* pod : pods) {
+    for (const std::string& claim : pod->device_claims) {
+      if (!seen.insert(claim).second &&
+          at(store.find(Kind::device_claim, claim), "status", "allocation").is_null()) {
+        return claim;
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+JobKey Usher::next_key(const std::string& name) {
+  return {as_name(name), fmt::format("{:.200}-{}-{}", scene_.settings.name, epoch_, ++runs_)};
+}
+
+void Usher::await_replacement(const JobKey& job, std::optional<DecisionId> move) {
+  if (move) {
+    vacancies_[job] = *move;
+  } else {
+    vacancies_.erase(job);
+  }
+}
+
+void Usher::refuse(const std::string& uid, const Reject& reject) {
+  refused_[uid] = {"Weir refused its job: " + reject.message, scene_.now.steady + refusal_pause};
+  scene_.store.dirt().pods.insert(uid);
+}
+
+void Usher::forget_refusals() {
+  for (const auto& [uid, refused] : std::exchange(refused_, {})) {
+    scene_.store.dirt().pods.insert(uid);
+  }
+}
+
+const Usher::Refused* Usher::refusal_of(const Pod& pod) {
+  const Refused* refused = lookup(refused_, pod.uid);
+  if (refused != nullptr) {
+    scene_.errands.look_again(pod.uid, refused->until);
+  }
+  return refused;
+}
+
+Names Usher::seat_all() {
+  std::erase_if(refused_,
+                [&](const auto& entry) { return entry.second.until <= scene_.now.steady; });
+  std::vector<const Pod*> pods;
+  for (const auto& [uid, pod] : guests_) {
+    pods.push_back(pod);
+  }
+  std::ranges::sort(pods, is_older);
+  Names nodes;
+  Names gangs;
+  for (const Pod* pod : pods) {
+    if (scene_.is_bound(*pod)) {
+      adopt(*pod, nodes);
+    } else if (pod->deletion || pod->gated || !(pod->own || scene_.is_lent())) {
+      continue;
+    } else if (const auto* fault = std::get_if<std::string>(&scene_.translation_of(*pod))) {
+      scene_.errands.tell(*pod, *fault);
+    } else if (pod->gang.empty()) {
+      admit(*pod);
+    } else if (gangs.insert(pod->gang).second) {
+      form(pod->gang);
+    }
+  }
+  guests_.clear();
+  return nodes;
+}
+
+void Usher::adopt(const Pod& pod, Names& nodes) {
+  const std::string& name = scene_.errands.node_of(pod);
+  const NodeSpec* node = scene_.registrar.find(name);
+  if (node == nullptr || refusal_of(pod) != nullptr) {
+    return;
+  }
+  try {
+    scene_.outbox.send(Stage::adoption,
+                       adoption_event(pod, scene_.store, scene_.policy, *node, next_key(pod.key())),
+                       {.pods = {pod.uid}});
+    nodes.insert(name);
+  } catch (const Unusable& fault) {
+    scene_.outbox.warn(
+        fmt::format("pod {} is not counted on node {}: {}", pod.key(), name, fault.what()));
+  }
+}
+
+void Usher::admit(const Pod& pod) {
+  if (!replaces(pod, std::get<Translation>(scene_.translation_of(pod)))) {
+    submit({&pod});
+  }
+}
+
+/// The job goes on with the new pod, and so keeps its cooldown.
+bool Usher::replaces(const Pod& pod, const Translation& translation) {
+  const auto found = std::ranges::find_if(vacancies_, [&](const auto& vacancy) {
+    const Tracked* job = scene_.books.find(vacancy.first);
+    return job != nullptr && job->ticket.controller == pod.controller &&
+           job->ticket.shape == translation.shape;
+  });
+  if (found == vacancies_.end() || refusal_of(pod) != nullptr) {
+    return false;
+  }
+  const Tracked& job = *scene_.books.find(found->first);
+  Ticket ticket = job.ticket;
+  ticket.leaving = std::exchange(ticket.pods.front(), pod.uid);
+  ticket.move = to_text(found->second);
+  ticket.presence = pod.presence;
+  auto spec = std::make_shared<JobSpec>(job.spec());
+  spec->spec = to_text(ticket);
+  spec->demand.burst_room = {};
+  scene_.outbox.send(Stage::submission, {.payload = Submit{std::move(spec)}}, {.pods = {pod.uid}});
+  vacancies_.erase(found);
+  return true;
+}
+
+/// The pods have one shape. The job has the labels that they have in common.
+void Usher::submit(const std::vector<const Pod*>& pods) {
+  const Pod& first = *pods.front();
+  const auto& translation = std::get<Translation>(scene_.translation_of(first));
+  Ticket ticket{first.own ? Ticket::Role::own : Ticket::Role::stand_in,
+                {},
+                translation.shape,
+                pods.size() == 1 ? first.presence : "",
+                first.controller};
+  Json labels = job_labels(first, scene_.store, scene_.settings.name);
+  std::string fault;
+  for (const Pod* pod : pods) {
+    ticket.pods.push_back(pod->uid);
+    if (pod != &first) {
+      const Json others = job_labels(*pod, scene_.store, scene_.settings.name);
+      std::erase_if(labels.get_ref<Json::object_t&>(),
+                    [&](const auto& label) { return member(others, label.first) != label.second; });
+    }
+    if (const Refused* refused = refusal_of(*pod)) {
+      fault = refused->message;
+    }
+  }
+  try {
+    if (fault.empty()) {
+      scene_.outbox.send(
+          Stage::submission,
+          submit_event(translation.submit, next_key(pods.size() == 1 ? first.key() : first.gang),
+                       std::move(labels), ticket),
+          {.pods = ticket.pods});
+      return;
+    }
+  } catch (const Unusable& unusable) {
+    fault = unusable.what();
+  }
+  for (const Pod* pod : pods) {
+    scene_.errands.tell(*pod, fault);
+  }
+}
+
+std::string Usher::why_gang_waits(const std::string& gang) {
+  const Census& census = gangs_.census(gang);
+  if (!census.fault.empty()) {
+    return fmt::format("gang {}: {}", gang, census.fault);
+  }
+  if (census.present() < census.size) {
+    return fmt::format("gang {} has {} of the {} pods that it needs", gang, census.present(),
+                       census.size);
+  }
+  if (gangs_.rests(gang)) {
+    return fmt::format(
+        "gang {} found places for only some of its {} pods, and has left them to others for a "
+        "while",
+        gang, census.size);
+  }
+  const std::string claim = claim_in_common(census.free, scene_.store);
+  return claim.empty() ? ""
+                       : fmt::format(
+                             "the pods of gang {} share ResourceClaim {}, which Weir cannot "
+                             "allocate for several at once",
+                             gang, claim);
+}
+
+/// The oldest pods make up the gang's size. Any further ones follow singly, once those are bound.
+void Usher::form(const std::string& gang) {
+  const Census& census = gangs_.census(gang);
+  const std::string why = why_gang_waits(gang);
+  std::int64_t missing = census.size - census.served - census.placed - census.queued;
+  std::map<std::string, std::vector<const Pod*>> roles;
+  for (const Pod* pod : census.free) {
+    if (!guests_.contains(pod->uid)) {
+      --missing;  // It is on its way here.
+    } else if (!why.empty()) {
+      scene_.errands.tell(*pod, why);
+    } else if (missing-- > 0) {
+      roles[std::get<Translation>(scene_.translation_of(*pod)).shape].push_back(pod);
+    } else if (census.served >= census.size) {
+      submit({pod});
+    } else {
+      scene_.errands.tell(
+          *pod, fmt::format("it comes after the first {} pods of gang {}", census.size, gang));
+    }
+  }
+  for (const auto& [shape, pods] : roles) {
+    submit(pods);
+  }
+}
+
+}  // namespace weir::kubernetes
