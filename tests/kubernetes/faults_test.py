@@ -13,7 +13,7 @@ import yaml
 from cluster import Case, run
 from objects import *  # noqa: F403
 from relay import Relay
-from rig import command, eventually
+from rig import Weir, command, eventually
 from spec import ROOT
 
 
@@ -94,10 +94,8 @@ class Faults(Case):
     def test_an_answer_that_is_lost_binds_no_pod_twice(self):
         self.start()
         self.hold_still()
-        self.relay.flowing.clear()
         self.relay.once("/binding", lambda: (self.relay.flowing.clear(), "lose the answer")[1])
         self.east.create(pod("a", gpus=1))
-        self.relay.flowing.set()
         eventually(lambda: self.relay.statuses("/binding")[:2] == [201, 409])
         self.relay.flowing.set()
         self.check_whole()
@@ -167,6 +165,7 @@ class Faults(Case):
 
     def test_weir_is_killed_while_it_binds_and_the_binding_lands_or_not(self):
         east = self.east
+        self.start()
         for name, lands in ("a", True), ("b", False):
             killed = threading.Event()
 
@@ -177,8 +176,6 @@ class Faults(Case):
 
             self.relay.once("/binding", kill)
             east.create(pod(name, gpus=1))
-            if lands:
-                Case.start(self, kubernetes=[{"cluster": "east", "kubeconfig": self.relay.kubeconfig}])
             self.assertTrue(killed.wait(60))
             self.start()
             east.bound(name)
@@ -259,12 +256,14 @@ class Faults(Case):
         place = {"env": os.environ | {"WEIR_KAFKA_DIR": str(self.folder / "kafka")}}
         self.addCleanup(run, kafka, "stop", **place)
         brokers = run(kafka, "start", **place).split()[-1]
-        settings = {"kafka": {"brokers": brokers}}
-        owner = self.start(**settings)
+        owner = self.start(kafka={"brokers": brokers})
         east.create(pod("a", gpus=1))
         east.bound("a")
-        standby = self.start(name="standby", **settings)
+        standby = Weir(self.folder, "standby", **self.settings)
+        self.addCleanup(standby.stop)
+        eventually(lambda: "standby: shard" in standby.log.read_text())
         owner.stop()
+        self.weir = standby
         east.create(pod("b", gpus=1, weir={"bandwidth": "1G"}))
         east.waits("b", "needs a link")
 

@@ -1,6 +1,7 @@
 """A pod means to Weir what it means to kube-scheduler: each case is put to both."""
 
 import copy
+import json
 
 from cluster import Case
 from objects import *  # noqa: F403
@@ -274,7 +275,7 @@ class Course(Case):
         east.bound("mine")
         larger = {"spec": {"containers": [container(cpu="6")]}}
         larger["spec"]["containers"][0]["resources"]["requests"] = {"cpu": "6"}
-        east.kubectl("patch", "pod", "grows", "--subresource=resize", "--patch-file=/dev/stdin", given=str(larger))
+        east.kubectl("patch", "pod", "grows", "--subresource=resize", "--patch-file=/dev/stdin", given=json.dumps(larger))
         east.create(pod("two", cpu="2"), pod("friend", **near(term())))
         east.waits("two", "needs 2 cpu; the best of 1 node has 1 free")
         east.waits("friend", "CONSTRAINED")

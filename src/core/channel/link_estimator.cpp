@@ -63,7 +63,7 @@ LinkEstimator::Changes LinkEstimator::observe(WallTime at, const LinkSample& sam
     changes.reading |=
         base_delay_.observe(at, discount(delay, used, background), delay_scale, policy);
   }
-  changes.outlook = update_outlook(at, background.rate, policy);
+  changes.outlook = update_outlook(at, background, policy);
   if (sample.healthy) {
     changes.health = health_.observe(at, *sample.healthy);
   }
@@ -93,7 +93,9 @@ LinkReading LinkEstimator::reading() const {
 }
 
 /// Returns whether the outlook moved past the threshold; otherwise it stays as it was.
-bool LinkEstimator::update_outlook(WallTime at, BitsPerSecond rate, const ChannelPolicy& policy) {
+bool LinkEstimator::update_outlook(WallTime at, LinkBackground background,
+                                   const ChannelPolicy& policy) {
+  const BitsPerSecond rate = background.rate;
   const LinkOutlook next{
       .now = {rate_of(used_.confirmed()), rate_of(foreign_.confirmed()),
               delay_of(delay_.confirmed()), loss_.confirmed()},
@@ -101,7 +103,8 @@ bool LinkEstimator::update_outlook(WallTime at, BitsPerSecond rate, const Channe
                rate_of(foreign_.confirmed_soon() + queue_growth_),
                delay_of(delay_.confirmed_soon()), std::min(loss_.confirmed_soon(), 1.0)},
       .floor = delay_of(quiet_delay_.value_or(0)),
-      .measured = std::max(at, outlook_.measured)};
+      .measured = std::max(at, outlook_.measured),
+      .own = at >= outlook_.measured ? background.own : outlook_.own};
   const auto moved = [&](double before, double after, double scale) {
     return std::abs(after - before) > policy.threshold * std::max(before, scale);
   };

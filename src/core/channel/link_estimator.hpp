@@ -30,8 +30,10 @@ struct LinkOutlook {
   LinkLevel soon;    // At the end of the lookahead; no better than now.
   Duration floor{};  // The delay that no load explains.
   WallTime measured;
+  /// Weir's traffic then. A copy that began in the same tick was not yet part of it.
+  std::optional<BitsPerSecond> own;
 
-  WEIR_FIELDS(now, soon, floor, measured)
+  WEIR_FIELDS(now, soon, floor, measured, own)
 };
 
 class LinkEstimator {
@@ -55,7 +57,7 @@ class LinkEstimator {
  private:
   double discount(double delay, BitsPerSecond used, LinkBackground background);
 
-  bool update_outlook(WallTime at, BitsPerSecond rate, const ChannelPolicy& policy);
+  bool update_outlook(WallTime at, LinkBackground background, const ChannelPolicy& policy);
 
   Gauge used_;
   Gauge foreign_;

@@ -60,7 +60,7 @@ const Examiner::Known& Examiner::known(const LinkKey& link) {
     if (horizon_ == Horizon::soon) {
       known.load.level = level_soon(known.load, outlook->soon);
     }
-    known.leaving = leaving(link, outlook->measured);
+    known.leaving = leaving(link, *outlook);
     known.service = known.load.without(known.leaving);
     known.stale = state_.freshness.stale(link);
   }
@@ -68,10 +68,12 @@ const Examiner::Known& Examiner::known(const LinkKey& link) {
 }
 
 /// What is on its way off the link, and what has left since it was measured.
-Shed Examiner::leaving(const LinkKey& link, WallTime measured) const {
+Shed Examiner::leaving(const LinkKey& link, const LinkOutlook& outlook) const {
   const OwnLoad& own = state_.own_load;
-  Shed shed{std::max(own.traffic(link, measured) - own.traffic(link, state_.context.now.wall),
-                     BitsPerSecond{})};
+  const BitsPerSecond then = own.traffic(link, outlook.measured);
+  Shed shed{std::max(
+      std::min(then, outlook.own.value_or(then)) - own.traffic(link, state_.context.now.wall),
+      BitsPerSecond{})};
   for (const BookingId id : state_.ledger().moving()) {
     const Booking& booking = state_.ledger().booking(id);
     if (booking.role == Role::leaving && std::ranges::count(booking.links, link) > 0) {

@@ -80,7 +80,7 @@ class Examiner {
   };
 
   const Known& known(const LinkKey& link);
-  [[nodiscard]] Shed leaving(const LinkKey& link, WallTime measured) const;
+  [[nodiscard]] Shed leaving(const LinkKey& link, const LinkOutlook& outlook) const;
   std::optional<Trouble> examine_path(const Booking& booking, const Path& path);
 
   const ClusterState& state_;

@@ -1,0 +1,1 @@
+leases: [{cluster: default}]

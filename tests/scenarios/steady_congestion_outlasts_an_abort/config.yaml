@@ -1,0 +1,1 @@
+migration: {cooldown: 10s}
