@@ -23,6 +23,7 @@ build_packages=(
   libprotobuf-dev
   librdkafka-dev
   libre2-dev
+  libsimdjson-dev
   libspdlog-dev
   libssl-dev
   libxxhash-dev

@@ -5,7 +5,7 @@
 namespace weir::kubernetes {
 namespace {
 
-constexpr std::size_t most_running = 16;
+constexpr std::size_t most_running = 64;
 /// Beyond so many that wait, an Event is dropped. Other calls are at most two for each pod.
 constexpr std::size_t most_queued = 20'000;
 constexpr Duration call_timeout = std::chrono::seconds{30};
@@ -24,6 +24,7 @@ void Caller::add(Call call) {
 }
 
 std::vector<std::pair<Call, Reply>> Caller::take_ended(Duration now) {
+  client_.advance();
   std::vector<std::pair<Call, Reply>> ended;
   running_.remove_if([&](auto& entry) {
     auto& [call, exchange] = entry;
@@ -54,13 +55,14 @@ std::vector<std::uint64_t> Caller::call_off() {
   return ids;
 }
 
-void Caller::start_due(Client& client, Duration now) {
+void Caller::start_due(Duration now) {
   while (now >= resumes_ && running_.size() < most_running && has_backlog()) {
     std::deque<Call>& queue = urgent_.empty() ? others_ : urgent_;
-    std::shared_ptr<Exchange> exchange = client.send(queue.front(), call_timeout);
+    std::shared_ptr<Exchange> exchange = client_.send(queue.front(), call_timeout);
     running_.emplace_back(std::move(queue.front()), std::move(exchange));
     queue.pop_front();
   }
+  client_.advance();
 }
 
 }  // namespace weir::kubernetes

@@ -1,5 +1,6 @@
 #include "connectors/kubernetes/client.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace weir::kubernetes {
@@ -54,8 +55,8 @@ struct Client::Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), &curl_easy_cleanup};
 };
 
-Client::Client(Credentials credentials)
-    : credentials_(std::move(credentials)), multi_(curl_multi_init(), &curl_multi_cleanup) {
+Client::Client(bool multiplexed)
+    : multiplexed_(multiplexed), multi_(curl_multi_init(), &curl_multi_cleanup) {
   curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, most_kept_connections);
 }
 
@@ -74,8 +75,10 @@ std::shared_ptr<Exchange> Client::start(const std::string& path, const Call* cal
   auto transfer = std::make_unique<Transfer>(multi_.get());
   transfer->set(CURLOPT_URL, (credentials_.server + path).c_str());
   transfer->set(CURLOPT_PROXY, credentials_.proxy.c_str());
-  // With a connection each, one that stalls holds up no other request.
-  transfer->set(CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
+  transfer->set(CURLOPT_HTTP_VERSION,
+                multiplexed_ ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1);
+  transfer->set(CURLOPT_PIPEWAIT,
+                multiplexed_ && credentials_.server.starts_with("https:") ? 1L : 0L);
   transfer->set(CURLOPT_USERAGENT, "weir/" WEIR_VERSION);
   transfer->set(CURLOPT_NOSIGNAL, 1L);
   transfer->set(CURLOPT_CONNECTTIMEOUT, connect_seconds);

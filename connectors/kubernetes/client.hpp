@@ -24,7 +24,8 @@ struct Exchange {
 
 class Client {
  public:
-  explicit Client(Credentials credentials);
+  /// `multiplexed` requests share one connection, where the server speaks HTTP/2.
+  explicit Client(bool multiplexed);
   ~Client();
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -47,6 +48,7 @@ class Client {
 
   std::shared_ptr<Exchange> start(const std::string& path, const Call* call, Duration timeout);
 
+  bool multiplexed_;
   Credentials credentials_;
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
   std::map<CURL*, std::unique_ptr<Transfer>> transfers_;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "codec/field.hpp"
 #include "core/job/pauses.hpp"
 
 namespace weir::kubernetes {
@@ -31,16 +30,14 @@ void Watch::request(Client& client) {
                 watch_length + 30s);
 }
 
-void Watch::take_page(Json page, Store& store) {
+void Watch::take_page(Delivery page, Store& store) {
   if (page_.empty()) {
     store.begin_list(collection_.kind);
   }
   absent_ = false;
-  page_ = text(at(page, "metadata", "continue"));
-  version_ = text(at(page, "metadata", "resourceVersion"));
-  for (Json& item : page["items"]) {
-    store.put(collection_.kind, std::move(item));
-  }
+  page_ = page.next_page;
+  version_ = page.version;
+  store.take(collection_.kind, std::move(page));
   if (page_.empty()) {
     store.end_list(collection_.kind);
     listing_ = false;
@@ -51,18 +48,15 @@ std::optional<Reply> Watch::take_events(Store& store) {
   std::string& bytes = exchange_->reply.body;
   std::size_t begin = 0;
   for (std::size_t end = 0; (end = bytes.find('\n', begin)) != std::string::npos; begin = end + 1) {
-    Json event = Json::parse(std::string_view{bytes}.substr(begin, end - begin));
-    const std::string& type = text(at(event, "type"));
-    Json& object = event["object"];
-    if (type == "ERROR") {
-      return Reply{static_cast<int>(number(at(object, "code"))), to_bytes(object)};
+    Delivery event = reader_.event(std::string_view{bytes}.substr(begin, end - begin));
+    if (event.type == "ERROR") {
+      const Json& status = event.others.front();
+      return Reply{static_cast<int>(number(at(status, "code"))), to_bytes(status)};
     }
-    version_ = text(at(object, "metadata", "resourceVersion"));
+    version_ = event.version;
     failures_ = 0;
-    if (type == "DELETED") {
-      store.erase(collection_.kind, object);
-    } else if (type != "BOOKMARK") {
-      store.put(collection_.kind, std::move(object));
+    if (event.type != "BOOKMARK") {
+      store.take(collection_.kind, std::move(event));
     }
   }
   bytes.erase(0, begin);
@@ -97,9 +91,9 @@ std::optional<Reply> Watch::advance(Client& client, Store& store, Duration now) 
         open_since_ = open_since_.value_or(now);
         failure = take_events(store);
       } else if (exchange_->done) {
-        take_page(Json::parse(reply.body), store);
+        take_page(reader_.page(reply.body), store);
       }
-    } catch (const Json::exception& error) {
+    } catch (const Unusable& error) {
       failure = Reply{400, std::string{"its answer is not that of an API server: "} + error.what()};
     }
     if (failure || exchange_->done) {

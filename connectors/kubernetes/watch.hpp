@@ -12,7 +12,8 @@ namespace weir::kubernetes {
 
 class Watch {
  public:
-  explicit Watch(Collection collection) : collection_(collection) {}
+  Watch(Collection collection, const std::string& scheduler)
+      : collection_(collection), reader_(collection.kind, scheduler) {}
 
   /// Takes in what has arrived, and makes the next request if it is due. Returns a failure.
   std::optional<Reply> advance(Client& client, Store& store, Duration now);
@@ -30,12 +31,13 @@ class Watch {
   static constexpr Duration settling = std::chrono::milliseconds{200};
 
   void request(Client& client);
-  void take_page(Json page, Store& store);
+  void take_page(Delivery page, Store& store);
   /// Returns the Status with which the watch ends, if it does.
   std::optional<Reply> take_events(Store& store);
   std::optional<Reply> fail(Reply reply, Duration pause, Store& store, Duration now);
 
   Collection collection_;
+  Reader reader_;
   std::shared_ptr<Exchange> exchange_;
   bool listing_ = true;
   std::string page_;     // Where the list goes on.

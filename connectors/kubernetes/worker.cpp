@@ -13,8 +13,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// What arrives within this is handled together, at a fraction of the cost.
-constexpr Duration turn_length = 10ms;
+// What arrives within a turn is handled together, at a fraction of the cost. Turns begin short and
+// grow while there is no rest between them, but stay brisk while calls are queued.
+constexpr Duration turn_step = 2ms;
+constexpr Duration longest_turn = 100ms;
+constexpr Duration brisk_turn = 20ms;
 /// A projected token is replaced long before it expires. A 401 has it read at once.
 constexpr Duration credentials_interval = 1min;
 
@@ -70,9 +73,13 @@ std::optional<std::vector<Declaration>> Worker::take_declarations() {
 
 void Worker::run(const std::stop_token& stop) {
   SystemClock clock{stop};
+  for (const Collection& collection : collections) {
+    watches_.emplace_back(collection, setting_.cluster.scheduler_name);
+  }
   if (setting_.audience != nullptr) {
     setting_.audience->note_cluster(setting_.cluster.name, false);
   }
+  Duration turn{};
   while (!stop.stop_requested()) {
     const Duration now = clock.steady();
     bridge_.set_time({clock.wall(), now});
@@ -84,17 +91,18 @@ void Worker::run(const std::stop_token& stop) {
     bridge_.work(current);
     hand_over();
     if (current) {
-      caller_.start_due(client_, now);
+      caller_.start_due(now);
     }
 
     Duration wake = std::min(bridge_.next_wake(current), caller_.next_wake(now));
     for (const Watch& one : watches_) {
       wake = std::min(wake, one.next_wake(now));
     }
-    if (!current || !caller_.has_backlog()) {
-      clock.sleep(now + turn_length - clock.steady());
-    }
+    turn =
+        std::min(turn + turn_step, current && !caller_.has_backlog() ? longest_turn : brisk_turn);
+    clock.sleep(now + turn - clock.steady());
     client_.wait(wake - clock.steady());
+    turn = clock.steady() - now > turn + longest_turn ? Duration{} : turn;
   }
 }
 
@@ -104,7 +112,9 @@ void Worker::renew_credentials(Duration now) {
   }
   credentials_read_ = now;
   try {
-    client_.set_credentials(load_credentials(setting_.cluster));
+    const Credentials credentials = load_credentials(setting_.cluster);
+    client_.set_credentials(credentials);
+    caller_.set_credentials(credentials);
   } catch (const InputError& error) {
     note_failure("read its credentials", {0, error.what()}, now);
   }

@@ -57,8 +57,8 @@ class Worker {
 
   Setting setting_;
   Bridge bridge_;
-  Client client_{{}};
-  std::vector<Watch> watches_{collections.begin(), collections.end()};
+  Client client_{false};  // With a connection each, a watch that stalls holds up no other.
+  std::deque<Watch> watches_;
   Caller caller_;
   std::optional<Duration> credentials_read_;
   bool current_ = false;

@@ -11,7 +11,7 @@ struct Config;
 struct ConfigEntry;
 class ConfigWalk;
 
-/// Each has a thread, and some thirty connections.
+/// Each has a thread, and a dozen connections.
 inline constexpr std::size_t most_kubernetes_clusters = 256;
 
 struct KubernetesCluster {

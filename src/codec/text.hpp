@@ -18,6 +18,9 @@ bool is_printable(std::string_view text);
 /// cut between two characters, and ends in "..." within that length.
 std::string printable(std::string_view text, std::size_t max_bytes);
 
+/// As JSON writes it, with its quotes. Bytes that are no UTF-8 are replaced.
+std::string json_string(std::string_view text, bool only_ascii = false);
+
 /// The start of a value, printable and in single quotes.
 std::string in_quotes(std::string_view text);
 

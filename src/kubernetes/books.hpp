@@ -1,6 +1,8 @@
 // The ledger's part for one cluster and the jobs of its pods, as the committed ticks have left it.
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <map>
 #include <optional>
 #include <set>
@@ -45,7 +47,8 @@ class Books {
 
   [[nodiscard]] const ClusterLedger& cluster() const { return cluster_; }
   [[nodiscard]] const Tracked* find(const JobKey& job) const;
-  [[nodiscard]] const std::map<JobKey, Tracked>& jobs() const { return jobs_; }
+  /// In no order.
+  [[nodiscard]] const absl::node_hash_map<JobKey, Tracked>& jobs() const { return jobs_; }
   /// Where several jobs name a pod, the latest has taken it over.
   [[nodiscard]] const Seat* seat_of(const std::string& uid) const;
   /// The jobs that have a command to be answered.
@@ -66,8 +69,8 @@ class Books {
 
   std::string name_;
   ClusterLedger cluster_;
-  std::map<JobKey, Tracked> jobs_;
-  std::map<std::string, Seat> seats_;
+  absl::node_hash_map<JobKey, Tracked> jobs_;
+  absl::node_hash_map<std::string, Seat> seats_;
   std::set<JobKey> commanded_;
   std::set<JobKey> changed_jobs_;
   std::set<std::string> unseated_;

@@ -123,6 +123,7 @@ void Bridge::pass() {
   dirt.pods.merge(scene_.books.take_unseated());
   widen(dirt, jobs);
   gangs_.begin_pass();
+  scene_.translator.begin_pass(dirt.namespaces);
   for (const std::string& uid : dirt.pods) {
     const Pod* pod = scene_.live_pod(uid);
     const Seat* seat = scene_.books.seat_of(uid);
@@ -142,7 +143,6 @@ void Bridge::pass() {
     steward_.tend(job);
   }
   binder_.bind_all(usher_.seat_all());
-  scene_.translations.clear();
 }
 
 }  // namespace weir::kubernetes

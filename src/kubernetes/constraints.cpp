@@ -196,9 +196,9 @@ void require_volume(const std::string& key, const Store& store, Json& submit) {
   require_zone(volume, submit);
 }
 
-void add_tolerations(const Pod& pod, Json& submit) {
+void add_tolerations(const Json& placing, Json& submit) {
   Json& tolerations = submit["tolerations"] = Json::array({{{"key", pods_only_taint}}});
-  for (const Json& given : at(pod.placing, "tolerations")) {
+  for (const Json& given : at(placing, "tolerations")) {
     const std::string& test = text(at(given, "operator"));
     Json toleration{{"key", as_name(text(at(given, "key")))},
                     {"effect", text(at(given, "effect"))}};
@@ -213,8 +213,8 @@ void add_tolerations(const Pod& pod, Json& submit) {
 
 }  // namespace
 
-Json job_labels(const Pod& pod, const Store& store, const std::string& cluster) {
-  Json labels;
+Labels job_labels(const Pod& pod, const Store& store, const std::string& cluster) {
+  Labels labels;
   for (const auto& [key, value] : pod.labels) {
     labels[as_name(key)] = value;
   }
@@ -263,31 +263,31 @@ void require_nodes(const Json& selector, Json& submit) {
   }
 }
 
-void add_node_rules(const Pod& pod, const Store& store, Json& submit) {
-  for (const auto& [key, value] : at(pod.placing, "nodeSelector").items()) {
+void add_node_rules(const Pod& pod, const Json& placing, const Store& store, Json& submit) {
+  for (const auto& [key, value] : at(placing, "nodeSelector").items()) {
     submit["selector"][as_name(key)] = value;
   }
-  const Json& affinity = at(pod.placing, "affinity", "nodeAffinity");
+  const Json& affinity = at(placing, "affinity", "nodeAffinity");
   require_nodes(at(affinity, required_terms), submit);
   for (const Json& wish : at(affinity, preferred_terms)) {
     if (Json tests = tests_of(at(wish, "preference")); !tests.empty()) {
       submit["prefer"].push_back({{"weight", at(wish, "weight")}, {"match", std::move(tests)}});
     }
   }
-  add_tolerations(pod, submit);
+  add_tolerations(placing, submit);
   for (const std::string& claim : pod.volume_claims) {
     require_volume(claim, store, submit);
   }
 }
 
-void add_anti_affinity(const Pod& pod, const Store& store, Json& submit) {
-  for (const Json& term : at(pod.placing, "affinity", "podAntiAffinity", required_terms)) {
+void add_anti_affinity(const Pod& pod, const Json& placing, const Store& store, Json& submit) {
+  for (const Json& term : at(placing, "affinity", "podAntiAffinity", required_terms)) {
     submit["anti_affinity"].push_back(rule_of(term, pod, store, submit));
   }
 }
 
-void add_pod_rules(const Pod& pod, const Store& store, Json& submit) {
-  const Json& affinity = at(pod.placing, "affinity");
+void add_pod_rules(const Pod& pod, const Json& placing, const Store& store, Json& submit) {
+  const Json& affinity = at(placing, "affinity");
   // A pod is company only if it meets all the terms.
   PodSet company(at(submit, "cluster"));
   for (const Json& term : at(affinity, "podAffinity", required_terms)) {
@@ -296,7 +296,7 @@ void add_pod_rules(const Pod& pod, const Store& store, Json& submit) {
   for (const Json& term : at(affinity, "podAffinity", required_terms)) {
     submit["affinity"].push_back(company.over(term));
   }
-  add_anti_affinity(pod, store, submit);
+  add_anti_affinity(pod, placing, store, submit);
   for (const auto& [given, rule] :
        {std::pair{"podAffinity", "affinity"}, std::pair{"podAntiAffinity", "anti_affinity"}}) {
     for (const Json& wish : at(affinity, given, preferred_terms)) {
@@ -305,7 +305,7 @@ void add_pod_rules(const Pod& pod, const Store& store, Json& submit) {
            {rule, rule_of(at(wish, "podAffinityTerm"), pod, store, submit)}});
     }
   }
-  for (const Json& constraint : at(pod.placing, "topologySpreadConstraints")) {
+  for (const Json& constraint : at(placing, "topologySpreadConstraints")) {
     if (at(constraint, "whenUnsatisfiable") == "ScheduleAnyway") {
       submit["prefer"].push_back(
           {{"weight", limits::wish_weight}, {"spread", spread_of(constraint, pod, store, submit)}});

@@ -80,7 +80,8 @@ bool is_out_of_reach(const Json& device) {
 }
 
 std::string tag_for(const std::string& device_class, const Json& selectors) {
-  return as_name(selectors.empty() ? device_class : device_class + '#' + digest_of(selectors));
+  return as_name(selectors.empty() ? device_class
+                                   : device_class + '#' + digest_of(to_bytes(selectors)));
 }
 
 void check_supported(const Json& request) {

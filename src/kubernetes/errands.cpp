@@ -24,8 +24,8 @@ constexpr int most_conflicts = 6;
 /// After so many failures, the pod's owner hears of them.
 constexpr int failures_to_tell = 3;
 
-Json reference_to(const Pod& pod) {
-  return {{"kind", "Pod"}, {"namespace", pod.space}, {"name", pod.name}, {"uid", pod.uid}};
+Reference reference_to(const Pod& pod) {
+  return {pod.space, pod.name, pod.uid};
 }
 
 bool is_by_budget(const Reply& reply) {
@@ -70,10 +70,11 @@ void Errands::start(Pending pending, DecisionId command, Call call) {
 /// With the uid, a pod that has taken the name meanwhile is left alone.
 void Errands::bind(const Pod& pod, DecisionId command, const std::string& node,
                    const std::string& note) {
-  const Json binding{{"metadata", {{"name", pod.name}, {"uid", pod.uid}}},
-                     {"target", {{"kind", "Node"}, {"name", node}}}};
+  std::string binding =
+      fmt::format(R"({{"metadata":{{"name":{},"uid":{}}},"target":{{"name":{}}}}})",
+                  json_string(pod.name), json_string(pod.uid), json_string(node));
   start({pod.uid, Errand::bind, reference_to(pod), note, node}, command,
-        {Verb::create, pod.path() + "/binding", to_bytes(binding)});
+        {Verb::create, pod.path() + "/binding", std::move(binding)});
 }
 
 void Errands::change_claim(const std::string& uid, DecisionId command, Call call) {
@@ -190,7 +191,7 @@ void Errands::fail(const Pending& pending, Progress& progress, const Reply& repl
   }
   const bool is_news = lasting ? std::exchange(progress.refusal, describe(reply)).empty()
                                : failures == failures_to_tell && !behind && status != 0;
-  if (is_news && !pending.about.is_null()) {
+  if (is_news && !pending.about.name.empty()) {
     outbox_.note(pending.about, evicts ? "FailedEviction" : "FailedBinding", describe(reply), true,
                  now_.wall);
   }

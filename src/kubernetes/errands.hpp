@@ -1,6 +1,8 @@
 // The calls that change a pod: one at a time for each, repeated until the API gives a clear answer.
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -54,7 +56,7 @@ class Errands {
   struct Pending {
     std::string uid;
     Errand errand = Errand::bind;
-    Json about;
+    Reference about;
     std::string note;
     std::string node;
   };
@@ -85,8 +87,8 @@ class Errands {
   Store& store_;
   Outbox& outbox_;
   const Now& now_;
-  std::map<std::string, Progress> progress_;
-  std::map<std::uint64_t, Pending> pending_;
+  absl::node_hash_map<std::string, Progress> progress_;
+  absl::node_hash_map<std::uint64_t, Pending> pending_;
   std::uint64_t last_id_ = 0;
   Agenda<std::string, Duration> agenda_;
   std::map<std::string, Duration> wakes_;  // As in the agenda.

@@ -54,7 +54,7 @@ void Gangs::count(const Pod& pod, Census& census) {
     ++(job->ledger.task(seat->task).phase == TaskPhase::placing ? census.placed : census.queued);
     census.making_room |=
         job->ledger.status() && job->ledger.status()->reason == Reason::preempting;
-  } else if (!pod.gated && std::holds_alternative<Translation>(scene_.translation_of(pod))) {
+  } else if (!pod.gated && scene_.translator.of(pod).job) {
     census.free.push_back(&pod);
   }
 }

@@ -11,7 +11,7 @@
 #include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "core/model/limits.hpp"
-#include "core/model/lookup.hpp"
+#include "core/model/pool.hpp"
 #include "kubernetes/constraints.hpp"
 
 namespace weir::kubernetes {
@@ -52,7 +52,7 @@ Json requests_in_job(const Pod& pod, const std::string& cluster) {
               {"supervised", true},
               {"resources", {{"pods", 1}}},
               {"card_tags", Json::object()},
-              {"priority", number(at(pod.placing, "priority"))}};
+              {"kind", "service"}};
   for (const auto& [name, amount] : pod.requests) {
     submit["resources"][as_name(name)] = amount_for_event(name, amount);
     if (counts_gpus(name) && submit["card_tags"].empty()) {
@@ -140,103 +140,52 @@ void add_annotations(const Pod& pod, const Store& store, Json& submit) {
   if (pod.controller.empty() || pod.controller_kind == "DaemonSet" || !pod.gang.empty()) {
     submit["migratable"] = false;
   }
-  if (submit.contains("service_class") && !pod.placing.contains("priorityClassName")) {
-    submit.erase("priority");
-  }
 }
 
-/// A claim's devices count as they were allocated, whatever its selectors say now.
-void add_held_devices(const Pod& pod, const Store& store, const NodeSpec& node, Json& submit) {
-  std::map<CardKind, std::int64_t> counts;
-  for (const std::string& key : store.claims_held_by(pod.uid)) {
-    for (const Json& result :
-         at(store.find(Kind::device_claim, key), "status", "allocation", "devices", "results")) {
-      const std::string id = fmt::format("{}/{}/{}", text(at(result, "driver")),
-                                         text(at(result, "pool")), text(at(result, "device")));
-      if (const Device* device = store.devices().find(node.labels.at(node_label), id)) {
-        submit["adopt"]["cards"].push_back(device->card.name);
-        ++counts[device->card.kind];
-      }
-    }
+/// It passes the checks of any submit.
+Translation checked(Json submit) {
+  submit["job"] = "pod";
+  std::string shape = digest_of(to_bytes(submit));
+  try {
+    return {std::get<Submit>(checked_event("submit", std::move(submit)).payload).job,
+            std::move(shape)};
+  } catch (const Unusable& fault) {
+    return {.fault = std::string{"Weir cannot make a job of it: "} + fault.what()};
   }
-  for (const auto& [kind, count] : counts) {
-    submit["resources"][kind == CardKind::nic ? "queues" : std::string{to_text(kind)}] = count;
-  }
-}
-
-/// What the pod takes and whom it keeps away, and no more.
-Translation bare(const Pod& pod, const Store& store, const std::string& cluster) {
-  Json submit = requests_in_job(pod, cluster);
-  submit["kind"] = "service";
-  add_anti_affinity(pod, store, submit);
-  return {std::move(submit)};
 }
 
 }  // namespace
 
 Translation translate(const Pod& pod, const Store& store, const std::string& cluster) {
   if (!pod.unsupported.empty()) {
-    throw Unusable{pod.unsupported};
+    return {.fault = pod.unsupported};
   }
+  const Json placing = Json::parse(pod.placing);
   Json submit = requests_in_job(pod, cluster);
-  add_device_claims(pod, store, submit);
-  add_node_rules(pod, store, submit);
-  add_pod_rules(pod, store, submit);
-  submit["preempts"] = at(pod.placing, "preemptionPolicy") != "Never";
-  if (pod.own) {
-    add_annotations(pod, store, submit);
-  } else {
-    submit["kind"] = "service";
-    submit["preempts"] = true;  // Borrowers yield to any pod of the owner.
-  }
-  std::string shape = digest_of(submit);
-  return {std::move(submit), std::move(shape)};
-}
-
-Event submit_event(Json submit, const JobKey& key, Json labels, const Ticket& ticket) {
-  submit["job"] = key.name;
-  submit["run"] = key.run;
-  submit["tasks"] = submit["min_tasks"] = ticket.pods.size();
-  submit["labels"] = std::move(labels);
-  submit["spec"] = to_text(ticket);
+  submit["priority"] = number(at(placing, "priority"));
   try {
-    return checked_event("submit", std::move(submit));
+    add_device_claims(pod, store, submit);
+    add_node_rules(pod, placing, store, submit);
+    add_pod_rules(pod, placing, store, submit);
+    if (pod.own) {
+      add_annotations(pod, store, submit);
+    }
   } catch (const Unusable& fault) {
-    throw Unusable{std::string{"Weir cannot make a job of it: "} + fault.what()};
+    return {.fault = fault.what()};
   }
+  // Borrowers yield to any pod of the owner.
+  submit["preempts"] = !pod.own || at(placing, "preemptionPolicy") != "Never";
+  if (submit.contains("service_class") && !placing.contains("priorityClassName")) {
+    submit.erase("priority");
+  }
+  return checked(std::move(submit));
 }
 
-Event adoption_event(const Pod& pod, const Store& store, const Policy& policy, const NodeSpec& node,
-                     const JobKey& key) {
-  const auto adopt = [&](Translation translation, Json labels) {
-    Json& submit = translation.submit;
-    submit["adopt"] = {{"node", node.name}, {"foreign", !pod.own}};
-    add_held_devices(pod, store, node, submit);
-    if (!index_of(policy.service_classes, text(at(submit, "service_class")))) {
-      submit.erase("service_class");
-    }
-    return submit_event(std::move(submit), key, std::move(labels),
-                        {pod.own ? Ticket::Role::own : Ticket::Role::foreign,
-                         {pod.uid},
-                         translation.shape,
-                         pod.presence,
-                         pod.controller});
-  };
-  const Json labels = job_labels(pod, store, node.cluster);
-  // Each way gives up more. Its room has to be counted, come what may.
-  for (const bool whole : {true, false}) {
-    try {
-      if (pod.own || !whole) {
-        return adopt(whole ? translate(pod, store, node.cluster) : bare(pod, store, node.cluster),
-                     labels);
-      }
-    } catch (const Unusable&) {
-      continue;
-    }
-  }
-  Json submit = requests_in_job(pod, node.cluster);
-  submit["kind"] = "service";
-  return adopt({std::move(submit)}, {{cluster_label, node.cluster}, {namespace_label, pod.space}});
+Translation translate_barely(const Pod& pod, const Store& store, const std::string& cluster) {
+  Json submit = requests_in_job(pod, cluster);
+  add_anti_affinity(pod, Json::parse(pod.placing), store, submit);
+  Translation translation = checked(std::move(submit));
+  return translation.job ? translation : checked(requests_in_job(pod, cluster));
 }
 
 }  // namespace weir::kubernetes

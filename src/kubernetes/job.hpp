@@ -1,27 +1,23 @@
-// A pod as the `submit` of a job.
+// A pod as a job.
 #pragma once
 
+#include <memory>
 #include <string>
 
-#include "core/model/policy.hpp"
 #include "kubernetes/store.hpp"
-#include "kubernetes/ticket.hpp"
 
 namespace weir::kubernetes {
 
 struct Translation {
-  Json submit;        // With no name, no labels and no ticket.
+  /// With no key, labels or ticket. Null where the pod cannot be a job.
+  std::shared_ptr<const JobSpec> job;
   std::string shape;  // Equal for pods that could take each other's place.
+  std::string fault;  // Why it cannot.
 };
 
-/// What a pod needs of a node. Throws Unusable.
+/// What a pod needs of a node.
 Translation translate(const Pod& pod, const Store& store, const std::string& cluster);
-
-/// Completes a translation. Throws Unusable.
-Event submit_event(Json submit, const JobKey& key, Json labels, const Ticket& ticket);
-
-/// For a pod that is bound, whatever is wrong with it. `node` is that node's name in Weir.
-Event adoption_event(const Pod& pod, const Store& store, const Policy& policy, const NodeSpec& node,
-                     const JobKey& key);
+/// What it takes and whom it keeps away, and no more; or, at worst, only what it takes.
+Translation translate_barely(const Pod& pod, const Store& store, const std::string& cluster);
 
 }  // namespace weir::kubernetes

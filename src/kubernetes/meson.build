@@ -1,4 +1,4 @@
-kubernetes_libraries = [codec_dep, codec_libraries, dependency('re2', include_type: 'system')]
+kubernetes_libraries = [codec_dep, codec_libraries, dependency('re2', include_type: 'system'), dependency('simdjson', include_type: 'system')]
 
 kubernetes_dep = declare_dependency(
   link_with: static_library(
@@ -12,6 +12,7 @@ kubernetes_dep = declare_dependency(
     'node.cpp',
     'object.cpp',
     'pod.cpp',
+    'reader.cpp',
     'store.cpp',
     'ticket.cpp',
     'outbox.cpp',
@@ -25,10 +26,11 @@ kubernetes_dep = declare_dependency(
     'registrar.cpp',
     'steward.cpp',
     'steward_moves.cpp',
+    'translator.cpp',
     'usage.cpp',
     'usher.cpp',
     dependencies: kubernetes_libraries,
-    override_options: ['unity=on', 'unity_size=12', 'optimization=1'],
+    override_options: ['unity=on', 'unity_size=13'],
   ),
   dependencies: kubernetes_libraries,
 )

@@ -7,17 +7,16 @@
 #include "codec/quantity.hpp"
 #include "codec/text.hpp"
 #include "core/model/limits.hpp"
-#include "core/model/lookup.hpp"
 
 namespace weir::kubernetes {
 namespace {
 
 /// "eth0=25G, eth1=25G".
-std::vector<LinkSpec> rates_in(const Labels& annotations, const std::string& key) {
+std::vector<LinkSpec> rates_in(const Json& annotations, const std::string& key) {
   std::vector<LinkSpec> rates;
-  const std::string* value = lookup(annotations, key);
-  for (const auto item : absl::StrSplit(value != nullptr ? *value : "", absl::ByAnyChar(",;\n"),
-                                        absl::SkipWhitespace())) {
+
+  for (const auto item : absl::StrSplit(text(member(annotations, "weir.io/" + key)),
+                                        absl::ByAnyChar(",;\n"), absl::SkipWhitespace())) {
     const std::vector<std::string> parts =
         absl::StrSplit(item, absl::ByAnyChar("=: \t\r"), absl::SkipEmpty());
     try {
@@ -57,7 +56,7 @@ void add_resources(const Json& node, Json& body) {
   const Json& labels = at(node, "metadata", "labels");
   Json& cards = body["cards"];
   for (const auto& [name, quantity] : at(node, "status", "allocatable").items()) {
-    const std::int64_t amount = thousandths(quantity);
+    const std::int64_t amount = thousandths(text(quantity));
     body["resources"][as_name(name)] =
         amount_for_event(name, name == "memory" ? amount / 1000 * 1000 : amount);
     for (std::int64_t left = counts_gpus(name) ? amount / 1000 : 0;
@@ -97,7 +96,7 @@ Json host_of(const Json& node, const std::string& name, const std::string& clust
 }
 
 /// Each link gets a NIC, whose path goes on over the uplinks.
-NodeDescription with_links(Json body, const Labels& annotations) {
+NodeDescription with_links(Json body, const Json& annotations) {
   NodeDescription described;
   const std::vector<LinkSpec> uplinks = rates_in(annotations, "uplinks");
   for (const LinkSpec& link : rates_in(annotations, "links")) {
@@ -127,7 +126,7 @@ NodeDescription with_links(Json body, const Labels& annotations) {
 
 NodeDescription describe_node(const Json& node, const std::string& name, const std::string& cluster,
                               const Devices& devices) {
-  const Labels annotations = own_annotations(node);
+  const Json& annotations = at(node, "metadata", "annotations");
   try {
     return with_links(host_of(node, name, cluster, devices), annotations);
   } catch (const Unusable& fault) {

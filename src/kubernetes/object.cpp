@@ -25,34 +25,15 @@ std::int64_t number(const Json& value, std::int64_t otherwise) {
   return value.is_number_integer() ? value.get<std::int64_t>() : otherwise;
 }
 
-Labels labels_in(const Json& map) {
-  Labels labels;
-  for (const auto& [key, value] : map.items()) {
-    labels.emplace_hint(labels.end(), key, text(value));
-  }
-  return labels;
-}
-
 std::string key_of(const Json& object) {
   const std::string& space = text(at(object, "metadata", "namespace"));
   return space + (space.empty() ? "" : "/") + text(at(object, "metadata", "name"));
 }
 
-Labels own_annotations(const Json& object) {
-  constexpr std::string_view prefix = "weir.io/";
-  Labels annotations;
-  for (const auto& [key, value] : at(object, "metadata", "annotations").items()) {
-    if (key.starts_with(prefix)) {
-      annotations.emplace(key.substr(prefix.size()), text(value));
-    }
-  }
-  return annotations;
-}
-
 /// The API server has checked the syntax, so only the size can be at fault.
-std::int64_t thousandths(const Json& quantity) {
+std::int64_t thousandths(std::string_view quantity) {
   try {
-    return quantity.is_null() ? 0 : parse_milli(text(quantity), {}).count;
+    return parse_milli(quantity, {}).count;
   } catch (const BadField&) {
     return limits::quantity * 1000;
   }
@@ -66,8 +47,7 @@ bool counts_gpus(std::string_view resource) {
   return resource.ends_with("/gpu");
 }
 
-std::string digest_of(const Json& value) {
-  const std::string bytes = to_bytes(value);
+std::string digest_of(std::string_view bytes) {
   return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
 }
 

@@ -34,21 +34,19 @@ const Json& at(const Json& object, Keys... keys) {
 /// Empty for anything but a string.
 const std::string& text(const Json& value);
 std::int64_t number(const Json& value, std::int64_t otherwise = 0);
-Labels labels_in(const Json& map);
 
 /// "NAMESPACE/NAME", or the name alone for an object of the whole cluster.
 std::string key_of(const Json& object);
-/// Those that begin with `weir.io/`, without that.
-Labels own_annotations(const Json& object);
+inline constexpr std::string_view annotation_prefix = "weir.io/";
 
 /// A quantity in thousandths. One beyond Weir's limit counts as the limit.
-std::int64_t thousandths(const Json& quantity);
+std::int64_t thousandths(std::string_view quantity);
 /// As the resource stands in an event. Bytes are rounded up.
 std::string amount_for_event(const std::string& resource, std::int64_t milli);
 /// Whether the extended resource is a count of GPUs, as `nvidia.com/gpu` is.
 bool counts_gpus(std::string_view resource);
 
-std::string digest_of(const Json& value);
+std::string digest_of(std::string_view bytes);
 /// Cut to the length of a name, and still unlike any other.
 std::string as_name(const std::string& text);
 /// Bytes that are no UTF-8 are replaced.

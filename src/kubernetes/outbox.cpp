@@ -1,5 +1,8 @@
 #include "kubernetes/outbox.hpp"
 
+#include <fmt/format.h>
+
+#include "codec/text.hpp"
 #include "codec/time.hpp"
 #include "core/model/lookup.hpp"
 
@@ -13,22 +16,19 @@ void Outbox::send(Stage stage, Event event, Subject subject) {
   stages_.at(static_cast<std::size_t>(stage)).emplace_back(std::move(event), std::move(subject));
 }
 
-void Outbox::note(Json about, const std::string& reason, const std::string& message,
+void Outbox::note(const Reference& about, const std::string& reason, const std::string& message,
                   bool is_warning, WallTime now) {
-  const std::string space = about.value("namespace", "default");
-  const std::string stamp = stamp_of(now);
-  about["apiVersion"] = "v1";
-  call({.path = "/api/v1/namespaces/" + space + "/events",
-        .body = to_bytes({{"metadata", {{"generateName", "weir-"}}},
-                          {"involvedObject", std::move(about)},
-                          {"type", is_warning ? "Warning" : "Normal"},
-                          {"reason", reason},
-                          {"message", message},
-                          {"source", {{"component", "weir"}}},
-                          {"firstTimestamp", stamp},
-                          {"lastTimestamp", stamp},
-                          {"count", 1}}),
-        .urgent = false});
+  call(
+      {.path = fmt::format("/api/v1/namespaces/{}/events",
+                           about.space.empty() ? "default" : about.space),
+       .body = fmt::format(
+           R"({{"metadata":{{"generateName":"weir-"}},"source":{{"component":"weir"}},"count":1,)"
+           R"("involvedObject":{{"apiVersion":"v1","kind":"{0}","namespace":{1},"name":{2},"uid":{3}}},)"
+           R"("type":"{4}","reason":{5},"message":{6},"firstTimestamp":"{7}","lastTimestamp":"{7}"}})",
+           about.space.empty() ? "Node" : "Pod", json_string(about.space), json_string(about.name),
+           json_string(about.uid), is_warning ? "Warning" : "Normal", json_string(reason),
+           json_string(message), stamp_of(now)),
+       .urgent = false});
 }
 
 std::vector<Event> Outbox::take_events() {

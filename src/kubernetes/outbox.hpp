@@ -27,14 +27,21 @@ struct Subject {
   std::vector<std::string> pods;
 };
 
+/// A pod or, with no namespace, a node.
+struct Reference {
+  std::string space;
+  std::string name;
+  std::string uid;
+};
+
 class Outbox {
  public:
   void send(Stage stage, Event event, Subject subject = {});
   void call(Call call) { calls_.push_back(std::move(call)); }
   void warn(std::string line) { warnings_.push_back(std::move(line)); }
-  /// Makes an Event for `kubectl describe`. `about` is an ObjectReference.
-  void note(Json about, const std::string& reason, const std::string& message, bool is_warning,
-            WallTime now);
+  /// Makes an Event for `kubectl describe`.
+  void note(const Reference& about, const std::string& reason, const std::string& message,
+            bool is_warning, WallTime now);
 
   /// They are numbered on from those that were taken before.
   std::vector<Event> take_events();

@@ -31,7 +31,7 @@ struct Pod {
   std::optional<WallTime> deletion;  // When its grace ends.
   std::int64_t grace_seconds = 0;
   std::string controller_kind;
-  std::string controller;  // Its uid.
+  std::string controller;  // A digest of its uid.
   std::string gang;        // "NAMESPACE/NAME". Only of Weir's own.
   std::string gang_size;   // As it was typed.
   std::string condition;   // The message of a PodScheduled that is false.
@@ -45,16 +45,20 @@ struct Pod {
   /// Likewise; empty for one that is yet to be made from its template.
   std::vector<std::string> device_claims;
   std::string unsupported;  // A hard constraint that Weir cannot keep.
-  /// The members of its spec that say where it may go. Of another's pod that is bound, only what
-  /// keeps others away.
-  Json placing;
+  /// In JSON, the members of its spec that say where it may go. Of another's pod that is bound,
+  /// only what keeps others away.
+  std::string placing;
   /// Differs when anything does that its booking stands for.
   std::string presence;
+  /// Equal for pods that make the same job, unless they have claims.
+  std::string likeness;
 
   [[nodiscard]] std::string key() const { return space + '/' + name; }
   [[nodiscard]] std::string path() const { return "/api/v1/namespaces/" + space + "/pods/" + name; }
 };
 
-Pod read_pod(const Json& object, const std::string& scheduler);
+class Element;
+
+Pod read_pod(const Element& object, const std::string& scheduler);
 
 }  // namespace weir::kubernetes

@@ -103,8 +103,7 @@ void Registrar::complain(const std::string& node, const std::string& fault, Wall
     faults_.erase(node);
   } else if (std::exchange(faults_[node], fault) != fault) {
     outbox_.warn(fmt::format("node {}: {}", node, fault));
-    outbox_.note({{"kind", "Node"}, {"name", node}, {"uid", node}}, "UnusableByWeir", fault, true,
-                 now);
+    outbox_.note({{}, node, node}, "UnusableByWeir", fault, true, now);
   }
 }
 

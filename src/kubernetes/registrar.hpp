@@ -1,6 +1,8 @@
 // Keeps the ledger's nodes as the cluster has them.
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <map>
 #include <string>
 
@@ -42,9 +44,9 @@ class Registrar {
   Store& store_;
   const Books& books_;
   Outbox& outbox_;
-  std::map<std::string, std::shared_ptr<const NodeSpec>> wanted_;
-  std::map<std::string, std::string> nodes_;  // By their names in Weir.
-  Names qualified_;                           // Another cluster has a node of the same name.
+  absl::node_hash_map<std::string, std::shared_ptr<const NodeSpec>> wanted_;
+  absl::node_hash_map<std::string, std::string> nodes_;  // By their names in Weir.
+  Names qualified_;  // Another cluster has a node of the same name.
   std::map<std::string, Sample> traffic_;
   std::map<std::string, std::string> faults_;
   Names sent_;

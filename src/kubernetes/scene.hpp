@@ -1,13 +1,11 @@
 // All that the connector knows of one cluster, which its parts share.
 #pragma once
 
-#include <map>
 #include <string>
-#include <variant>
 
 #include "kubernetes/errands.hpp"
-#include "kubernetes/job.hpp"
 #include "kubernetes/registrar.hpp"
+#include "kubernetes/translator.hpp"
 
 namespace weir::kubernetes {
 
@@ -30,28 +28,15 @@ struct Scene {
   }
   [[nodiscard]] bool is_lent() const { return policy.leases_out(settings.name); }
 
-  /// Or why there is none. It is kept for one pass.
-  const std::variant<Translation, std::string>& translation_of(const Pod& pod) {
-    const auto [entry, added] = translations.try_emplace(pod.uid);
-    try {
-      if (added) {
-        entry->second = translate(pod, store, settings.name);
-      }
-    } catch (const Unusable& fault) {
-      entry->second = fault.what();
-    }
-    return entry->second;
-  }
-
   KubernetesCluster settings;
   Policy policy;
   Now now;
-  Store store{settings.scheduler_name};
+  Store store;
+  Translator translator{store, settings.name};
   Books books;
   Outbox outbox;
   Errands errands{store, outbox, now};
   Registrar registrar{settings, store, books, outbox};
-  std::map<std::string, std::variant<Translation, std::string>> translations;
 };
 
 }  // namespace weir::kubernetes

@@ -60,8 +60,8 @@ void Steward::finish(const Duty& duty) {
 
 bool Steward::is_outdated(const Duty& duty) {
   const Ticket& ticket = duty.job.ticket;
-  const auto* translation = std::get_if<Translation>(&scene_.translation_of(*duty.pod));
-  return duty.pod->deletion || translation == nullptr || translation->shape != ticket.shape ||
+
+  return duty.pod->deletion || scene_.translator.of(*duty.pod).shape != ticket.shape ||
          (!ticket.presence.empty() && ticket.presence != duty.pod->presence);
 }
 

@@ -13,7 +13,7 @@ void trim(Kind kind, Json& object) {
   metadata.erase("managedFields");
   if (metadata.contains("annotations")) {
     std::erase_if(metadata["annotations"].get_ref<Json::object_t&>(),
-                  [](const auto& entry) { return !entry.first.starts_with("weir.io/"); });
+                  [](const auto& entry) { return !entry.first.starts_with(annotation_prefix); });
   }
   if (kind == Kind::node) {
     Json status{{"allocatable", at(object, "status", "allocatable")}};
@@ -81,18 +81,29 @@ void Store::index(const Pod& pod, bool present) {
   }
 }
 
+void Store::take(Kind kind, Delivery delivery) {
+  const bool gone = delivery.type == "DELETED";
+  for (Pod& pod : delivery.pods) {
+    gone ? remove(kind, pod.uid) : put(std::move(pod));
+  }
+  for (Json& object : delivery.others) {
+    gone ? remove(kind, key_of(object)) : put(kind, std::move(object));
+  }
+}
+
+void Store::put(Pod pod) {
+  unlisted_.at(static_cast<std::size_t>(Kind::pod)).erase(pod.uid);
+  const auto [entry, added] = pods_.try_emplace(pod.uid);
+  Pod& known = entry->second;
+  pod.first_version = added ? pod.version : known.first_version;
+  if (!added) {
+    index(known, false);
+  }
+  index(known = std::move(pod), true);
+}
+
 void Store::put(Kind kind, Json object) {
   const auto slot = static_cast<std::size_t>(kind);
-  if (kind == Kind::pod) {
-    Pod pod = read_pod(object, scheduler_);
-    const std::string uid = pod.uid;
-    const Pod* known = find_pod(uid);
-    pod.first_version = known != nullptr ? known->first_version : pod.version;
-    unlisted_.at(slot).erase(uid);
-    remove(kind, uid);
-    index(pods_.emplace(uid, std::move(pod)).first->second, true);
-    return;
-  }
   trim(kind, object);
   const std::string key = key_of(object);
   unlisted_.at(slot).erase(key);
@@ -100,10 +111,6 @@ void Store::put(Kind kind, Json object) {
     change(kind, key, known, object);
     known = std::move(object);
   }
-}
-
-void Store::erase(Kind kind, const Json& object) {
-  remove(kind, kind == Kind::pod ? text(at(object, "metadata", "uid")) : key_of(object));
 }
 
 void Store::remove(Kind kind, const std::string& key) {
@@ -162,8 +169,10 @@ void Store::change(Kind kind, const std::string& key, const Json& before, const 
       break;
     case Kind::device_class:
       devices_.change_class(before, after);
-      [[fallthrough]];
+      soil_unbound();
+      break;
     case Kind::space:
+      dirt_.namespaces = true;
       soil_unbound();
       break;
     case Kind::pool:

@@ -1,6 +1,8 @@
 // A cluster's objects as its watches have shown them, and what their changes concern.
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <array>
 #include <map>
 #include <set>
@@ -8,7 +10,7 @@
 
 #include "kubernetes/api.hpp"
 #include "kubernetes/devices.hpp"
-#include "kubernetes/pod.hpp"
+#include "kubernetes/reader.hpp"
 
 namespace weir::kubernetes {
 
@@ -20,6 +22,7 @@ struct Dirt {
   Names pods;  // By uid, as everywhere: a name may come back as another pod.
   Names gangs;
   bool declarations = false;
+  bool namespaces = false;
 
   [[nodiscard]] bool empty() const {
     return nodes.empty() && pods.empty() && gangs.empty() && !declarations;
@@ -28,10 +31,8 @@ struct Dirt {
 
 class Store {
  public:
-  explicit Store(std::string scheduler) : scheduler_(std::move(scheduler)) {}
-
-  void put(Kind kind, Json object);
-  void erase(Kind kind, const Json& object);
+  /// Of a page, or of an event that adds, changes or deletes.
+  void take(Kind kind, Delivery delivery);
   /// What is not put between these two has gone.
   void begin_list(Kind kind);
   void end_list(Kind kind);
@@ -59,17 +60,18 @@ class Store {
   }
 
  private:
-  using Index = std::map<std::string, Names>;
+  using Index = absl::node_hash_map<std::string, Names>;
 
   static const Names& listed(const Index& index, const std::string& key);
   static void enter(Index& index, const std::string& key, const std::string& name, bool present);
+  void put(Pod pod);
+  void put(Kind kind, Json object);
   void index(const Pod& pod, bool present);
   void remove(Kind kind, const std::string& key);
   void change(Kind kind, const std::string& key, const Json& before, const Json& after);
   void soil_users(const std::string& claim);
 
-  std::string scheduler_;
-  std::map<std::string, Pod> pods_;
+  absl::node_hash_map<std::string, Pod> pods_;
   std::array<std::map<std::string, Json>, collections.size()> objects_;
   std::array<Names, collections.size()> unlisted_;
   Devices devices_;

@@ -1,20 +1,26 @@
 #include "kubernetes/ticket.hpp"
 
-#include "kubernetes/object.hpp"
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 
 namespace weir::kubernetes {
+namespace {
+
+/// The fields follow it, with a space between them: the role, five words, and the pods.
+constexpr std::string_view ticket_mark = "kubernetes/1";
+constexpr auto role_names = std::to_array<std::string_view>({"own", "foreign", "stand-in"});
+constexpr std::ptrdiff_t words_before_pods = 7;
+
+}  // namespace
 
 std::string to_text(const Ticket& ticket) {
-  Json fields{{"pods", ticket.pods}, {"role", ticket.role}};
-  for (const auto& [key, value] :
-       {std::pair{"shape", &ticket.shape}, std::pair{"presence", &ticket.presence},
-        std::pair{"controller", &ticket.controller}, std::pair{"move", &ticket.move},
-        std::pair{"leaving", &ticket.leaving}}) {
-    if (!value->empty()) {
-      fields[key] = *value;
-    }
-  }
-  return to_bytes({{"kubernetes", std::move(fields)}});
+  return fmt::format("{} {} {} {} {} {} {} {}", ticket_mark,
+                     role_names.at(static_cast<std::size_t>(ticket.role)), ticket.shape,
+                     ticket.presence, ticket.controller, ticket.move, ticket.leaving,
+                     fmt::join(ticket.pods, " "));
 }
 
 /// A job that names a pod could have it bound or evicted. Admission keeps teams from sending a
@@ -23,21 +29,18 @@ std::optional<Ticket> ticket_of(const JobSpec& job, const std::string& cluster) 
   if (job.cluster != cluster || !job.supervised) {
     return std::nullopt;
   }
-  const Json whole = Json::parse(job.spec, nullptr, false);
-  const Json& fields = at(whole, "kubernetes");
-  if (std::ssize(at(fields, "pods")) != job.tasks) {
+  const std::vector<std::string> words = absl::StrSplit(job.spec, ' ');
+  if (std::ssize(words) != words_before_pods + job.tasks || words[0] != ticket_mark) {
     return std::nullopt;
   }
-  Ticket ticket{.role = static_cast<Ticket::Role>(number(at(fields, "role"))),
-                .shape = text(at(fields, "shape")),
-                .presence = text(at(fields, "presence")),
-                .controller = text(at(fields, "controller")),
-                .move = text(at(fields, "move")),
-                .leaving = text(at(fields, "leaving"))};
-  for (const Json& uid : at(fields, "pods")) {
-    ticket.pods.push_back(text(uid));
-  }
-  return ticket;
+  return Ticket{
+      static_cast<Ticket::Role>(std::ranges::find(role_names, words[1]) - role_names.begin()),
+      {words.begin() + words_before_pods, words.end()},
+      words[2],
+      words[3],
+      words[4],
+      words[5],
+      words[6]};
 }
 
 }  // namespace weir::kubernetes

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "codec/text.hpp"
+#include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
-#include "kubernetes/constraints.hpp"
 
 namespace weir::kubernetes {
 namespace {
@@ -29,7 +30,8 @@ std::string claim_in_common(const std::vector<const Pod*>& pods, const Store& st
 }  // namespace
 
 JobKey Usher::next_key(const std::string& name) {
-  return {as_name(name), fmt::format("{:.200}-{}-{}", scene_.settings.name, epoch_, ++runs_)};
+  return {as_name(printable(name, limits::text_bytes)),
+          fmt::format("{:.60}-{}-{}", scene_.settings.name, epoch_, ++runs_)};
 }
 
 void Usher::await_replacement(const JobKey& job, std::optional<DecisionId> move) {
@@ -74,8 +76,8 @@ Names Usher::seat_all() {
       adopt(*pod, nodes);
     } else if (pod->deletion || pod->gated || !(pod->own || scene_.is_lent())) {
       continue;
-    } else if (const auto* fault = std::get_if<std::string>(&scene_.translation_of(*pod))) {
-      scene_.errands.tell(*pod, *fault);
+    } else if (const Translation& translation = scene_.translator.of(*pod); !translation.job) {
+      scene_.errands.tell(*pod, translation.fault);
     } else if (pod->gang.empty()) {
       admit(*pod);
     } else if (gangs.insert(pod->gang).second) {
@@ -94,7 +96,7 @@ void Usher::adopt(const Pod& pod, Names& nodes) {
   }
   try {
     scene_.outbox.send(Stage::adoption,
-                       adoption_event(pod, scene_.store, scene_.policy, *node, next_key(pod.key())),
+                       scene_.translator.adoption(pod, *node, scene_.policy, next_key(pod.key())),
                        {.pods = {pod.uid}});
     nodes.insert(name);
   } catch (const Unusable& fault) {
@@ -104,7 +106,7 @@ void Usher::adopt(const Pod& pod, Names& nodes) {
 }
 
 void Usher::admit(const Pod& pod) {
-  if (!replaces(pod, std::get<Translation>(scene_.translation_of(pod)))) {
+  if (!replaces(pod, scene_.translator.of(pod))) {
     submit({&pod});
   }
 }
@@ -132,42 +134,21 @@ bool Usher::replaces(const Pod& pod, const Translation& translation) {
   return true;
 }
 
-/// The pods have one shape. The job has the labels that they have in common.
 void Usher::submit(const std::vector<const Pod*>& pods) {
-  const Pod& first = *pods.front();
-  const auto& translation = std::get<Translation>(scene_.translation_of(first));
-  Ticket ticket{first.own ? Ticket::Role::own : Ticket::Role::stand_in,
-                {},
-                translation.shape,
-                pods.size() == 1 ? first.presence : "",
-                first.controller};
-  Json labels = job_labels(first, scene_.store, scene_.settings.name);
-  std::string fault;
-  for (const Pod* pod : pods) {
-    ticket.pods.push_back(pod->uid);
-    if (pod != &first) {
-      const Json others = job_labels(*pod, scene_.store, scene_.settings.name);
-      std::erase_if(labels.get_ref<Json::object_t&>(),
-                    [&](const auto& label) { return member(others, label.first) != label.second; });
-    }
-    if (const Refused* refused = refusal_of(*pod)) {
-      fault = refused->message;
-    }
-  }
   try {
-    if (fault.empty()) {
-      scene_.outbox.send(
-          Stage::submission,
-          submit_event(translation.submit, next_key(pods.size() == 1 ? first.key() : first.gang),
-                       std::move(labels), ticket),
-          {.pods = ticket.pods});
-      return;
+    Subject subject;
+    for (const Pod* pod : pods) {
+      subject.pods.push_back(pod->uid);
+      if (const Refused* refused = refusal_of(*pod)) {
+        throw Unusable{refused->message};
+      }
     }
-  } catch (const Unusable& unusable) {
-    fault = unusable.what();
-  }
-  for (const Pod* pod : pods) {
-    scene_.errands.tell(*pod, fault);
+    const JobKey key = next_key(pods.size() == 1 ? pods.front()->key() : pods.front()->gang);
+    scene_.outbox.send(Stage::submission, scene_.translator.submit(pods, key), std::move(subject));
+  } catch (const Unusable& fault) {
+    for (const Pod* pod : pods) {
+      scene_.errands.tell(*pod, fault.what());
+    }
   }
 }
 
@@ -206,7 +187,7 @@ void Usher::form(const std::string& gang) {
     } else if (!why.empty()) {
       scene_.errands.tell(*pod, why);
     } else if (missing-- > 0) {
-      roles[std::get<Translation>(scene_.translation_of(*pod)).shape].push_back(pod);
+      roles[scene_.translator.of(*pod).shape].push_back(pod);
     } else if (census.served >= census.size) {
       submit({pod});
     } else {

@@ -12,6 +12,12 @@ from cluster import Cluster
 from objects import container, node, pod
 from rig import Weir, eventually
 
+# As shipped it makes 50 calls a second. Without that limit it is done sooner, for less.
+SCHEDULERS = {
+    "kube-scheduler": [],
+    "kube-scheduler, unthrottled": ["--kube-api-qps=1000", "--kube-api-burst=1000"],
+    "weir": [],
+}
 MILLISECONDS_PER_TICK = 10
 # Binding is over once so long has passed with no pod left undecided.
 QUIET_SECONDS = 3
@@ -48,9 +54,7 @@ def start(cluster, scheduler, folder):
     if scheduler == "weir":
         clusters = [{"cluster": "east", "kubeconfig": cluster.account}]
         return Weir(folder, kubernetes=clusters).process
-    # Its own limit of 50 calls a second would only make it idle for longer.
-    unlimited = ["--kube-api-qps=1000", "--kube-api-burst=1000"]
-    command = [*cluster.component("kube-scheduler"), *unlimited]
+    command = [*cluster.component("kube-scheduler"), *SCHEDULERS[scheduler]]
     return subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
 
@@ -66,6 +70,7 @@ def check_fit(nodes, pods, bound):
 def measure(scheduler, nodes, pods, waiting):
     """Returns the pods that were bound, and the CPU time to start and in all."""
     cluster = Cluster()
+    named = "weir" if scheduler == "weir" else "default-scheduler"
 
     def create(objects):
         with ThreadPoolExecutor(4) as pool:
@@ -74,16 +79,16 @@ def measure(scheduler, nodes, pods, waiting):
     create(map(node_of, nodes))
     with tempfile.TemporaryDirectory() as folder:
         if waiting:
-            create(pod_of(row, scheduler) for row in pods)
+            create(pod_of(row, named) for row in pods)
         process = start(cluster, scheduler, folder)
         try:
             started = 0
             if not waiting:
-                cluster.create(pod("first", cpu="1000", schedulerName=scheduler))
+                cluster.create(pod("first", cpu="1000", schedulerName=named))
                 eventually(lambda: is_decided(cluster.get("Pod", "first")))
                 cluster.delete("Pod", "first")
                 started = cpu_milliseconds(process)
-                create(pod_of(row, scheduler) for row in pods)
+                create(pod_of(row, named) for row in pods)
             unbound = "/api/v1/pods?fieldSelector=spec.nodeName%3D"
             while not all(map(is_decided, cluster.call("GET", unbound)["items"])):
                 assert process.poll() is None, f"{scheduler} has ended"
@@ -109,14 +114,15 @@ def main():
     nodes = rows(given.traces, "openb_node_list_gpu_node.csv")
     pods = rows(given.traces, "openb_pod_list_default.csv")[: given.pods]
     print(f"{len(pods)} pods on {len(nodes)} nodes. CPU time of each scheduler's whole process:")
-    results = {}
-    for scheduler in "default-scheduler", "weir":
-        bound, started, spent = results[scheduler] = measure(scheduler, nodes, pods, given.waiting)
-        each = f"{(spent - started) / len(pods):.2f} ms a pod"
-        print(f"  {scheduler:18} bound {bound}: {each}, and {started} ms to start", flush=True)
-    (_, their_start, theirs), (_, start_up, ours) = results.values()
-    print(f"Weir spends {(ours - start_up) / (theirs - their_start):.3f} of kube-scheduler's CPU", end="")
-    print(f" a pod, or {ours / theirs:.3f} with the start.")
+    costs = {}
+    for scheduler in SCHEDULERS:
+        bound, started, spent = measure(scheduler, nodes, pods, given.waiting)
+        costs[scheduler] = (spent - started) / len(pods)
+        each = f"{costs[scheduler]:.2f} ms a pod, after {started} ms to start"
+        print(f"  {scheduler:28} bound {bound}, at {each}", flush=True)
+    ours = costs.pop("weir")
+    for scheduler, theirs in costs.items():
+        print(f"Weir spends {ours / theirs:.3f} of the time of {scheduler}.")
 
 
 if __name__ == "__main__":

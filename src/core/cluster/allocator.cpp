@@ -88,16 +88,28 @@ void Allocator::refresh(Dirty& dirty) {
   }
 }
 
+std::shared_ptr<const NodeProfile> Allocator::intern(NodeProfile profile) {
+  const auto entry = profiles_.try_emplace(std::move(profile)).first;
+  std::shared_ptr<const NodeProfile> shared = entry->second.lock();
+  if (!shared) {
+    // It may be the last user of another, which must not be erased while this one is.
+    shared.reset(&entry->first,
+                 [this, entry](const NodeProfile*) { const auto gone = profiles_.extract(entry); });
+    entry->second = shared;
+  }
+  return shared;
+}
+
 const std::shared_ptr<const NodeProfile>& Allocator::profile_of(const NodeAccount& node) {
   Described& described = described_[node.id];
   if (described.spec != node.spec) {
-    const auto entry = profiles_.try_emplace(make_profile(*node.spec)).first;
-    std::shared_ptr<const NodeProfile> profile = entry->second.lock();
-    if (!profile) {
-      profile.reset(&entry->first, [this, entry](const NodeProfile*) { profiles_.erase(entry); });
-      entry->second = profile;
+    NodeProfile profile = make_profile(*node.spec);
+    if (!profile.labels.empty() && !profile.labels.contains(request_label)) {
+      Labels labels = std::exchange(profile.labels, {});
+      profile.unlabelled = intern(profile);
+      profile.labels = std::move(labels);
     }
-    described = {node.spec, std::move(profile)};
+    described = {node.spec, intern(std::move(profile))};
   }
   return described.profile;
 }

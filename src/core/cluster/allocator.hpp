@@ -111,6 +111,7 @@ class Allocator {
     return Evaluator(policy, sources_.ledger.prices(), sources_.rates);
   }
 
+  std::shared_ptr<const NodeProfile> intern(NodeProfile profile);
   const std::shared_ptr<const NodeProfile>& profile_of(const NodeAccount& node);
 
   NodeState node_state(const NodeAccount& node);

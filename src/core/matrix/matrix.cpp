@@ -8,6 +8,7 @@
 
 #include "core/model/lookup.hpp"
 #include "core/model/prefetch.hpp"
+#include "core/placement/matching.hpp"
 
 namespace weir {
 namespace {
@@ -134,6 +135,12 @@ Slot CapacityMatrix::group_of(NodeState state) {
   Group& group = mark_dirty(slot);
   group.revalued = group.changed;
   group.state = &entry->first;
+  if (group.state->profile->unlabelled) {
+    NodeState unlabelled = *group.state;
+    unlabelled.profile = group.state->profile->unlabelled;
+    group.twins = &*twinships_.try_emplace(std::move(unlabelled)).first;
+    ++group.twins->second.groups;
+  }
   group.room = room_of(*group.state);
   outlines_[slot] = Outline(*group.state);
   roomy_groups_ += outlines_[slot].has_whole_card() ? 1 : 0;
@@ -160,6 +167,10 @@ void CapacityMatrix::leave(NodeId node, Slot slot) {
     forget_if_unused(link);
   }
   group.shared.clear();
+  if (auto* twins = std::exchange(group.twins, nullptr);
+      twins != nullptr && --twins->second.groups == 0) {
+    twinships_.erase(twinships_.find(twins->first));
+  }
   slots_.erase(slots_.find(*std::exchange(group.state, nullptr)));
   unused_slots_.push_back(slot);
 }
@@ -203,6 +214,7 @@ CapacityMatrix::Class CapacityMatrix::refresh(const Demand& demand, Ranked Cache
 
 void CapacityMatrix::catch_up(Ranked& ranked, const Request& request, const Outline& need) {
   Column& column = ranked.column;
+  ++round_;
   const bool linked = request.demand.uses_channel();
   const bool rescored = std::exchange(ranked.scoring, scoring_) != scoring_;
   const std::optional<std::uint64_t> seen = std::exchange(ranked.version, version());
@@ -288,12 +300,23 @@ NodeView CapacityMatrix::view(Slot slot, const Request& request, LinkState Share
 }
 
 Cell CapacityMatrix::work_out(Slot slot, const Request& request) {
+  const Group& group = groups_[slot];
+  const bool shares = group.twins != nullptr && request.demand.conditions.rules.empty() &&
+                      labels_match(request.demand, group.state->profile->labels);
+  if (shares && group.twins->second.round == round_) {
+    return with_members(group.twins->second.cell, slot);
+  }
   ++evaluations_;
   const Evaluation result = evaluator_.evaluate(request, coarse_view(slot, request));
-  if (const auto* refusal = std::get_if<Refusal>(&result)) {
-    return with_members({.value = refusal->closeness(), .obstacle = refusal->obstacle}, slot);
+  const auto* refusal = std::get_if<Refusal>(&result);
+  const Cell cell = refusal != nullptr
+                        ? Cell{.value = refusal->closeness(), .obstacle = refusal->obstacle}
+                        : Cell{.value = std::get<Offer>(result).utility};
+  if (shares) {
+    group.twins->second.round = round_;
+    group.twins->second.cell = cell;
   }
-  return with_members({.value = std::get<Offer>(result).utility}, slot);
+  return with_members(cell, slot);
 }
 
 Cell CapacityMatrix::with_members(Cell cell, Slot slot) const {

@@ -91,8 +91,18 @@ class CapacityMatrix {
   };
   using SharedLinks = std::map<std::string, SharedLink>;
 
+  /// Groups that differ only in their labels.
+  struct Twins {
+    std::size_t groups = 0;
+    std::uint64_t round =
+        0;  // Of `catch_up`, in which one that passed the label tests got the cell.
+    Cell cell;
+  };
+  using Twinships = absl::node_hash_map<NodeState, Twins>;
+
   struct Group {
     const NodeState* state = nullptr;  // A key of `slots_`; null in an unused slot.
+    Twinships::value_type* twins = nullptr;
     Room room;
     std::vector<SharedLinks::iterator> shared;
     Members members;
@@ -134,6 +144,8 @@ class CapacityMatrix {
   Evaluator evaluator_;
   std::optional<std::size_t> cell_limit_;
   absl::node_hash_map<NodeState, Slot> slots_;
+  Twinships twinships_;
+  std::uint64_t round_ = 0;
   std::vector<Group> groups_;
   std::vector<Outline> outlines_;  // Of the groups.
   std::size_t roomy_groups_ = 0;

@@ -44,6 +44,9 @@ struct NodeProfile {
   /// the other cards, or else each own link alone.
   std::vector<std::size_t> routes;
   std::vector<Taint> taints;
+  /// The same without the labels that only tests read; null if it has none such. A host name makes
+  /// each node a group of its own, and by this they still share an evaluation.
+  std::shared_ptr<const NodeProfile> unlabelled;
 
   auto operator<=>(const NodeProfile&) const = default;
 };
