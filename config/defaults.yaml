@@ -126,3 +126,7 @@ overflow:
 telemetry:
 #  - {topic: otlp_metrics, format: otlp_proto}
 #  - {url: "http://n1:9100/metrics", node: n1, interval: 5s}
+
+# Clusters whose pods Weir schedules; see docs/kubernetes.md.
+kubernetes:
+#  - {cluster: east, kubeconfig: east.yaml}

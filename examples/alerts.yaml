@@ -77,3 +77,10 @@ groups:
         annotations:
           summary: "Lease {{ $labels.lease }} of shard {{ $labels.shard }} governs no node."
           description: If its cluster is misspelt, the real one is open to all batch work.
+      - alert: WeirCannotReachKubernetes
+        expr: weir_kubernetes_unreachable == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No pod is scheduled in cluster {{ $labels.cluster }}."
+          description: Weir's log says what it cannot read there.

@@ -42,10 +42,18 @@ const Seat* Books::seat_of(const std::string& uid) const {
 
 void Books::enter(Tracked& job, Ticket ticket) {
   const JobKey& key = job.spec().key;
+  // An update does not take back a pod that another job has taken over.
+  const std::set<std::string> known(job.ticket.pods.begin(), job.ticket.pods.end());
+  const auto is_new = [&](const std::string& uid) {
+    return !known.contains(uid) && uid != job.ticket.leaving;
+  };
   for (std::int32_t task = 0; const std::string& uid : ticket.pods) {
-    seats_[uid] = {key, task++};
+    if (is_new(uid)) {
+      seats_[uid] = {key, task};
+    }
+    ++task;
   }
-  if (!ticket.leaving.empty()) {
+  if (!ticket.leaving.empty() && is_new(ticket.leaving)) {
     seats_[ticket.leaving] = {key, 0};
   }
   // The pod that an earlier migration replaced.

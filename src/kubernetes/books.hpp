@@ -11,6 +11,7 @@
 
 #include "core/cluster/ledger.hpp"
 #include "core/job/ledger.hpp"
+#include "core/model/event.hpp"
 #include "kubernetes/ticket.hpp"
 
 namespace weir {
@@ -26,6 +27,14 @@ struct Tracked {
   std::optional<JobKey> evicted_for;
 
   [[nodiscard]] const JobSpec& spec() const { return *ledger.spec(); }
+  /// A submit of the job with this change.
+  template <typename Edit>
+  [[nodiscard]] Event update(Edit edit) const {
+    auto changed = std::make_shared<JobSpec>(spec());
+    changed->demand.burst_room = {};  // Admission fills it in.
+    edit(*changed);
+    return {.payload = Submit{std::move(changed)}};
+  }
   /// Whether the task runs or still may.
   [[nodiscard]] bool is_open(std::int32_t task) const {
     return !ledger.outcome() && ledger.task(task).phase != TaskPhase::ended;

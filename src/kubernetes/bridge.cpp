@@ -142,6 +142,9 @@ void Bridge::pass() {
   for (const JobKey& job : jobs) {
     steward_.tend(job);
   }
+  for (const std::string& gang : scene_.errands.take_struck_gangs()) {
+    gangs_.end_if_broken(gang);
+  }
   binder_.bind_all(usher_.seat_all());
 }
 

@@ -57,6 +57,7 @@ Term either_way(Term left, Term right, bool decisive) {
       if (truth_of(right(device)) != decisive) {
         throw;
       }
+      return decisive;
     }
     return truth_of(right(device));
   };

@@ -179,9 +179,12 @@ void require_zone(const Json& volume, Json& submit) {
   }
 }
 
-void require_volume(const std::string& key, const Store& store, Json& submit) {
+void require_volume(const std::string& key, bool own, const Store& store, Json& submit) {
   const Json& claim = store.find(Kind::volume_claim, key);
   const std::string& name = text(at(claim, "spec", "volumeName"));
+  if (!own && name.empty() && !claim.is_null()) {
+    return;  // Its own scheduler can choose a node for the volume.
+  }
   const Json& volume = store.find(Kind::volume, name);
   const char* fault = claim.is_null()                                       ? "does not exist"
                       : at(claim, "metadata").contains("deletionTimestamp") ? "is being deleted"
@@ -276,7 +279,7 @@ void add_node_rules(const Pod& pod, const Json& placing, const Store& store, Jso
   }
   add_tolerations(placing, submit);
   for (const std::string& claim : pod.volume_claims) {
-    require_volume(claim, store, submit);
+    require_volume(claim, pod.own, store, submit);
   }
 }
 

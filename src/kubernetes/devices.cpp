@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codec/text.hpp"
+#include "core/model/limits.hpp"
 #include "core/model/lookup.hpp"
 #include "kubernetes/cel_values.hpp"
 
@@ -142,15 +143,15 @@ void Devices::change_class(const Json& before, const Json& after) {
 }
 
 void Devices::change_claim(const Json& before, const Json& after) {
-  // In this order, a selection that stays is never without users.
-  for (const auto& [claim, sign] : {std::pair{&after, 1}, std::pair{&before, -1}}) {
-    for (const Json& request : at(*claim, "spec", "devices", "requests")) {
-      count_selection(text(at(request, "exactly", "deviceClassName")),
-                      at(request, "exactly", "selectors"), sign);
-    }
-  }
   count_claim(before, -1);
   count_claim(after, 1);
+}
+
+void Devices::count_selections(const Json& claim, std::int64_t sign) {
+  for (const Json& request : at(claim, "spec", "devices", "requests")) {
+    count_selection(text(at(request, "exactly", "deviceClassName")),
+                    at(request, "exactly", "selectors"), sign);
+  }
 }
 
 void Devices::count_claim(const Json& claim, std::int64_t sign) {
@@ -264,6 +265,10 @@ std::vector<CardSpec> Devices::cards_of(const std::string& node) const {
         card.tags.push_back(tag);
       }
     }
+    // Past the limit a pod waits for its tag; but a class alone always has one.
+    std::ranges::stable_partition(card.tags,
+                                  [&](const std::string& tag) { return classes_.contains(tag); });
+    card.tags.resize(std::min(card.tags.size(), limits::entries_per_list));
   }
   return cards;
 }

@@ -47,6 +47,8 @@ class Devices {
   void change_slice(const Json& before, const Json& after);
   void change_class(const Json& before, const Json& after);
   void change_claim(const Json& before, const Json& after);
+  /// Only a claim that is counted here has tags, and can be asked for.
+  void count_selections(const Json& claim, std::int64_t sign);
 
   /// The nodes whose cards may have changed since the last call.
   std::set<std::string> take_changed_nodes() { return std::exchange(changed_, {}); }

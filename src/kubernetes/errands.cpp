@@ -88,7 +88,7 @@ void Errands::start_eviction(const Pod& pod, DecisionId command, Errand errand, 
                       {"kind", "Eviction"},
                       {"metadata", {{"name", pod.name}}},
                       {"deleteOptions", std::move(options)}};
-  start({pod.uid, errand, reference_to(pod), note}, command,
+  start({pod.uid, errand, reference_to(pod), note, {}, pod.gang}, command,
         {Verb::create, pod.path() + "/eviction", to_bytes(eviction)});
 }
 
@@ -167,6 +167,9 @@ void Errands::succeed(const Pending& pending, Progress& progress) {
     note("Scheduled", false);
   } else if (pending.errand == Errand::evict) {
     progress.evicted = true;
+    if (!pending.gang.empty()) {
+      struck_gangs_.insert(pending.gang);
+    }
     progress.refusal.clear();
     note("Evicted", false);
   } else if (pending.errand == Errand::probe) {

@@ -44,6 +44,9 @@ class Errands {
   /// Why the API will not carry the command out; empty while it may.
   [[nodiscard]] std::string refusal(const std::string& uid, DecisionId command) const;
 
+  /// Those of which a pod has been evicted since the last call.
+  Names take_struck_gangs() { return std::exchange(struck_gangs_, {}); }
+
   void look_again(const std::string& uid, Duration when);
   /// Makes the pods dirty whose time has come.
   void wake_due();
@@ -59,6 +62,7 @@ class Errands {
     Reference about;
     std::string note;
     std::string node;
+    std::string gang;
   };
   /// Telling goes on beside the rest.
   struct Lane {
@@ -90,6 +94,7 @@ class Errands {
   absl::node_hash_map<std::string, Progress> progress_;
   absl::node_hash_map<std::uint64_t, Pending> pending_;
   std::uint64_t last_id_ = 0;
+  Names struck_gangs_;
   Agenda<std::string, Duration> agenda_;
   std::map<std::string, Duration> wakes_;  // As in the agenda.
 };

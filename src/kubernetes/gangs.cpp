@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codec/text.hpp"
+#include "core/job/status.hpp"
 #include "core/model/lookup.hpp"
 
 namespace weir::kubernetes {
@@ -52,6 +53,9 @@ void Gangs::count(const Pod& pod, Census& census) {
     ++census.served;
   } else if (job != nullptr && job->is_open(seat->task)) {
     ++(job->ledger.task(seat->task).phase == TaskPhase::placing ? census.placed : census.queued);
+    if (job->ledger.live() == 0) {
+      census.waiting.insert(job);
+    }
     census.making_room |=
         job->ledger.status() && job->ledger.status()->reason == Reason::preempting;
   } else if (!pod.gated && scene_.translator.of(pod).job) {
@@ -113,6 +117,43 @@ bool Gangs::must_disband(const std::string& gang) {
     }
   }
   return rests(gang);
+}
+
+bool Gangs::may_preempt(const std::string& gang, const Tracked& job) {
+  const auto size_of = [](const Tracked& one) {
+    const Resources& each = one.spec().demand.resources;
+    return std::tuple<Milli, Milli, const JobKey&>{each.of(CardKind::gpu) * one.spec().tasks,
+                                                   each.host.cpu * one.spec().tasks,
+                                                   one.spec().key};
+  };
+  return std::ranges::all_of(census(gang).waiting, [&](const Tracked* other) {
+    const std::optional<JobStatus>& status = other->ledger.status();
+    return other == &job ||
+           (status && !unplaceable(other->ledger) &&
+            (status->reason == Reason::preempting || size_of(*other) < size_of(job)));
+  });
+}
+
+void Gangs::end_if_broken(const std::string& gang) {
+  if (const Census& counts = census(gang); counts.served >= counts.size) {
+    return;
+  }
+  std::set<JobKey> jobs;
+  for (const std::string& uid : scene_.store.members_of(gang)) {
+    const Pod* pod = scene_.live_pod(uid);
+    const Seat* seat = scene_.books.seat_of(uid);
+    if (pod != nullptr && seat != nullptr && scene_.is_bound(*pod) &&
+        scene_.books.find(seat->job)->is_open(seat->task)) {
+      scene_.outbox.note(
+          {pod->space, pod->name, uid}, "GangBroken",
+          fmt::format("gang {} goes whole, as another of its pods was evicted", gang), false,
+          scene_.now.wall);
+      jobs.insert(seat->job);
+    }
+  }
+  for (const JobKey& job : jobs) {
+    scene_.outbox.send(Stage::answer, {.payload = Cancel{job}});
+  }
 }
 
 bool Gangs::rests(const std::string& gang) {

@@ -15,16 +15,17 @@ struct Census {
   std::int64_t served = 0;  // Bound, or done.
   std::int64_t placed = 0;  // About to be bound.
   std::int64_t queued = 0;
-  std::vector<const Pod*> free;  // Ready for a job, the oldest first.
-  bool making_room = false;      // Others are being evicted for a part of it.
+  std::vector<const Pod*> free;      // Ready for a job, the oldest first.
+  std::set<const Tracked*> waiting;  // Its jobs that have no place yet.
+  bool making_room = false;          // Others are being evicted for a part of it.
   std::string fault;
 
   [[nodiscard]] std::int64_t present() const { return served + placed + queued + std::ssize(free); }
   [[nodiscard]] bool may_bind() const { return served + placed >= size; }
 };
 
-/// The pods of a gang that differ in shape are several jobs. Each is placed whole or not at all,
-/// and none is bound before all are placed.
+/// The pods of a gang that differ in shape or labels are several jobs. Each is placed whole or not
+/// at all, and none is bound before all are placed.
 class Gangs {
  public:
   explicit Gangs(Scene& scene) : scene_(scene) {}
@@ -34,6 +35,11 @@ class Gangs {
   const Census& census(const std::string& gang);
   /// Whether its jobs have to give up their places and their turn.
   bool must_disband(const std::string& gang);
+  /// Whether this job of a gang of several may evict others. The largest goes first, and none does
+  /// while another could never run.
+  bool may_preempt(const std::string& gang, const Tracked& job);
+  /// After Weir has evicted a member: if too few are left, they go too.
+  void end_if_broken(const std::string& gang);
   /// Whether it has lately had to, and stays out of the queue meanwhile.
   bool rests(const std::string& gang);
 

@@ -47,7 +47,7 @@ void add_cards(CardKind kind, std::int64_t count, const std::string& tag, Json& 
   }
 }
 
-Json requests_in_job(const Pod& pod, const std::string& cluster) {
+Json requests_in_job(const Pod& pod, const Store& store, const std::string& cluster) {
   Json submit{{"cluster", cluster},
               {"supervised", true},
               {"resources", {{"pods", 1}}},
@@ -57,6 +57,14 @@ Json requests_in_job(const Pod& pod, const std::string& cluster) {
     submit["resources"][as_name(name)] = amount_for_event(name, amount);
     if (counts_gpus(name) && submit["card_tags"].empty()) {
       add_cards(CardKind::gpu, amount / whole_card.count, as_name(name), submit);
+    }
+  }
+  for (const std::string& claim : Names{pod.volume_claims.begin(), pod.volume_claims.end()}) {
+    const Json& volume = store.find(
+        Kind::volume, text(at(store.find(Kind::volume_claim, claim), "spec", "volumeName")));
+    if (const std::string& driver = text(at(volume, "spec", "csi", "driver")); !driver.empty()) {
+      Json& count = submit["resources"][volumes_of(driver)];
+      count = number(count) + 1;
     }
   }
   return submit;
@@ -157,11 +165,11 @@ Translation checked(Json submit) {
 }  // namespace
 
 Translation translate(const Pod& pod, const Store& store, const std::string& cluster) {
-  if (!pod.unsupported.empty()) {
+  if (pod.own && !pod.unsupported.empty()) {
     return {.fault = pod.unsupported};
   }
   const Json placing = Json::parse(pod.placing);
-  Json submit = requests_in_job(pod, cluster);
+  Json submit = requests_in_job(pod, store, cluster);
   submit["priority"] = number(at(placing, "priority"));
   try {
     add_device_claims(pod, store, submit);
@@ -182,10 +190,10 @@ Translation translate(const Pod& pod, const Store& store, const std::string& clu
 }
 
 Translation translate_barely(const Pod& pod, const Store& store, const std::string& cluster) {
-  Json submit = requests_in_job(pod, cluster);
+  Json submit = requests_in_job(pod, store, cluster);
   add_anti_affinity(pod, Json::parse(pod.placing), store, submit);
   Translation translation = checked(std::move(submit));
-  return translation.job ? translation : checked(requests_in_job(pod, cluster));
+  return translation.job ? translation : checked(requests_in_job(pod, store, cluster));
 }
 
 }  // namespace weir::kubernetes

@@ -68,8 +68,19 @@ void add_resources(const Json& node, Json& body) {
   }
 }
 
+void add_volume_limits(const Json& node, const Store& store, Json& body) {
+  constexpr std::int64_t no_limit = 1'000'000;
+  for (const std::string& driver : store.drivers()) {
+    body["resources"][volumes_of(driver)] = no_limit;
+  }
+  for (const Json& driver : at(store.find(Kind::csi_node, key_of(node)), "spec", "drivers")) {
+    body["resources"][volumes_of(text(at(driver, "name")))] =
+        number(at(driver, "allocatable", "count"), no_limit);
+  }
+}
+
 Json host_of(const Json& node, const std::string& name, const std::string& cluster,
-             const Devices& devices) {
+             const Store& store) {
   Json body{{"name", name},
             {"cluster", cluster},
             {"describes", "host"},
@@ -81,7 +92,8 @@ Json host_of(const Json& node, const std::string& name, const std::string& clust
   body["labels"][cluster_label] = cluster;
   body["labels"][node_label] = key_of(node);
   add_resources(node, body);
-  for (const CardSpec& card : devices.cards_of(key_of(node))) {
+  add_volume_limits(node, store, body);
+  for (const CardSpec& card : store.devices().cards_of(key_of(node))) {
     if (body["cards"].size() < limits::cards_per_node) {
       body["cards"].push_back({{"name", card.name},
                                {"kind", to_text(card.kind)},
@@ -125,12 +137,12 @@ NodeDescription with_links(Json body, const Json& annotations) {
 }  // namespace
 
 NodeDescription describe_node(const Json& node, const std::string& name, const std::string& cluster,
-                              const Devices& devices) {
+                              const Store& store) {
   const Json& annotations = at(node, "metadata", "annotations");
   try {
-    return with_links(host_of(node, name, cluster, devices), annotations);
+    return with_links(host_of(node, name, cluster, store), annotations);
   } catch (const Unusable& fault) {
-    NodeDescription plain = with_links(host_of(node, name, cluster, devices), {});
+    NodeDescription plain = with_links(host_of(node, name, cluster, store), {});
     plain.fault = fault.what();
     return plain;
   }

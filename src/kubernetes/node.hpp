@@ -19,6 +19,6 @@ struct NodeDescription {
 
 /// `name` is the node's in Weir. Throws Unusable if the node is beyond Weir's limits.
 NodeDescription describe_node(const Json& node, const std::string& name, const std::string& cluster,
-                              const Devices& devices);
+                              const Store& store);
 
 }  // namespace weir::kubernetes

@@ -46,6 +46,11 @@ std::string amount_for_event(const std::string& resource, std::int64_t milli);
 /// Whether the extended resource is a count of GPUs, as `nvidia.com/gpu` is.
 bool counts_gpus(std::string_view resource);
 
+/// The resource that counts a CSI driver's volumes on a node.
+inline std::string volumes_of(const std::string& driver) {
+  return "volumes of " + driver;
+}
+
 std::string digest_of(std::string_view bytes);
 /// Cut to the length of a name, and still unlike any other.
 std::string as_name(const std::string& text);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "codec/text.hpp"
 #include "codec/time.hpp"
@@ -13,6 +14,11 @@ namespace weir::kubernetes {
 namespace {
 
 using Requests = std::map<std::string, std::int64_t>;
+
+/// Controllers number their pods by these. They never change, and do not split a gang.
+constexpr std::array ordinal_labels{
+    "apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index",
+    "statefulset.kubernetes.io/pod-name", "training.kubeflow.org/replica-index"};
 
 Requests requests_in(const Element& list) {
   Requests requests;
@@ -208,7 +214,11 @@ void take_digests(Pod& pod) {
   };
   const std::string asks = spelled(pod.requests) + spelled(pod.annotations);
   const std::string labels = spelled(pod.labels);
-  pod.presence = digest_of(asks + labels);
+  Labels common = pod.labels;
+  for (const char* key : ordinal_labels) {
+    common.erase(key);
+  }
+  pod.presence = digest_of(asks + (common.size() < pod.labels.size() ? spelled(common) : labels));
   const bool reads_labels = pod.placing.find("matchLabelKeys") != std::string::npos;
   pod.likeness =
       digest_of(fmt::format("{} {} {} {} {} {} {}{}{}{}", pod.own, pod.space, pod.controller_kind,
@@ -232,6 +242,9 @@ Pod read_pod(const Element& object, const std::string& scheduler) {
           .gated = !spec["schedulingGates"].items().empty(),
           .grace_seconds = spec["terminationGracePeriodSeconds"].number()};
   read_course(metadata, status, pod);
+  if (!pod.own && pod.node.empty() && !pod.deletion) {
+    pod.node = status["nominatedNodeName"].text();
+  }
   if (pod.own) {
     read_gang(metadata, pod);
     metadata["annotations"].each_member([&](const std::string& key, const Element& value) {

@@ -24,7 +24,7 @@ struct Pod {
   std::string created;        // RFC 3339 in UTC, so it sorts as text.
   std::string first_version;  // That was seen. It orders the pods of one second.
   bool own = false;           // It names this scheduler.
-  std::string node;
+  std::string node;  // Of another's pod, also the one on which its scheduler is making room.
   bool gated = false;
   bool ended = false;
   std::string failure;               // Why it has ended, unless it succeeded.
@@ -53,6 +53,9 @@ struct Pod {
   /// Equal for pods that make the same job, unless they have claims.
   std::string likeness;
 
+  [[nodiscard]] bool selects_namespaces() const {
+    return placing.find("namespaceSelector") != std::string::npos;
+  }
   [[nodiscard]] std::string key() const { return space + '/' + name; }
   [[nodiscard]] std::string path() const { return "/api/v1/namespaces/" + space + "/pods/" + name; }
 };

@@ -56,8 +56,7 @@ void Registrar::describe(const Names& nodes, WallTime now) {
       continue;
     }
     try {
-      NodeDescription described =
-          describe_node(object, name_of(node), settings_.name, store_.devices());
+      NodeDescription described = describe_node(object, name_of(node), settings_.name, store_);
       complain(node, described.fault.empty() ? "" : "it goes without links: " + described.fault,
                now);
       set(node, std::move(described));

@@ -62,7 +62,7 @@ bool Steward::is_outdated(const Duty& duty) {
   const Ticket& ticket = duty.job.ticket;
 
   return duty.pod->deletion || scene_.translator.of(*duty.pod).shape != ticket.shape ||
-         (!ticket.presence.empty() && ticket.presence != duty.pod->presence);
+         ticket.presence != duty.pod->presence;
 }
 
 /// A job that has not started is made anew for any change. One whose only pod is being deleted is
@@ -95,6 +95,16 @@ bool Steward::must_cancel(const std::vector<Duty>& duties) {
          (!first.pod->gang.empty() && gangs_.must_disband(first.pod->gang));
 }
 
+void Steward::allow_preemption(const Duty& duty) {
+  const Pod* pod = duty.pod;
+  if (pod != nullptr && !pod->gang.empty() && !duty.job.spec().preempts && duty.open &&
+      !duty.live && scene_.translator.of(*pod).job && scene_.translator.of(*pod).job->preempts &&
+      gangs_.may_preempt(pod->gang, duty.job)) {
+    scene_.outbox.send(Stage::submission,
+                       duty.job.update([](JobSpec& spec) { spec.preempts = true; }));
+  }
+}
+
 void Steward::tend(const JobKey& key) {
   usher_.await_replacement(key, std::nullopt);
   const Tracked* job = scene_.books.find(key);
@@ -109,9 +119,12 @@ void Steward::tend(const JobKey& key) {
   const bool cancels = must_cancel(duties);
   if (cancels) {
     scene_.outbox.send(Stage::answer, {.payload = Cancel{key}});
+  } else {
+    allow_preemption(duties.front());
   }
   for (Duty& duty : duties) {
     duty.open = duty.open && !cancels;
+    look_after_leaving(duty);
     for (const AttemptId leg : duty.given_up) {
       tend_release(duty, leg);
     }
@@ -208,8 +221,10 @@ void Steward::tend_bound(const Duty& duty) {
       return;
     }
     // A booking never changes, so a pod that is resized or relabelled gets a new one.
-    if (ticket.presence.empty() || ticket.presence == pod.presence || !duty.open ||
-        !duty.given_up.empty()) {
+    if (!duty.open || !duty.given_up.empty() ||
+        (ticket.presence == pod.presence &&
+         scene_.translator.is_booked_as(pod, *scene_.registrar.find(scene_.errands.node_of(pod)),
+                                        booking_of(duty, *duty.live)))) {
       return;
     }
   }
@@ -222,7 +237,8 @@ void Steward::tend_bound(const Duty& duty) {
 void Steward::tend_unbound(const Duty& duty) {
   const Pod& pod = *duty.pod;
   const bool placing = duty.live && duty.job.commands.contains(*duty.live);
-  if (!duty.open || (duty.live && !placing) || is_outdated(duty)) {
+  if (!duty.open || (duty.live && !placing) || is_outdated(duty) ||
+      (!pod.gang.empty() && gangs_.must_disband(pod.gang))) {
     if (!scene_.errands.in_doubt(pod.uid) && scene_.errands.release_claims(pod.uid)) {
       finish(duty);
       if (!duty.open) {

@@ -46,6 +46,7 @@ class Steward {
   /// Whether an unbound pod is no longer the one that the job was made for.
   bool is_outdated(const Duty& duty);
   bool must_cancel(const std::vector<Duty>& duties);
+  void allow_preemption(const Duty& duty);
   void ack(const Duty& duty, AttemptId leg, std::string error = {});
   void finish(const Duty& duty);
 
@@ -57,6 +58,7 @@ class Steward {
   void tend_unbound(const Duty& duty);
 
   // In steward_moves.cpp.
+  void look_after_leaving(const Duty& duty);
   void tend_move(const Duty& duty, AttemptId target);
   void prepare_move(const Duty& duty, AttemptId target);
   void make_way(const Duty& duty, AttemptId target);

@@ -2,6 +2,8 @@
 // next one is bound at the target.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "kubernetes/steward.hpp"
 
 namespace weir::kubernetes {
@@ -11,6 +13,16 @@ namespace {
 constexpr Duration replacement_patience = std::chrono::minutes{1};
 
 }  // namespace
+
+/// The old pod needs a booking of its own once the source's has gone, as with its node.
+void Steward::look_after_leaving(const Duty& duty) {
+  const auto covers = [&](const auto& entry) {
+    return scene_.is_on(*duty.leaving, entry.second.node);
+  };
+  if (duty.leaving != nullptr && std::ranges::none_of(duty.job.ledger.attempts(), covers)) {
+    usher_.receive(*duty.leaving);
+  }
+}
 
 void Steward::tend_move(const Duty& duty, AttemptId target) {
   const Attempt& attempt = duty.attempt(target);

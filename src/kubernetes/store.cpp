@@ -66,6 +66,11 @@ void Store::index(const Pod& pod, bool present) {
   }
   enter(by_gang_, pod.gang, pod.uid, present);
   enter(by_node_, pod.node, pod.uid, present);
+  if (present && pod.selects_namespaces()) {
+    selecting_namespaces_.insert(pod.uid);
+  } else {
+    selecting_namespaces_.erase(pod.uid);
+  }
   if (!pod.node.empty() || pod.ended) {
     return;
   }
@@ -96,7 +101,9 @@ void Store::put(Pod pod) {
   const auto [entry, added] = pods_.try_emplace(pod.uid);
   Pod& known = entry->second;
   pod.first_version = added ? pod.version : known.first_version;
+  count_claims(pod, 1);  // First, so that a claim which stays is never without users.
   if (!added) {
+    count_claims(known, -1);
     index(known, false);
   }
   index(known = std::move(pod), true);
@@ -116,6 +123,7 @@ void Store::put(Kind kind, Json object) {
 void Store::remove(Kind kind, const std::string& key) {
   if (kind == Kind::pod) {
     if (const auto entry = pods_.extract(key)) {
+      count_claims(entry.mapped(), -1);
       index(entry.mapped(), false);
     }
   } else if (const auto entry = objects_.at(static_cast<std::size_t>(kind)).extract(key)) {
@@ -135,6 +143,31 @@ void Store::end_list(Kind kind) {
   }
 }
 
+void Store::count_claims(const Pod& pod, std::int64_t sign) {
+  if (!pod.own && !pod.node.empty()) {
+    return;
+  }
+  for (const std::string& claim : pod.device_claims) {
+    const std::int64_t users = wanted_claims_[claim] += sign;
+    if (users == (sign > 0 ? 1 : 0)) {
+      devices_.count_selections(find(Kind::device_claim, claim), sign);
+      dirt_.nodes.merge(devices_.take_changed_nodes());
+    }
+    if (users == 0) {
+      wanted_claims_.erase(claim);
+    }
+  }
+}
+
+void Store::note_driver(const Json& volume) {
+  if (const std::string& driver = text(at(volume, "spec", "csi", "driver"));
+      !driver.empty() && drivers_.insert(driver).second) {
+    for (const auto& [name, node] : all(Kind::node)) {
+      dirt_.nodes.insert(name);
+    }
+  }
+}
+
 void Store::soil_users(const std::string& claim) {
   const Names& users = listed(by_claim_, claim);
   dirt_.pods.insert(users.begin(), users.end());
@@ -143,9 +176,11 @@ void Store::soil_users(const std::string& claim) {
 void Store::change(Kind kind, const std::string& key, const Json& before, const Json& after) {
   switch (kind) {
     case Kind::node:
+    case Kind::csi_node:
       dirt_.nodes.insert(key);
       break;
     case Kind::volume:
+      note_driver(after);
       for (const Json* volume : {&before, &after}) {
         const Json& claim = at(*volume, "spec", "claimRef");
         soil_users(text(at(claim, "namespace")) + '/' + text(at(claim, "name")));
@@ -153,6 +188,10 @@ void Store::change(Kind kind, const std::string& key, const Json& before, const 
       break;
     case Kind::device_claim:
       devices_.change_claim(before, after);
+      if (wanted_claims_.contains(key)) {
+        devices_.count_selections(after, 1);
+        devices_.count_selections(before, -1);
+      }
       for (const Json* claim : {&before, &after}) {
         if (const std::string& holder = holder_of(*claim); !holder.empty()) {
           enter(by_holder_, holder, key, claim == &after);
@@ -173,6 +212,7 @@ void Store::change(Kind kind, const std::string& key, const Json& before, const 
       break;
     case Kind::space:
       dirt_.namespaces = true;
+      dirt_.pods.merge(Names{selecting_namespaces_});
       soil_unbound();
       break;
     case Kind::pool:

@@ -47,6 +47,8 @@ class Store {
     return objects_.at(static_cast<std::size_t>(kind));
   }
   [[nodiscard]] const Devices& devices() const { return devices_; }
+  /// The CSI drivers that any volume has had.
+  [[nodiscard]] const Names& drivers() const { return drivers_; }
 
   [[nodiscard]] const Names& pods_on(const std::string& node) const {
     return listed(by_node_, node);
@@ -70,11 +72,16 @@ class Store {
   void remove(Kind kind, const std::string& key);
   void change(Kind kind, const std::string& key, const Json& before, const Json& after);
   void soil_users(const std::string& claim);
+  void count_claims(const Pod& pod, std::int64_t sign);
+  void note_driver(const Json& volume);
 
   absl::node_hash_map<std::string, Pod> pods_;
   std::array<std::map<std::string, Json>, collections.size()> objects_;
   std::array<Names, collections.size()> unlisted_;
   Devices devices_;
+  std::map<std::string, std::int64_t> wanted_claims_;  // By pods that are Weir's or unbound.
+  Names drivers_;
+  Names selecting_namespaces_;
   Names unbound_;
   Index by_node_;
   Index by_gang_;

@@ -20,7 +20,7 @@ struct Ticket {
   Role role = Role::own;
   std::vector<std::string> pods;  // The uid for each task.
   std::string shape;              // As in Translation.
-  std::string presence;           // As in Pod; empty for a job of several.
+  std::string presence;           // As in Pod.
   std::string controller;
   // Of the last migration for which a replacement was found.
   std::string move;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cluster/ledger.hpp"
 #include "core/model/policy.hpp"
 #include "kubernetes/job.hpp"
 #include "kubernetes/ticket.hpp"
@@ -20,15 +21,19 @@ class Translator {
   void begin_pass(bool namespaces_changed);
   const Translation& of(const Pod& pod);
 
+  /// Whether the booking has the pod's devices, and keeps away those whom the pod does now.
+  bool is_booked_as(const Pod& pod, const NodeSpec& node, const Booking& booking);
+
   // These throw Unusable.
-  /// For pods of one shape. The job has the labels that they have in common.
-  Event submit(const std::vector<const Pod*>& pods, JobKey key);
+  /// For pods that differ only in the labels that number them, which the job goes without.
+  Event submit(const std::vector<const Pod*>& pods, JobKey key, bool may_preempt);
   /// For a pod that is bound to the node. Its room is counted, whatever else is wrong with it.
   Event adoption(const Pod& pod, const NodeSpec& node, const Policy& policy, JobKey key);
 
  private:
   const Translation& bare(const Pod& pod);
-  void add_held_devices(const Pod& pod, const NodeSpec& node, JobSpec& job) const;
+  const Translation& as_bound(const Pod& pod);
+  [[nodiscard]] std::vector<const Device*> held_devices(const Pod& pod, const NodeSpec& node) const;
 
   const Store& store_;
   std::string cluster_;

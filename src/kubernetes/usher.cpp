@@ -126,15 +126,14 @@ bool Usher::replaces(const Pod& pod, const Translation& translation) {
   ticket.leaving = std::exchange(ticket.pods.front(), pod.uid);
   ticket.move = to_text(found->second);
   ticket.presence = pod.presence;
-  auto spec = std::make_shared<JobSpec>(job.spec());
-  spec->spec = to_text(ticket);
-  spec->demand.burst_room = {};
-  scene_.outbox.send(Stage::submission, {.payload = Submit{std::move(spec)}}, {.pods = {pod.uid}});
+  scene_.outbox.send(Stage::submission,
+                     job.update([&](JobSpec& spec) { spec.spec = to_text(ticket); }),
+                     {.pods = {pod.uid}});
   vacancies_.erase(found);
   return true;
 }
 
-void Usher::submit(const std::vector<const Pod*>& pods) {
+void Usher::submit(const std::vector<const Pod*>& pods, bool may_preempt) {
   try {
     Subject subject;
     for (const Pod* pod : pods) {
@@ -144,7 +143,8 @@ void Usher::submit(const std::vector<const Pod*>& pods) {
       }
     }
     const JobKey key = next_key(pods.size() == 1 ? pods.front()->key() : pods.front()->gang);
-    scene_.outbox.send(Stage::submission, scene_.translator.submit(pods, key), std::move(subject));
+    scene_.outbox.send(Stage::submission, scene_.translator.submit(pods, key, may_preempt),
+                       std::move(subject));
   } catch (const Unusable& fault) {
     for (const Pod* pod : pods) {
       scene_.errands.tell(*pod, fault.what());
@@ -187,7 +187,7 @@ void Usher::form(const std::string& gang) {
     } else if (!why.empty()) {
       scene_.errands.tell(*pod, why);
     } else if (missing-- > 0) {
-      roles[scene_.translator.of(*pod).shape].push_back(pod);
+      roles[scene_.translator.of(*pod).shape + pod->presence].push_back(pod);
     } else if (census.served >= census.size) {
       submit({pod});
     } else {
@@ -196,7 +196,7 @@ void Usher::form(const std::string& gang) {
     }
   }
   for (const auto& [shape, pods] : roles) {
-    submit(pods);
+    submit(pods, roles.size() == 1 && census.queued == 0);
   }
 }
 

@@ -38,8 +38,8 @@ class Usher {
   void adopt(const Pod& pod, Names& nodes);
   void admit(const Pod& pod);
   bool replaces(const Pod& pod, const Translation& translation);
-  /// They have one shape.
-  void submit(const std::vector<const Pod*>& pods);
+
+  void submit(const std::vector<const Pod*>& pods, bool may_preempt = true);
   void form(const std::string& gang);
   [[nodiscard]] std::string why_gang_waits(const std::string& gang);
 

@@ -1,6 +1,7 @@
 """The metrics and the alert rules, before promtool; and the log in JSON."""
 
 import re
+import socket
 import subprocess
 
 import sample_fleet
@@ -8,6 +9,11 @@ from rig import HOSTILE, Case, eventually, node
 from spec import ROOT
 
 RULES = ROOT / "examples/alerts.yaml"
+KUBECONFIG = """
+current-context: a
+contexts: [{name: a, context: {cluster: a}}]
+clusters: [{name: a, cluster: {server: "https://127.0.0.1:%d"}}]
+"""
 
 
 def samples(text):
@@ -23,7 +29,10 @@ class Metrics(Case):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     def test_promtool_accepts_the_metrics_and_they_are_those_of_the_rules_and_the_manual(self):
-        weir = self.start(**sample_fleet.SETTINGS).ready()
+        mute = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        (self.folder / "kubeconfig").write_text(KUBECONFIG % mute.getsockname()[1])
+        clusters = [{"cluster": "mute", "kubeconfig": "kubeconfig"}]
+        weir = self.start(kubernetes=clusters, **sample_fleet.SETTINGS).ready()
         sample_fleet.build(weir)
         weir.offer(cancel={"job": "ghost"})
         text = weir.get("/metrics")

@@ -22,7 +22,7 @@ from spec import ROOT
 SWEPT = (
     *("ReplicaSet", "PodDisruptionBudget", "Pod", "ResourceClaim", "ResourceClaimTemplate"),
     *("ResourceSlice", "DeviceClass", "PersistentVolumeClaim", "PersistentVolume", "Node"),
-    *("WeirPool", "WeirLease", "RuntimeClass", "Event"),
+    *("WeirPool", "WeirLease", "RuntimeClass", "CSINode", "Event"),
 )
 
 
@@ -206,7 +206,9 @@ class Case(rig.Case):
         name = f"mark-{time.monotonic_ns()}"
         spec = {"schedulerName": "weir", "containers": [{"name": "main", "image": "none"}]}
         spec["nodeSelector"] = {"no-such": "label"}
-        cluster.create({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec})
+        cluster.create(
+            {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
+        )
         cluster.waits(name, "NO_")
         cluster.delete("Pod", name)
 

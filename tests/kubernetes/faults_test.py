@@ -11,7 +11,21 @@ from urllib.parse import urlsplit
 import yaml
 
 from cluster import Case, run
-from objects import *  # noqa: F403
+from objects import (
+    budget,
+    claim,
+    device_class,
+    devices,
+    gang,
+    make,
+    node,
+    on_host,
+    others,
+    path_of,
+    pod,
+    priority,
+    using,
+)
 from relay import Relay
 from rig import Weir, command, eventually
 from spec import ROOT
@@ -25,7 +39,9 @@ class Faults(Case):
         self.east.create(node("n1", gpus=1), node("n2", gpus=1))
 
     def start(self, **settings):
-        settings.setdefault("kubernetes", [{"cluster": "east", "kubeconfig": self.relay.kubeconfig}])
+        settings.setdefault(
+            "kubernetes", [{"cluster": "east", "kubeconfig": self.relay.kubeconfig}]
+        )
         return super().start(**settings)
 
     def bind(self, name, on):
@@ -86,7 +102,9 @@ class Faults(Case):
     def test_a_conflict_on_a_claim_is_tried_again(self):
         east = self.east
         east.create(device_class(), devices("n1", only="16Gi"), claim("c"), pod("a", **using("c")))
-        self.relay.once("/c/status", lambda: east.patch("ResourceClaim", "c", metadata={"labels": {"a": "b"}}))
+        self.relay.once(
+            "/c/status", lambda: east.patch("ResourceClaim", "c", metadata={"labels": {"a": "b"}})
+        )
         self.start()
         self.assertEqual((east.bound("a"), east.allocated("c")), ("n1", ["n1/only"]))
         self.assertEqual(self.relay.statuses("/c/status"), [409, 200])
@@ -120,7 +138,9 @@ class Faults(Case):
         east.bound("low")
         east.start_running("low")
         east.create(pod("high", gpus=1, priorityClassName="high"))
-        self.assertIn("disruption budget", eventually(lambda: east.events("low", "FailedEviction"))[0])
+        self.assertIn(
+            "disruption budget", eventually(lambda: east.events("low", "FailedEviction"))[0]
+        )
         self.assertEqual(set(self.relay.statuses("/eviction")), {429})
         east.waits("high", "PREEMPTING")
 
@@ -154,9 +174,25 @@ class Faults(Case):
         east.delete("ResourceSlice", "n1")
         self.check_whole()
 
+    def test_the_rest_of_a_gang_that_loses_a_pod_while_it_is_bound_gives_its_place_up(self):
+        east = self.east
+        self.start()
+        self.relay.once("/g1/binding", lambda: east.delete("Pod", "g1"))
+        self.relay.once("/g2/binding", lambda: "throttle")
+        east.create(*(pod(f"g{index}", labels=gang("g", 3)) for index in range(3)))
+        east.waits("g2", "has 2 of the 3 pods that it needs")
+        self.settle()
+        east.create(pod("g3", labels=gang("g", 3)))
+        east.bound("g2")
+        east.bound("g3")
+        self.settle()
+
     def test_a_pod_that_is_made_anew_while_it_is_bound_is_placed_for_what_it_is(self):
         east = self.east
-        self.relay.once("/a/binding", lambda: (east.delete("Pod", "a"), east.create(pod("a", gpus=1, **on_host("n2")))))
+        self.relay.once(
+            "/a/binding",
+            lambda: (east.delete("Pod", "a"), east.create(pod("a", gpus=1, **on_host("n2")))),
+        )
         self.start()
         east.create(pod("a", gpus=1, **on_host("n1")))
         eventually(lambda: self.relay.statuses("/binding") == [409, 201])
@@ -212,11 +248,16 @@ class Faults(Case):
         def rotate(secret):
             east.create(make("Secret", secret, metadata={"namespace": "weir-system"}))
             bound = ["--bound-object-kind=Secret", f"--bound-object-name={secret}"]
-            (account / "token").write_text(east.kubectl("-n=weir-system", "create", "token", "weir", *bound))
+            (account / "token").write_text(
+                east.kubectl("-n=weir-system", "create", "token", "weir", *bound)
+            )
             return (account / "token").read_text()
 
         old = {"Authorization": "Bearer " + rotate("first")}
-        inside = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(urlsplit(east.url).port)}
+        inside = {
+            "KUBERNETES_SERVICE_HOST": "127.0.0.1",
+            "KUBERNETES_SERVICE_PORT": str(urlsplit(east.url).port),
+        }
         with mock.patch.dict(os.environ, inside):
             self.start(kubernetes=[{"cluster": "east", "service_account": str(account)}])
         self.hold_still()
@@ -240,7 +281,9 @@ class Faults(Case):
 
         with socket.create_server(("127.0.0.1", 0)) as mute:
             config = yaml.safe_load(Path(east.account).read_text())
-            config["clusters"][0]["cluster"]["server"] = f"https://127.0.0.1:{mute.getsockname()[1]}"
+            config["clusters"][0]["cluster"]["server"] = (
+                f"https://127.0.0.1:{mute.getsockname()[1]}"
+            )
             (self.folder / "mute").write_text(yaml.safe_dump(config))
             self.start(kubernetes=[{"cluster": "east", "kubeconfig": "mute"}, *reached])
             west.create(pod("a", gpus=1))
@@ -269,15 +312,27 @@ class Faults(Case):
 
         manifest = ROOT / "deploy/agent.yaml"
         east.kubectl("apply", "--dry-run=server", "--filename", manifest)
-        config = yaml.safe_load(next(yaml.safe_load_all(manifest.read_text()))["data"]["agent.yaml"])
+        config = yaml.safe_load(
+            next(yaml.safe_load_all(manifest.read_text()))["data"]["agent.yaml"]
+        )
         config["kafka"]["brokers"], config["node"]["cluster"] = brokers, "east"
         config |= {"state": "agent", "links": [{"name": "lo", "bandwidth": "100G"}]}
         (self.folder / "agent.yaml").write_text(yaml.safe_dump(config))
         free = ({"n1", "n2"} - {east.node_of("a")}).pop()
-        self.spawn(Path(standby.process.args[0]).with_name("weir-agent"), "--config", self.folder / "agent.yaml", "--node", free)
+        self.spawn(
+            Path(standby.process.args[0]).with_name("weir-agent"),
+            "--config",
+            self.folder / "agent.yaml",
+            "--node",
+            free,
+        )
         self.assertEqual(east.bound("b"), free)
         east.patch("Node", free, metadata={"labels": {"new": "label"}})
-        described = eventually(lambda: (found := standby.get(f"/v1/nodes/{free}")) and "new" in found["labels"] and found)
+        described = eventually(
+            lambda: (
+                (found := standby.get(f"/v1/nodes/{free}")) and "new" in found["labels"] and found
+            )
+        )
         self.assertEqual([one["name"] for one in described["links"]], ["lo"])
         self.settle()
 
@@ -290,7 +345,9 @@ class Settings(Case):
 
     def test_a_kubeconfig_that_cannot_be_used_is_refused_with_its_cause_and_no_secret(self):
         config = self.folder / "weir.yaml"
-        config.write_text("standalone: {directory: state}\nkubernetes: [{cluster: a, kubeconfig: k}]")
+        config.write_text(
+            "standalone: {directory: state}\nkubernetes: [{cluster: a, kubeconfig: k}]"
+        )
         good = Path(self.east.account).read_text()
         for text, words in [
             (good.replace("current-context: local", ""), "has no current-context"),

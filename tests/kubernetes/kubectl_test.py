@@ -1,9 +1,22 @@
 """What a user does with kubectl alone."""
 
-
-
 from cluster import Case
-from objects import *  # noqa: F403
+from objects import (
+    DRIVER,
+    at_least,
+    budget,
+    claim,
+    device_class,
+    devices,
+    gang,
+    make,
+    node,
+    others,
+    pod,
+    priority,
+    replica_set,
+    using,
+)
 from rig import eventually
 
 LINK = {"links": "eth0=10G"}
@@ -47,7 +60,9 @@ class Pods(Case):
         east.apply(pod("high", gpus=2, priorityClassName="high"))
         eventually(lambda: "deletionTimestamp" in east.get("Pod", "low")["metadata"])
         east.waits("high", "PREEMPTING")
-        self.assertIn("PREEMPTED: for default/high", eventually(lambda: east.events("low", "Evicted"))[0])
+        self.assertIn(
+            "PREEMPTED: for default/high", eventually(lambda: east.events("low", "Evicted"))[0]
+        )
         east.delete("Pod", "meek")
         east.delete("Pod", "low")
         self.assertEqual(east.bound("high"), "n1")
@@ -79,13 +94,15 @@ class Pods(Case):
         placed = self.weir.get("/v1/decisions", kind="place")["items"][0]["id"]
         told = self.weir.command("explain", placed, "--config", self.weir.config)
         self.assertIn("bandwidth 2G, max_delay 1ms", told)
-        for index, (bad, words) in enumerate([
-            ({"bandwidth": "fast"}, "weir.io/bandwidth: 'fast' is not a quantity"),
-            ({"bandwith": "1G"}, "did you mean 'bandwidth'"),
-            ({"pool": "/ads"}, "/ads is outside pool /ml"),
-            ({"pool": "/ml/speech"}, "there is no pool /ml/speech"),
-            ({"service-class": "lead"}, "there is no service class 'lead'"),
-        ]):
+        for index, (bad, words) in enumerate(
+            [
+                ({"bandwidth": "fast"}, "weir.io/bandwidth: 'fast' is not a quantity"),
+                ({"bandwith": "1G"}, "did you mean 'bandwidth'"),
+                ({"pool": "/ads"}, "/ads is outside pool /ml"),
+                ({"pool": "/ml/speech"}, "there is no pool /ml/speech"),
+                ({"service-class": "lead"}, "there is no service class 'lead'"),
+            ]
+        ):
             east.create(pod(f"bad{index}", weir=bad, metadata={"namespace": "team"}))
             east.waits(f"bad{index}", words, "team")
         east.kubectl("annotate", "--overwrite", "-n", "team", "pod", "bad0", "weir.io/bandwidth=1G")
@@ -161,6 +178,27 @@ class Gangs(Case):
         east.gone("h1")
         self.settle()
 
+    def test_a_gang_of_several_shapes_evicts_only_if_it_can_run_and_is_evicted_whole(self):
+        east = self.east
+        east.apply(priority("high", 100), priority("top", 1000), node("n1", gpus=2))
+        east.create(pod("low", gpus=2, cpu="8"))
+        self.start()
+        east.bound("low")
+        member = {"labels": gang("g", 2), "priorityClassName": "high"}
+        east.create(pod("launcher", **member), pod("worker", gpus=3, **member))
+        east.waits("worker", "TOO_LARGE")
+        self.hold_still()
+        self.assertEqual(self.decisions("release"), [])
+        east.delete("Pod", "worker")
+        east.create(pod("worker", gpus=2, **member))
+        east.bound("launcher")
+        east.bound("worker")
+        self.settle()
+        east.create(pod("top", gpus=1, priorityClassName="top"))
+        east.bound("top")
+        east.gone("launcher")
+        self.settle()
+
     def test_a_gang_whose_size_is_unclear_says_so(self):
         east = self.east
         east.apply(node("n1"))
@@ -190,7 +228,9 @@ class Devices(Case):
         written = east.get("ResourceClaim", "big")
         status = written["status"]
         self.assertEqual(status["reservedFor"][0]["uid"], east.get("Pod", "a")["metadata"]["uid"])
-        self.assertEqual(written["metadata"]["finalizers"], ["resource.kubernetes.io/delete-protection"])
+        self.assertEqual(
+            written["metadata"]["finalizers"], ["resource.kubernetes.io/delete-protection"]
+        )
         settings = status["allocation"]["devices"]["config"]
         self.assertEqual([one["source"] for one in settings], ["FromClass", "FromClaim"])
 
@@ -214,18 +254,41 @@ class Devices(Case):
         east = self.east
         self.controllers("resourceclaim-controller")
         self.start()
-        east.apply(priority("high", 100), make("ResourceClaimTemplate", "one", spec={"spec": claim("")["spec"]}))
+        east.apply(
+            priority("high", 100),
+            make("ResourceClaimTemplate", "one", spec={"spec": claim("")["spec"]}),
+        )
         claims = {"resourceClaims": [{"name": "gpu", "resourceClaimTemplateName": "one"}]}
         east.create(*(pod(f"p{index}", **claims) for index in range(3)))
         for index in range(3):
             east.bound(f"p{index}")
         names = [one["metadata"]["name"] for one in east.all("ResourceClaim")]
-        self.assertCountEqual([east.allocated(name)[0] for name in names], ["n1/small", "n2/small", "n2/large"])
-        east.apply(claim("big", at_least("40Gi")), pod("high", priorityClassName="high", **using("big")))
+        self.assertCountEqual(
+            [east.allocated(name)[0] for name in names], ["n1/small", "n2/small", "n2/large"]
+        )
+        east.apply(
+            claim("big", at_least("40Gi")), pod("high", priorityClassName="high", **using("big"))
+        )
         self.assertEqual(east.bound("high"), "n2")
         self.assertEqual(east.allocated("big"), ["n2/large"])
         self.assertEqual(len(east.all("Pod")), 3)
         self.settle()
+
+    def test_a_device_is_booked_again_when_its_claim_is_no_longer_shared(self):
+        east = self.east
+        self.start()
+        east.create(*(claim(f"idle{index}", f"{index} == {index}") for index in range(300)))
+        east.create(claim("big", at_least("40Gi")), pod("a", **using("big")))
+        east.bound("a")
+        east.create(pod("sharer", **using("big")))
+        east.bound("sharer")
+        east.patch("Pod", "a", metadata={"labels": {"new": "label"}})
+        self.hold_still()
+        east.delete("Pod", "sharer")
+        users = east.get("ResourceClaim", "big")["status"]["reservedFor"]
+        east.patch("ResourceClaim", "big", status={"reservedFor": users[:1]})
+        east.create(claim("next", at_least("40Gi")), pod("b", **using("next")))
+        east.waits("b", "NO_FIT")
 
     def test_the_device_of_another_scheduler_is_taken(self):
         east = self.east
@@ -314,16 +377,32 @@ class Resources(Case):
         self.component(east, "kube-scheduler")
         east.apply(others("web", gpus=3))
         self.assertEqual(east.bound("web"), "e1")
-        left = [one["metadata"]["name"] for one in east.all("Pod")]
-        self.assertCountEqual(left, ["web", "batch0"])
+        # The two are of one age, so either may be the one that yields.
+        [survivor] = {one["metadata"]["name"] for one in east.all("Pod")} - {"web"}
         self.settle(east, west)
 
         east.apply(others("direct", "e1", gpus=1))
-        east.gone("batch0")
-        self.assertIn("RECLAIMED", eventually(lambda: east.events("batch0", "Evicted"))[0])
+        east.gone(survivor)
+        self.assertIn("RECLAIMED", eventually(lambda: east.events(survivor, "Evicted"))[0])
         self.settle(east, west)
         self.assertEqual(len(west.all("Pod")), 4)
         self.weir.command("replay", "--journal", "--config", self.weir.config, "--verify")
+
+    def test_a_lease_yields_to_an_owner_s_pod_whose_volume_is_not_yet_bound(self):
+        east = self.east
+        east.apply(node("n1", gpus=1), make("WeirLease", "spare"), pod("batch", gpus=1))
+        self.start()
+        east.bound("batch")
+        asks = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+        volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "late"}}]
+        east.create(make("PersistentVolumeClaim", "late", spec=asks))
+        east.create(others("web", gpus=1, volumes=volumes))
+        east.gone("batch")
+        east.create(pod("next", gpus=1))
+        east.waits("next", "NO_FIT")
+        self.assertIsNone(east.node_of("web"))
+        east.delete("Pod", "web")
+        east.bound("next")
 
     def test_a_faulty_lease_says_why_and_the_last_good_one_holds(self):
         east = self.east
@@ -374,14 +453,26 @@ class Migration(Case):
         self.settle()
         self.assertEqual(self.weir.get("/v1/migrations")["items"][0]["state"], "DONE")
 
+    def test_the_old_pod_counts_again_when_its_node_comes_back(self):
+        east = self.east
+        self.start_service(terminationGracePeriodSeconds=30)
+        self.congest("n1")
+        eventually(lambda: "n2" in [one["spec"].get("nodeName") for one in east.all("Pod")])
+        east.delete("Node", "n1")
+        eventually(lambda: self.bookings() == {"n2": 1})
+        east.create(node("n1", gpus=1))
+        self.settle()
+
     def test_a_budget_stops_it_before_anything_is_evicted(self):
         east = self.east
         old = self.start_service()
         east.start_running(old)
         east.apply(budget("web", {"app": "web"}))
         self.congest("n1")
-        aborts = lambda: [one for one in self.decisions("migrate") if one["step"] == "ABORT"]  # noqa: E731
-        self.assertIn("disruption budget", eventually(aborts)[0]["message"])
+        aborts = eventually(
+            lambda: [one for one in self.decisions("migrate") if one["step"] == "ABORT"]
+        )
+        self.assertIn("disruption budget", aborts[0]["message"])
         self.assertEqual([one["metadata"]["name"] for one in east.all("Pod")], [old])
         east.delete("PodDisruptionBudget", "web")
         east.gone(old)

@@ -4,7 +4,7 @@ import copy
 import json
 
 from cluster import Case
-from objects import *  # noqa: F403
+from objects import HOST, PREFERRED, REQUIRED, container, gang, make, node, others, pod
 from rig import eventually
 
 ZONE = "topology.kubernetes.io/zone"
@@ -48,13 +48,19 @@ def listens(port, **more):
     return {"containers": [container(ports=[{"containerPort": 80, "hostPort": port, **more}])]}
 
 
-def mounts(name):
-    return {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": name}}]}
+def mounts(*names):
+    return {
+        "volumes": [{"name": one, "persistentVolumeClaim": {"claimName": one}} for one in names]
+    }
 
 
 def volume(name, mode="ReadWriteOnce", labels=None, **spec):
     size = {"storage": "1Gi"}
-    spec |= {"accessModes": [mode], "capacity": size, "csi": {"driver": "a.io", "volumeHandle": name}}
+    spec |= {
+        "accessModes": [mode],
+        "capacity": size,
+        "csi": {"driver": "a.io", "volumeHandle": name},
+    }
     spec["claimRef"] = {"namespace": "default", "name": name}
     asks = {"accessModes": [mode], "resources": {"requests": size}, "volumeName": name}
     done = {"annotations": {"pv.kubernetes.io/bind-completed": "yes"}}
@@ -94,7 +100,12 @@ CASES = {
             ({"nodeSelector": {ZONE: "a"}}, "a1 a2"),
             (node_affinity(labelled(test(ZONE, "NotIn", "a"))), "b1 x"),
             (node_affinity(labelled(test("cores", "Gt", "4"), test(ZONE, "Exists"))), "a2 b1"),
-            (node_affinity(labelled(test("cores", "Lt", "5")), labelled(test(ZONE, "DoesNotExist"))), "a1 x"),
+            (
+                node_affinity(
+                    labelled(test("cores", "Lt", "5")), labelled(test(ZONE, "DoesNotExist"))
+                ),
+                "a1 x",
+            ),
             (node_affinity({"matchFields": [test("metadata.name", "In", "a2")]}), "a2"),
             (node_affinity({}), ""),
         ],
@@ -115,7 +126,11 @@ CASES = {
         ],
     ),
     "pod affinity": (
-        [db("db", "a1"), db("far", "b1", "other"), others("shy", "x", **apart(term(selector={"matchLabels": {"loud": "yes"}})))],
+        [
+            db("db", "a1"),
+            db("far", "b1", "other"),
+            others("shy", "x", **apart(term(selector={"matchLabels": {"loud": "yes"}}))),
+        ],
         [
             (near(term()), "a1"),
             (near(term(ZONE)), "a1 a2"),
@@ -155,15 +170,35 @@ CASES = {
     ),
     "volumes": (
         [
-            *volume("zonal", nodeAffinity={"required": node_terms(labelled(test(ZONE, "In", "a")), labelled(test("cores", "In", "7")))}),
+            *volume(
+                "zonal",
+                nodeAffinity={
+                    "required": node_terms(
+                        labelled(test(ZONE, "In", "a")), labelled(test("cores", "In", "7"))
+                    )
+                },
+            ),
             *volume("old", labels={ZONE: "b"}),
+            *volume("spare"),
             *volume("sole", "ReadWriteOncePod"),
             others("user", "a1", **mounts("sole")),
+            make(
+                "CSINode",
+                "a1",
+                spec={"drivers": [{"name": "a.io", "nodeID": "1", "allocatable": {"count": 2}}]},
+            ),
         ],
         [
             (mounts("zonal"), "a1 a2 x"),
-            (mounts("zonal") | node_affinity(labelled(test("cores", "In", "4")), labelled(test(ZONE, "In", "b"))), "a1"),
+            (
+                mounts("zonal")
+                | node_affinity(
+                    labelled(test("cores", "In", "4")), labelled(test(ZONE, "In", "b"))
+                ),
+                "a1",
+            ),
             (mounts("old"), "b1 x"),
+            (mounts("zonal", "spare"), "a2 x"),
             (mounts("sole"), ""),
             (mounts("missing"), ""),
         ],
@@ -178,7 +213,15 @@ class Meaning(Case):
         for name, (zone, cores) in NODES.items():
             labels = {"cores": str(cores)} | ({ZONE: zone} if zone else {})
             has = {"pods": "3"} | ({"a.io/dongle": "1"} if name == "a1" else {})
-            self.east.create(node(name, cpu=str(cores), labels=labels, has=has | {f"a.io/{name}": "1"}, **changes.get(name, {})))
+            self.east.create(
+                node(
+                    name,
+                    cpu=str(cores),
+                    labels=labels,
+                    has=has | {f"a.io/{name}": "1"},
+                    **changes.get(name, {}),
+                )
+            )
         self.east.create(*(one for one in present if isinstance(one, dict)))
 
     def takes(self, given, scheduler, name):
@@ -206,7 +249,11 @@ class Meaning(Case):
         for title, (present, pods) in CASES.items():
             self.east.sweep()
             self.build(present)
-            eventually(lambda: self.takes({"tolerations": [{"operator": "Exists"}]}, "default-scheduler", "b1"))
+            eventually(
+                lambda: self.takes(
+                    {"tolerations": [{"operator": "Exists"}]}, "default-scheduler", "b1"
+                )
+            )
             self.settle()
             self.hold_still()
             for given, expected in pods:
@@ -217,6 +264,12 @@ class Meaning(Case):
 
 
 class Course(Case):
+    def resize(self, name, cpu):
+        larger = container(cpu=cpu)
+        larger["resources"]["requests"] = {"cpu": cpu}
+        patch = json.dumps({"spec": {"containers": [larger]}})
+        self.east.kubectl("patch", "pod", name, "--subresource=resize", "--patch", patch)
+
     def test_wishes_are_kept_where_they_can_be(self):
         east = self.east
         east.create(*(node(name, labels={ZONE: name[0]}) for name in ("a1", "a2", "b1")))
@@ -248,7 +301,9 @@ class Course(Case):
         self.start()
         east.waits("fresh", "default/new is not bound to a volume")
         east.waits("disk", "whose conflicts Weir does not check")
-        self.assertEqual(east.get("Pod", "gated")["status"]["conditions"][0]["reason"], "SchedulingGated")
+        self.assertEqual(
+            east.get("Pod", "gated")["status"]["conditions"][0]["reason"], "SchedulingGated"
+        )
         east.patch("Pod", "gated", spec={"schedulingGates": None})
         east.bound("gated")
 
@@ -273,15 +328,52 @@ class Course(Case):
         east.create(node("n1"), others("grows", "n1"), pod("mine"))
         self.start()
         east.bound("mine")
-        larger = {"spec": {"containers": [container(cpu="6")]}}
-        larger["spec"]["containers"][0]["resources"]["requests"] = {"cpu": "6"}
-        east.kubectl("patch", "pod", "grows", "--subresource=resize", "--patch-file=/dev/stdin", given=json.dumps(larger))
+        self.resize("grows", "6")
         east.create(pod("two", cpu="2"), pod("friend", **near(term())))
         east.waits("two", "needs 2 cpu; the best of 1 node has 1 free")
         east.waits("friend", "CONSTRAINED")
         east.patch("Pod", "mine", metadata={"labels": {"app": "db"}})
         east.bound("friend")
         self.settle()
+
+    def test_the_pods_of_a_gang_keep_their_own_labels_and_sizes(self):
+        east = self.east
+        east.create(node("n1", cpu="5"))
+        self.start()
+        east.create(pod("master", labels=gang("g", 3) | {"app": "db"}))
+        east.create(*(pod(f"worker{index}", labels=gang("g", 3)) for index in range(2)))
+        east.bound("worker1")
+        self.settle()
+        east.create(pod("shy", **apart(term())))
+        east.waits("shy", "CONSTRAINED")
+        self.resize("worker0", "3")
+        east.create(pod("more"))
+        east.waits("more", "has 0 free")
+
+    def test_an_anti_affinity_reaches_a_namespace_that_comes_later(self):
+        east = self.east
+        east.create(
+            node("n1"),
+            others("shy", "n1", **apart(term(namespaceSelector={"matchLabels": {"age": "new"}}))),
+        )
+        self.start()
+        self.settle()
+        east.apply(make("Namespace", "later", {"age": "new"}))
+        east.create(pod("db", labels={"app": "db"}, metadata={"namespace": "later"}))
+        east.waits("db", "anti-affinity to it", "later")
+
+    def test_room_that_another_scheduler_is_making_is_not_taken(self):
+        east = self.east
+        east.create(node("n1", gpus=2), others("urgent", gpus=2))
+        east.patch("Pod", "urgent", status={"nominatedNodeName": "n1"})
+        east.create(
+            *(others(f"vast{index}", "n2", cpu="1e30") for index in range(3)), node("n2", gpus=1)
+        )
+        east.create(pod("small", gpus=1))
+        self.start()
+        east.waits("small", "NO_FIT")
+        east.patch("Pod", "urgent", status={"nominatedNodeName": None})
+        self.assertEqual(east.bound("small"), "n1")
 
     def test_a_drain_evicts_only_the_pods_of_weir(self):
         east = self.east

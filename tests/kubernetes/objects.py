@@ -9,6 +9,7 @@ VERSIONS = {
     "apps/v1": "ReplicaSet",
     "policy/v1": "PodDisruptionBudget",
     "node.k8s.io/v1": "RuntimeClass",
+    "storage.k8s.io/v1": "CSINode",
     "scheduling.k8s.io/v1": "PriorityClass",
     "resource.k8s.io/v1": "DeviceClass ResourceSlice ResourceClaim ResourceClaimTemplate",
     "weir.io/v1alpha1": "WeirPool WeirLease",

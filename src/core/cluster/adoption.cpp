@@ -42,6 +42,13 @@ std::vector<Path> paths_for(const std::vector<CardGrant>& grants, const NodeSpec
 
 }  // namespace
 
+bool can_count(const JobSpec& job, const NodeAccount& node) {
+  Amounts sums = amounts_of(job.demand.resources);
+  add(sums, amounts_of({.host = node.booked}));
+  return std::ranges::all_of(
+      sums, [](const auto& sum) { return sum.second < Sum{std::int64_t{1} << 62U}; });
+}
+
 Placement adopted_place(const JobSpec& job, const NodeAccount& node) {
   const NodeSpec& spec = *node.spec;
   const std::vector<std::string>& named = job.adopt.value().cards;

@@ -84,6 +84,11 @@ void Cluster::adopt() {
   std::set<NodeId> nodes;
   for (const auto& job : std::exchange(adopted_, {})) {
     const NodeAccount& node = *state_.ledger().find_node(job->adopt.value().node);
+    if (!can_count(*job, node)) {
+      decide(job->key,
+             TasksEnded{0, "it cannot be adopted: the node has more booked than Weir can count"});
+      continue;
+    }
     decide(job->key,
            Placed{first, adopted_place(*job, node), state_.context.now.engine, "adopted", job});
     decide(job->key, Confirmed{first});
