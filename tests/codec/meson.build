@@ -15,6 +15,7 @@ test(
     'random_lending.cpp',
     'random_model.cpp',
     'reject_test.cpp',
+    'supervisor_test.cpp',
     'wire_test.cpp',
     dependencies: [test_main_dep, codec_dep, codec_libraries, schemas_dep],
     override_options: test_options + ['unity=on', 'unity_size=4'],

@@ -16,6 +16,7 @@ tests:
       - {series: 'weir_lease_nodes{shard="well",lease="a",state="OPEN"}', values: 5+0x300}
       - {series: 'weir_lease_nodes{shard="well",lease="a",state="STALE"}', values: 0+0x300}
       - {series: 'weir_oldest_wait_timestamp_seconds{shard="well"}', values: 0+60x300}
+      - {series: 'weir_kubernetes_unreachable{shard="well",cluster="a"}', values: 0+0x300}
 
       - {series: 'weir_owner{shard="ill",instance="a"}', values: 1+0x300}
       - {series: 'weir_loop_timestamp_seconds{shard="ill",instance="a"}', values: 0+0x300}
@@ -27,13 +28,14 @@ tests:
       - {series: 'weir_lease_nodes{shard="ill",lease="a",state="OPEN"}', values: 0+0x300}
       - {series: 'weir_oldest_wait_timestamp_seconds{shard="ill"}', values: 0+0x300}
       - {series: 'weir_migration_steps_total{shard="ill",step="ABORT"}', values: 0+1x300}
+      - {series: 'weir_kubernetes_unreachable{shard="ill",cluster="a"}', values: 1+0x300}
 
       - {series: 'weir_owner{shard="orphan",instance="a"}', values: 0+0x300}
     promql_expr_test:
       - expr: count by (shard) (ALERTS{alertstate="firing"})
         eval_time: 5h
         exp_samples:
-          - {labels: '{shard="ill"}', value: 9}
+          - {labels: '{shard="ill"}', value: 10}
           - {labels: '{shard="orphan"}', value: 1}
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 6h

@@ -9,7 +9,7 @@ test(
   ),
 )
 
-foreach name : ['faults', 'kubectl', 'meaning']
+foreach name : ['devices', 'faults', 'kubectl', 'meaning', 'migration', 'resources']
   test(
     'kubernetes_' + name,
     find_program('run'),

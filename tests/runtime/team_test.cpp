@@ -77,6 +77,18 @@ BOOST_AUTO_TEST_CASE(a_team_cannot_speak_for_nodes_or_for_the_shard) {
   BOOST_TEST(journaled().size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_team_cannot_claim_that_its_job_runs_already) {
+  send(node("n1"));
+  send_as_team(R"({"submit":{"job":"a","pool":"/ml","adopt":{"node":"n1"}}})");
+  send_as_team(R"({"submit":{"job":"b","pool":"/ml","supervised":true}})");
+  run(1s);
+
+  const auto rejects = published<Reject>();
+  BOOST_REQUIRE_EQUAL(rejects.size(), 2U);
+  BOOST_TEST(rejects[0].field == "submit.adopt");
+  BOOST_TEST(rejects[1].field == "submit.supervised");
+}
+
 BOOST_AUTO_TEST_CASE(a_flood_takes_a_tenth_of_each_tick_and_hides_no_other_reject) {
   config.engine.events_per_tick = 1000;
   send(node("n1"));
