@@ -213,7 +213,7 @@ BOOST_AUTO_TEST_CASE(each_limit_is_reached_and_not_passed) {
       {submit + R"("models":[)", R"("m#")", "]}}", entries, "submit.models"},
       {submit + R"("resources":{)", R"("r#":1)", "}}}", entries, "submit.resources"},
       {node + R"("resources":{)", R"("r#":1)", "}}}", entries, "node.resources"},
-      {node + R"("labels":{)", R"("l#":1)", "}}}", entries, "node.labels"},
+      {node + R"("labels":{)", R"("l#":1)", "}}}", limits::labels_per_node, "node.labels"},
       {node + R"("cards":[)", R"({"name":"c#"})", "]}}", limits::cards_per_node, "node.cards"},
       {node + R"("links":[)", R"({"name":"l#","bandwidth":1})", "]}}", limits::links_per_node,
        "node.links"},
