@@ -273,7 +273,7 @@ void add_demo(CommandLine& line) {
 }
 
 void add_run(CommandLine& line) {
-  auto [command, options] = line.add("run", "Serve a fleet from Kafka, until SIGTERM", &run);
+  auto [command, options] = line.add("run", "Serve a fleet, until SIGTERM", &run);
   command.add_option("--config", options.config, "Settings in YAML")
       ->required()
       ->option_text("FILE");

@@ -107,10 +107,28 @@ void Bridge::widen(Dirt& dirt, const std::set<JobKey>& jobs) const {
   }
 }
 
+/// A node lost its bookings when it was removed. If it comes back while a binding to it is under
+/// way, it waits until that pod can be booked with it.
+Names Bridge::take_nodes() {
+  Names nodes = std::exchange(scene_.store.dirt().nodes, {});
+  nodes.merge(std::exchange(returning_nodes_, {}));
+  const auto is_new = [&](const std::string& node) {
+    return scene_.registrar.find(node) == nullptr;
+  };
+  if (std::ranges::any_of(nodes, is_new)) {
+    for (const std::string& node : scene_.errands.unseen_targets()) {
+      if (is_new(node) && nodes.erase(node) != 0) {
+        returning_nodes_.insert(node);
+      }
+    }
+  }
+  return nodes;
+}
+
 void Bridge::pass() {
   Store& store = scene_.store;
   scene_.errands.wake_due();
-  scene_.registrar.describe(std::exchange(store.dirt().nodes, {}), scene_.now.wall);
+  scene_.registrar.describe(take_nodes(), scene_.now.wall);
   Dirt dirt = std::exchange(store.dirt(), {});
   if (!std::exchange(begun_, true) || dirt.declarations) {
     declarations_ = read_declarations(store, scene_.settings.name);

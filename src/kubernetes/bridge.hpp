@@ -42,6 +42,7 @@ class Bridge {
   [[nodiscard]] Duration next_wake(bool current);
 
  private:
+  Names take_nodes();
   void pass();
   /// Adds the rest of each gang that is concerned.
   void widen(Dirt& dirt, const std::set<JobKey>& jobs) const;
@@ -51,6 +52,7 @@ class Bridge {
   Usher usher_;
   Binder binder_{scene_, gangs_};
   Steward steward_{scene_, gangs_, usher_, binder_};
+  Names returning_nodes_;
   bool begun_ = false;
   std::optional<std::vector<Declaration>> declarations_;
   std::vector<Declaration> verdicts_;

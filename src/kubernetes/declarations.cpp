@@ -1,5 +1,6 @@
 #include "kubernetes/declarations.hpp"
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -13,6 +14,19 @@
 
 namespace weir::kubernetes {
 namespace {
+
+/// No pod can ask for "gpus", and "nvidia.com/gpu" counts as "gpu", so either would limit nothing.
+std::string slips_in(std::vector<PoolSpec> pools) {
+  const auto is_extended = [](const auto& entry) {
+    return entry.first.find('/') != std::string::npos && !counts_gpus(entry.first);
+  };
+  for (PoolSpec& pool : pools) {
+    std::erase_if(pool.reservation, is_extended);
+    std::erase_if(pool.limit, is_extended);
+    std::erase_if(pool.shares, is_extended);
+  }
+  return absl::StrJoin(pool_warnings(pools), "; ");
+}
 
 /// A resource's spec is an item of the file's list, with its keys in camel case.
 void read_spec(Json spec, const std::string& cluster, Declaration& declaration) {
@@ -40,6 +54,7 @@ void read_spec(Json spec, const std::string& cluster, Declaration& declaration) 
   try {
     declaration.policy = read_policy(
         YAML::Load(to_bytes({{is_lease ? "leases" : "pools", Json::array({spec})}})), "", "");
+    declaration.fault = slips_in(declaration.policy.pools);
   } catch (const std::runtime_error& error) {
     static const RE2 place(R"((?m)^[^ ]* (?:leases|pools)\[0\])");
     declaration.fault = error.what();

@@ -194,8 +194,9 @@ void Devices::count_selection(const std::string& device_class, const Json& selec
     selection = {device_class, compile(selectors)};
     change_all();
   }
+  selection.users += sign;
   // A tag that has gone stays on the cards until they are described for another reason.
-  if ((selection.users += sign) == 0) {
+  if (selection.users == 0) {
     selections_.erase(tag);
   }
 }

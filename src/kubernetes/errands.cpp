@@ -44,7 +44,7 @@ std::string describe(const Reply& reply) {
          printable(message, limits::text_bytes / 4);
 }
 
-void Errands::start(Pending pending, DecisionId command, Call call) {
+void Errands::start(const Pending& pending, DecisionId command, Call call) {
   Progress& progress = progress_[pending.uid];
   Lane& lane = pending.errand == Errand::tell ? progress.telling : progress.acting;
   if (lane.busy) {
@@ -62,8 +62,11 @@ void Errands::start(Pending pending, DecisionId command, Call call) {
   }
   lane.last = std::move(signature);
   lane.busy = true;
+  if (pending.errand == Errand::bind) {
+    progress.target = pending.node;
+  }
   call.id = ++last_id_;
-  pending_.emplace(call.id, std::move(pending));
+  pending_.emplace(call.id, pending);
   outbox_.call(std::move(call));
 }
 
@@ -218,6 +221,17 @@ bool Errands::in_doubt(const std::string& uid) const {
   const Pod* pod = store_.find_pod(uid);
   return progress->acting.busy ||
          (now_.steady < progress->doubt_ends && pod != nullptr && pod->node.empty());
+}
+
+Names Errands::unseen_targets() const {
+  Names targets;
+  for (const auto& [uid, progress] : progress_) {
+    if (const Pod* pod = store_.find_pod(uid);
+        pod != nullptr && pod->node.empty() && (in_doubt(uid) || !progress.node.empty())) {
+      targets.insert(progress.target);
+    }
+  }
+  return targets;
 }
 
 std::string Errands::refusal(const std::string& uid, DecisionId command) const {

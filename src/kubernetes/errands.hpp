@@ -41,6 +41,8 @@ class Errands {
   [[nodiscard]] bool is_leaving(const Pod& pod) const;
   /// Whether a call for it is under way, or a binding may have been made unseen.
   [[nodiscard]] bool in_doubt(const std::string& uid) const;
+  /// The nodes to which a pod may be bound although the watch does not show it there.
+  [[nodiscard]] Names unseen_targets() const;
   /// Why the API will not carry the command out; empty while it may.
   [[nodiscard]] std::string refusal(const std::string& uid, DecisionId command) const;
 
@@ -77,12 +79,13 @@ class Errands {
     DecisionId command;  // That the next two are about.
     std::string refusal;
     bool passed = false;
+    std::string target;  // Of the last binding that was sent.
     std::string node;
     bool evicted = false;
     Duration doubt_ends{};
   };
 
-  void start(Pending pending, DecisionId command, Call call);
+  void start(const Pending& pending, DecisionId command, Call call);
   void start_eviction(const Pod& pod, DecisionId command, Errand errand, Json options,
                       const std::string& note);
   void succeed(const Pending& pending, Progress& progress);

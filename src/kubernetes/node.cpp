@@ -111,7 +111,8 @@ Json host_of(const Json& node, const std::string& name, const std::string& clust
 NodeDescription with_links(Json body, const Json& annotations) {
   NodeDescription described;
   const std::vector<LinkSpec> uplinks = rates_in(annotations, "uplinks");
-  for (const LinkSpec& link : rates_in(annotations, "links")) {
+  const std::vector<LinkSpec> links = rates_in(annotations, "links");
+  for (const LinkSpec& link : links) {
     Json path = Json::array({link.name});
     for (const LinkSpec& uplink : uplinks) {
       path.push_back(uplink.name);
@@ -128,6 +129,9 @@ NodeDescription with_links(Json body, const Json& annotations) {
   }
   described.node = std::get<SetNode>(checked_event("node", std::move(body)).payload).node;
   for (const LinkSpec& link : rates_in(annotations, "traffic")) {
+    if (!links.empty() && std::ranges::count(links, link.name, &LinkSpec::name) == 0) {
+      throw Unusable{"weir.io/traffic names " + link.name + ", which weir.io/links does not"};
+    }
     described.traffic = described.traffic.value_or(Sample{described.node->name});
     described.traffic->links.push_back({link.name, link.rate});
   }

@@ -25,7 +25,7 @@ class Unusable : public std::runtime_error {
 const Json& member(const Json& object, std::string_view key);
 
 template <typename... Keys>
-const Json& at(const Json& object, Keys... keys) {
+const Json& at(const Json& object, const Keys&... keys) {
   const Json* found = &object;
   ((found = &member(*found, keys)), ...);
   return *found;

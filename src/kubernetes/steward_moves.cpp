@@ -79,7 +79,9 @@ void Steward::make_way(const Duty& duty, AttemptId target) {
 void Steward::bind_replacement(const Duty& duty, AttemptId target) {
   if (duty.pod == nullptr) {
     finish(duty);
-  } else if (scene_.is_on(*duty.pod, duty.attempt(target).node)) {
+    return;
+  }
+  if (scene_.is_on(*duty.pod, duty.attempt(target).node)) {
     ack(duty, target);
   } else if (scene_.is_bound(*duty.pod)) {
     usher_.receive(*duty.pod);

@@ -107,9 +107,7 @@ void Board::note(const Tick& tick, const Effect& effect) {
   if (auto* place = std::get_if<Place>(&announced.decision.payload)) {
     place->job = announced.job;
   } else if (auto* migrate = std::get_if<Migrate>(&announced.decision.payload)) {
-    // A task migrates as it was placed, which was in an earlier tick.
-    const auto& attempts = mirror_->find_job(effect.job)->attempts();
-    migrate->job = lightened(attempts.lower_bound(migrate->move->source.at_leg(0))->second.job);
+    migrate->job = placed_as(effect.job, migrate->move->source);
     migrations_.note(*effect.decision, *migrate, tick.now.wall);
   }
   decisions_.push_back(std::move(announced));
@@ -118,6 +116,17 @@ void Board::note(const Tick& tick, const Effect& effect) {
 std::shared_ptr<const JobSpec> Board::spec_of(const JobKey& job) const {
   const auto* spec = lookup(specs_, job);
   return spec != nullptr ? *spec : nullptr;
+}
+
+/// A task migrates as it was placed. One that was adopted in this tick is not in the mirror yet.
+std::shared_ptr<const JobSpec> Board::placed_as(const JobKey& job, AttemptId source) const {
+  if (const JobLedger* ledger = mirror_->find_job(job)) {
+    const auto attempt = ledger->attempts().lower_bound(source.at_leg(0));
+    if (attempt != ledger->attempts().end()) {
+      return lightened(attempt->second.job);
+    }
+  }
+  return spec_of(job);
 }
 
 JobStatus Board::last_status(const JobKey& job, JobState outcome) const {

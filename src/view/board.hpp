@@ -71,6 +71,7 @@ class Board {
   void note(const Tick& tick, const Effect& effect);
   void note_pressures(const Tick& tick);
   [[nodiscard]] std::shared_ptr<const JobSpec> spec_of(const JobKey& job) const;
+  [[nodiscard]] std::shared_ptr<const JobSpec> placed_as(const JobKey& job, AttemptId source) const;
   [[nodiscard]] JobStatus last_status(const JobKey& job, JobState outcome) const;
 
   std::string shard_;

@@ -35,6 +35,15 @@ BOOST_AUTO_TEST_CASE(two_clusters_may_declare_one_pool_alike_and_what_is_in_forc
   BOOST_TEST((gpu_limit(amend_policy({}, alike.policy, {{"east", limit_of("9")}})) == 9000));
 }
 
+BOOST_AUTO_TEST_CASE(a_limit_on_what_no_pod_is_counted_for_is_a_fault) {
+  const auto fault_of = [](const std::string& resource) {
+    return declared_by("", Kind::pool, "ml", R"({"limit":{")" + resource + R"(":1}})").at(0).fault;
+  };
+  BOOST_TEST(fault_of("gpus").ends_with("did you mean 'gpu'?"));
+  BOOST_TEST(fault_of("nvidia.com/gpu").ends_with("did you mean 'gpu'?"));
+  BOOST_TEST(fault_of("example.com/fpga").empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_lease_outlasts_the_silence_of_its_cluster_and_not_its_deletion) {
   const auto lease =
       declared_by("east", Kind::lease, "nights",

@@ -199,6 +199,25 @@ class Faults(Case):
         self.assertEqual(east.node_of("a"), "n2")
         self.check_whole()
 
+    def test_a_node_that_is_made_anew_while_a_pod_is_bound_to_it_is_not_given_twice(self):
+        east = self.east
+        east.apply(priority("high", 10))
+
+        def meanwhile():
+            east.delete("Node", "n1")
+            east.create(pod("b", gpus=1, priorityClassName="high", **on_host("n1")))
+            eventually(lambda: len(self.weir.get("/v1/nodes")["items"]) == 1)
+            east.create(node("n1", gpus=1), node("n3"), pod("after", **on_host("n3")))
+            east.bound("after")
+
+        self.relay.once("/a/binding", meanwhile)
+        self.start()
+        east.create(pod("a", gpus=1, **on_host("n1")))
+        eventually(lambda: self.relay.statuses("/a/binding") == [201])
+        self.assertEqual(east.bound("b"), "n1")
+        self.assertNotIn("a", [one["metadata"]["name"] for one in east.all("Pod")])
+        self.settle()
+
     def test_weir_is_killed_while_it_binds_and_the_binding_lands_or_not(self):
         east = self.east
         self.start()

@@ -73,6 +73,11 @@ class Pods(Case):
         east.kubectl("annotate", "--overwrite", "node", "n1", "weir.io/traffic=eth0=1G")
         self.assertEqual(east.bound("second"), "n1")
 
+    def test_traffic_on_a_link_that_the_node_lacks_is_told(self):
+        self.east.apply(node("n1", weir={**LINK, "traffic": "eth1=3G"}))
+        self.start()
+        self.assertIn("names eth1", eventually(lambda: self.east.events("n1", "UnusableByWeir"))[0])
+
     def test_annotations_give_the_pool_the_limits_and_the_class_and_a_bad_one_says_why(self):
         east = self.east
         east.apply(node("n1", weir=LINK), make("Namespace", "team", weir={"pool": "/ml"}))

@@ -73,6 +73,21 @@ class Migration(Case):
         eventually(lambda: [one["spec"].get("nodeName") for one in east.all("Pod")] == ["n2"])
         self.settle()
 
+    def test_a_pod_is_moved_to_make_room_in_the_tick_that_adopts_it(self):
+        east = self.east
+        owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "r", "uid": "1"}
+        owned = {"ownerReferences": [{**owner, "controller": True}]}
+        east.create(node("n1", gpus=2), node("n2", gpus=2), pod("wide", gpus=2))
+        east.create(pod("a", gpus=1, metadata=owned, nodeName="n1"))
+        east.create(pod("b", gpus=1, nodeName="n2"))
+        self.start()
+        east.gone("a")
+        self.assertEqual(len(self.weir.get("/v1/migrations")["items"]), 1)
+        east.create(pod("a2", gpus=1, metadata=owned))
+        self.assertEqual([east.bound("a2"), east.bound("wide")], ["n2", "n1"])
+        self.settle()
+        self.weir.command("replay", "--journal", "--config", self.weir.config, "--verify")
+
     def test_a_pod_with_no_controller_stays(self):
         east = self.east
         east.apply(node("n1", weir=LINK), node("n2", weir=LINK))

@@ -13,7 +13,7 @@ template <typename Key, typename Time>
 class Agenda {
  public:
   /// With no time, the key leaves.
-  void set(Key key, std::optional<Time> time) {
+  void set(const Key& key, std::optional<Time> time) {
     if (const auto old = times_.extract(key)) {
       order_.erase({old.mapped(), key});
     }
