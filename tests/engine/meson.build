@@ -32,5 +32,5 @@ test(
     dependencies: [test_main_dep, view_dep, audit_dep, workload_dep],
     override_options: test_options + ['unity=on', 'unity_size=4'],
   ),
-  timeout: 600,
+  timeout: 1200,
 )

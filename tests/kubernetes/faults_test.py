@@ -201,7 +201,7 @@ class Faults(Case):
 
     def test_a_node_that_is_made_anew_while_a_pod_is_bound_to_it_is_not_given_twice(self):
         east = self.east
-        east.apply(priority("high", 10))
+        east.apply(priority("high", 100))
 
         def meanwhile():
             east.delete("Node", "n1")
